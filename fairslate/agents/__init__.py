@@ -1,0 +1,1 @@
+"""The Mesa agents, and the processes that a moderator runs."""

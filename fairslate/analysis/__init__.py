@@ -1,0 +1,1 @@
+"""Audits, estimates, figures, reports and experiments."""

@@ -1,0 +1,1 @@
+"""Answers to the approval and generative queries."""

@@ -1,0 +1,1 @@
+"""Where a population comes from: files, synthetic worlds and bundled examples."""

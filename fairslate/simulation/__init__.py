@@ -1,0 +1,1 @@
+"""Mesa models, opinion dynamics, scenario files and sweeps."""
