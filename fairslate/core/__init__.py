@@ -1,0 +1,1 @@
+"""The records, queries and axioms that everything else shares."""

@@ -1,0 +1,137 @@
+"""JR, EJR+ and BJR, checked exactly against every statement of a pool.
+
+Sizes are compared in integers: in floats, 11 * (25 / 11) > 25. `k` is the number of seats asked
+for, which may exceed the slate's length. A slate's near-duplicates challenge only when `strict`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from fairslate.core import bits
+from fairslate.core.arrays import Bits, Flags, Integers
+from fairslate.core.pool import Pool
+
+MOST_LISTED = 1000
+
+
+@dataclass(frozen=True)
+class Witness:
+    """`size` people whom `statement` would serve better, of whom the first 1,000 are listed.
+
+    For JR and EJR+ they approve it, and fewer than `level` statements of the slate.
+    For BJR they put it at `level` or higher, and their own seat's statement lower.
+    """
+
+    statement: str
+    level: int
+    size: int
+    participants: tuple[str, ...] = field(repr=False)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "statement": self.statement,
+            "level": self.level,
+            "size": self.size,
+            "participants": list(self.participants),
+        }
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Whether an axiom holds. `holds` is None if a search ran out of time."""
+
+    holds: bool | None
+    witness: Witness | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return {"holds": self.holds, "witness": self.witness and self.witness.to_json()}
+
+
+@dataclass(frozen=True, eq=False)
+class Coalition:
+    """The people who share the statement at `column`, or its `level`, and are not served as well."""
+
+    column: int
+    level: int
+    size: int
+    members: Bits
+
+    def witness(self, pool: Pool) -> Witness:
+        listed = bits.members_of(self.members, pool.n)[:MOST_LISTED].tolist()
+        ids = tuple(pool.participants[position] for position in listed)
+        return Witness(pool.statements[self.column].id, self.level, self.size, ids)
+
+
+def challengers(pool: Pool, slate: Sequence[int], strict: bool = False) -> Flags:
+    """The statements that a verdict is checked against."""
+    return np.ones(pool.m, np.bool_) if strict else pool.open_beside(slate)
+
+
+def _largest(rows: Bits, among: Bits, allowed: Flags, level: int) -> Coalition:
+    support = bits.support_among(rows, among) * allowed
+    column = int(support.argmax())
+    members = rows[column] & among if allowed[column] else np.zeros_like(among)
+    return Coalition(column, level, int(support[column]), members)
+
+
+def _verdict(pool: Pool, coalition: Coalition, quota: int, k: int) -> Verdict:
+    return Verdict(True) if coalition.size * k < quota * pool.n else Verdict(False, coalition.witness(pool))
+
+
+def uncovered(pool: Pool, slate: Sequence[int]) -> Bits:
+    """The participants who approve nothing on the slate."""
+    return bits.everyone(pool.n) & ~np.bitwise_or.reduce(pool.approvals[list(slate)], axis=0)
+
+
+def largest_uncovered(pool: Pool, slate: Sequence[int], *, strict: bool = False) -> Coalition:
+    """The most uncovered participants who share one statement."""
+    return _largest(pool.approvals, uncovered(pool, slate), challengers(pool, slate, strict), 1)
+
+
+def largest_underserved(
+    pool: Pool, seats: Sequence[int], assignment: Integers, *, strict: bool = False
+) -> Coalition:
+    """The most participants who put one statement at some level, and their own seat's statement lower."""
+    allowed = challengers(pool, seats, strict)
+    groups = np.stack([bits.pack(assignment == seat) for seat in range(len(seats))])
+    coalitions = [
+        _largest(layer, np.bitwise_or.reduce(groups & ~layer[list(seats)], axis=0), allowed, level)
+        for level, layer in enumerate(pool.layers, pool.lowest + 1)
+    ]
+    return max(coalitions, key=lambda coalition: coalition.size)
+
+
+def check_jr(pool: Pool, slate: Sequence[int], k: int, *, strict: bool = False) -> Verdict:
+    """JR fails if n/k or more people approve one statement, and nothing on the slate."""
+    return _verdict(pool, largest_uncovered(pool, slate, strict=strict), 1, k)
+
+
+def check_ejr_plus(pool: Pool, slate: Sequence[int], k: int, *, strict: bool = False) -> Verdict:
+    """EJR+ fails if ℓn/k or more people approve one statement off the slate, and each fewer than ℓ on it."""
+    seated = list(dict.fromkeys(slate))
+    allowed = challengers(pool, seated, strict)
+    allowed[seated] = False
+    # Past the slate's length the group stays the same and only the quota grows.
+    highest = min(k, len(seated) + 1)
+    served = bits.in_at_least(pool.approvals[seated], pool.n, highest)
+    most_support = int((pool.support * allowed).max())
+    for level in range(1, highest + 1):
+        short = served[0] & ~served[level]
+        if min(most_support, bits.size_of(short)) * k >= level * pool.n:
+            verdict = _verdict(pool, _largest(pool.approvals, short, allowed, level), level, k)
+            if not verdict.holds:
+                return verdict
+    return Verdict(True)
+
+
+def check_bjr(
+    pool: Pool, seats: Sequence[int], assignment: Integers, k: int, *, strict: bool = False
+) -> Verdict:
+    """BJR fails if n/k or more people put one statement at some level, and their own seat's lower.
+
+    Boehmer, Fish and Procaccia (2025), arXiv 2505.22939, definition 2.1 with unit costs.
+    """
+    return _verdict(pool, largest_underserved(pool, seats, assignment, strict=strict), 1, k)

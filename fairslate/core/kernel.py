@@ -1,0 +1,53 @@
+"""AND and count in one compiled pass over memory, on every core. `bits.plain_support_among` checks it."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numba import njit, types
+from numba.extending import intrinsic
+
+from fairslate.core.arrays import Bits, Integers
+
+_MOST_THREADS = 8  # Memory bandwidth is spent before this.
+
+
+@intrinsic
+def _popcount(typing_context: Any, word: Any) -> Any:
+    return types.int64(types.uint64), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+def _count(rows: Bits, group: Bits, support: Integers) -> None:
+    for row in range(rows.shape[0]):
+        total = 0
+        for word in range(rows.shape[1]):
+            total += _popcount(rows[row, word] & group[word])  # type: ignore[call-arg, unused-ignore]
+        support[row] = total
+
+
+_SIGNATURE = types.void(
+    types.Array(types.uint64, 2, "C", readonly=True),
+    types.Array(types.uint64, 1, "C", readonly=True),
+    types.int64[::1],
+)
+try:
+    _compiled = njit(_SIGNATURE, nogil=True, cache=True)(_count)
+except RuntimeError:  # There is no writable place for the cache.
+    _compiled = njit(_SIGNATURE, nogil=True)(_count)
+
+
+def fused_support_among(rows: Bits, group: Bits) -> Integers:
+    rows, group = np.ascontiguousarray(rows), np.ascontiguousarray(group)
+    support = np.empty(len(rows), np.int64)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    threads = min(cores, _MOST_THREADS)
+    first, *rest = (slice(*ends) for ends in pairwise(np.linspace(0, len(rows), threads + 1, dtype=int)))
+    # Threads of its own, since numba's pool does not survive the forks that sweeps make.
+    with ThreadPoolExecutor(threads) as executor:
+        jobs = [executor.submit(_compiled, rows[part], group, support[part]) for part in rest]
+        _compiled(rows[first], group, support[first])
+        for job in jobs:
+            job.result()
+    return support

@@ -1,0 +1,31 @@
+"""Tables of names, whose entries are imported only when they are chosen."""
+
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from importlib import import_module
+from typing import Any
+
+from fairslate.core.errors import InputError
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among `known`, with the nearest one that is."""
+    names = list(known)
+    nearest = "".join(f" Did you mean {match!r}?" for match in get_close_matches(name, names, n=1))
+    listed = ", ".join(names[:20]) + (", …" if len(names) > 20 else "")
+    return InputError(f"Unknown {kind} {name!r}.{nearest} Choose from: {listed}.")
+
+
+def imported(path: str) -> Any:
+    """The object at `package.module:name`."""
+    module, _, name = path.partition(":")
+    return getattr(import_module(module), name)
+
+
+def choose(kind: str, choice: Any, table: Mapping[str, str]) -> Any:
+    """The table's entry for a name. Anything but a name is the user's own object, returned as it is."""
+    if not isinstance(choice, str):
+        return choice
+    if choice not in table:
+        raise unknown(kind, choice, table)
+    return imported(table[choice])

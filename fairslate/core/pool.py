@@ -1,0 +1,110 @@
+"""A closed set of statements with everyone's level for each: what audits and local search work on."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from fairslate.core import bits
+from fairslate.core.arrays import Bits, Flags, Floats, Group, Integers
+from fairslate.core.statement import Statement
+
+Columns = Sequence[int] | Integers
+#: `measure(columns, group)` is a statements × participants array, computed when it is asked for.
+Measure = Callable[[Integers, Group], Floats]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Pool:
+    """Levels as nested layers of bits: `layers[t][j]` holds those who put statement j above `lowest + t`.
+
+    Level `approving` and above approve. `worth`, from 0 to 1, is the finer value that breaks ties
+    and that local search raises; without it, the level is. `chance` is the probability of approving,
+    where approvals are not all known. `twins(j)` gives the near-duplicates of statement j.
+    """
+
+    participants: Sequence[str]
+    statements: Sequence[Statement]
+    layers: tuple[Bits, ...]
+    lowest: int = 0
+    approving: int = 1
+    worth: Measure | None = None
+    chance: Measure | None = None
+    twins: Callable[[int], Sequence[int]] = field(default=lambda column: ())
+
+    @classmethod
+    def from_levels(
+        cls,
+        participants: Sequence[str],
+        statements: Sequence[Statement],
+        levels: Integers,
+        approving: int = 1,
+    ) -> "Pool":
+        """From a dense participants × statements array of levels, or of booleans."""
+        lowest, highest = min(int(levels.min()), approving - 1), max(int(levels.max()), approving)
+        layers = tuple(bits.pack_columns(levels > level) for level in range(lowest, highest))
+        return cls(participants, statements, layers, lowest, approving)
+
+    @property
+    def n(self) -> int:
+        return len(self.participants)
+
+    @property
+    def m(self) -> int:
+        return len(self.statements)
+
+    @property
+    def approvals(self) -> Bits:
+        """The approvers of each statement."""
+        return self.layers[self.approving - self.lowest - 1]
+
+    @cached_property
+    def support(self) -> Integers:
+        """The number of approvers of each statement."""
+        return bits.support_among(self.approvals, bits.everyone(self.n))
+
+    @cached_property
+    def columns(self) -> Mapping[str, int]:
+        """Each statement's position, by id."""
+        return {statement.id: column for column, statement in enumerate(self.statements)}
+
+    def columns_of(self, statements: Iterable[Statement]) -> list[int]:
+        return [self.columns[statement.id] for statement in statements]
+
+    def levels(self, columns: Columns, group: Group | None = None) -> Integers:
+        """Statements × participants, for a group or everyone."""
+        rows = np.asarray(columns, np.intp)
+        levels = np.full((len(rows), self.n if group is None else len(group)), self.lowest, np.int16)
+        for layer in self.layers:
+            levels += (
+                bits.unpack(layer[rows], self.n) if group is None else bits.flags_among(layer[rows], group)
+            )
+        return levels
+
+    def values(self, columns: Columns, group: Group | None = None) -> Floats:
+        """The finer values, from 0 to 1, as statements × participants."""
+        if self.worth is None:
+            return (self.levels(columns, group) - self.lowest) / np.float32(len(self.layers))
+        return self.worth(np.asarray(columns, np.intp), np.arange(self.n) if group is None else group)
+
+    def chances(self, columns: Columns, group: Group | None = None) -> Floats:
+        """The probability of approving, which is 0 or 1 where it is known, as statements × participants."""
+        if self.chance is None:
+            return (self.levels(columns, group) >= self.approving).astype(np.float32)
+        return self.chance(np.asarray(columns, np.intp), np.arange(self.n) if group is None else group)
+
+    def grades(self, columns: Columns, group: Group | None = None) -> Floats:
+        """Levels as the approval query gives them: 1 or more approves, and the finer value is the fraction."""
+        whole = (self.levels(columns, group) - (self.approving - 1)).astype(np.float32)
+        return whole if self.worth is None else whole + np.float32(0.99) * self.values(columns, group)
+
+    def open_beside(self, slate: Iterable[int]) -> Flags:
+        """The statements that may be seated beside a slate, or challenge it: all but its near-duplicates."""
+        allowed = np.ones(self.m, np.bool_)
+        seated = list(slate)
+        for column in seated:
+            if twins := self.twins(column):
+                allowed[list(twins)] = False
+        allowed[seated] = True
+        return allowed

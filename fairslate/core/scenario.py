@@ -1,0 +1,194 @@
+"""A population and everything that it has said."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fairslate.core import bits
+from fairslate.core.arrays import Bits, Group, Integers
+from fairslate.core.errors import InputError
+from fairslate.core.ids import NumberedIds
+from fairslate.core.persona import Answer, Attribute, Opinion, Persona
+from fairslate.core.statement import Reason, SetAside, Statement
+from fairslate.core.votes import AGREE, DISAGREE, Ratings, Tally, Votes
+
+#: A candidate needs this many real votes, or n/5 if that is fewer.
+ENOUGH_VOTES = 20
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a scenario came from, and what reading it involved.
+
+    `detected` holds each guess of the reader, such as the encoding, in words.
+    """
+
+    title: str = ""
+    description: str = ""
+    attribution: str = ""
+    fictional: bool = False
+    participants_left_out: int = 0
+    notes: tuple[str, ...] = ()
+    detected: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Scenario:
+    """Participants, candidate statements, and opinions in at most one of three forms.
+
+    `ballots` are complete approvals, a row of bits a statement. `votes` and `ratings` may have gaps.
+    With none of them there is only free text, in `answers` and the statements.
+    `aside_votes` has a column for each statement in `set_aside`: they still say who is like whom.
+    """
+
+    participants: Sequence[str]
+    statements: Sequence[Statement]
+    ballots: Bits | None = None
+    votes: Votes | None = None
+    ratings: Ratings | None = None
+    attributes: tuple[Attribute, ...] = ()
+    answers: tuple[Answer, ...] = ()
+    set_aside: tuple[SetAside, ...] = ()
+    aside_votes: Votes | None = None
+    source: Source = field(default_factory=Source)
+
+    def __post_init__(self) -> None:
+        if self.ballots is not None:
+            bits.prepare_counting(self.ballots)
+
+    def __repr__(self) -> str:
+        return f"<Scenario {self.source.title!r}: {self.n:,} participants, {self.m:,} statements>"
+
+    @classmethod
+    def from_approvals(cls, approvals: ArrayLike) -> "Scenario":
+        """From a participants × statements matrix of booleans. Both are numbered from "0"."""
+        matrix = _boolean_matrix(approvals)
+        n, m = matrix.shape
+        statements = tuple(Statement(str(j)) for j in range(m))
+        return cls(NumberedIds(n), statements, ballots=bits.pack_columns(matrix))
+
+    @property
+    def n(self) -> int:
+        return len(self.participants)
+
+    @property
+    def m(self) -> int:
+        return len(self.statements)
+
+    @cached_property
+    def real_votes(self) -> Votes | None:
+        """The votes, or the ratings cut down to agree and disagree. None for ballots and free text."""
+        return self.ratings.as_votes() if self.ratings else self.votes
+
+    @cached_property
+    def columns(self) -> Mapping[str, int]:
+        """Each candidate's position, by id."""
+        return {statement.id: column for column, statement in enumerate(self.statements)}
+
+    def tally(self, column: int, group: Group | None = None) -> Tally:
+        """The real votes on a candidate, of everyone or of a group. On a ballot, not approving is disagreeing."""
+        if self.ballots is not None:
+            row = self.ballots[column]
+            agree = bits.size_of(row if group is None else row & bits.bits_of(group, self.n))
+            return Tally(agree, (self.n if group is None else len(group)) - agree, 0)
+        if self.real_votes is None:
+            return Tally(0, 0, 0)
+        voters, values = self.real_votes.on(column)
+        return Tally.of(values if group is None else values[np.isin(voters, group, kind="table")])
+
+    def persona(self, position: int) -> Persona:
+        """What is known about the participant at a position."""
+        who = self.participants[position]
+        attributes = {a.name: a.values[a.codes[position]] for a in self.attributes if a.codes[position] >= 0}
+        authored, answers = self._words
+        opinions = tuple(self._opinions(position))
+        return Persona(who, attributes, opinions, tuple(authored.get(who, ())), tuple(answers.get(who, ())))
+
+    def _opinions(self, position: int) -> Iterable[Opinion]:
+        if self.ballots is not None:
+            approved = bits.flags_among(self.ballots, np.array([position]))[:, 0]
+            for statement, approves in zip(self.statements, approved, strict=True):
+                yield Opinion(statement, AGREE if approves else DISAGREE)
+        elif self.ratings is not None:
+            for column, rating in zip(*self.ratings.entries.by(position), strict=True):
+                statement = self.statements[column]
+                reason = self.ratings.explanations.get((self.participants[position], statement.id), "")
+                yield Opinion(
+                    statement, AGREE if rating >= self.ratings.approving else DISAGREE, int(rating), reason
+                )
+        elif self.votes is not None:
+            for column, vote in zip(*self.votes.by(position), strict=True):
+                yield Opinion(self.statements[column], int(vote))
+
+    @cached_property
+    def _words(self) -> tuple[Mapping[str | None, list[Statement]], Mapping[str, list[Answer]]]:
+        authored, answers = defaultdict(list), defaultdict(list)
+        for statement in (*self.statements, *(s.statement for s in self.set_aside if s.reason == "too-new")):
+            authored[statement.author].append(statement)
+        for answer in self.answers:
+            answers[answer.participant].append(answer)
+        return authored, answers
+
+    def among(self, group: Group) -> "Scenario":
+        """The same statements, with only these participants, in the order given."""
+        ids = tuple(self.participants[position] for position in group.tolist())
+        kept = set(ids)
+        return replace(
+            self,
+            participants=ids,
+            ballots=None if self.ballots is None else bits.pack(bits.flags_among(self.ballots, group)),
+            votes=None if self.votes is None else self.votes.restricted(group),
+            ratings=self.ratings and replace(self.ratings, entries=self.ratings.entries.restricted(group)),
+            attributes=tuple(replace(a, codes=a.codes[group]) for a in self.attributes),
+            answers=tuple(answer for answer in self.answers if answer.participant in kept),
+            aside_votes=None if self.aside_votes is None else self.aside_votes.restricted(group),
+        )
+
+    def without(self, columns: Sequence[int] | Integers, reason: Reason) -> "Scenario":
+        """The same participants, with the candidates at these positions set aside."""
+        gone = np.unique(np.asarray(columns, np.int64))
+        if not len(gone):
+            return self
+        kept = np.setdiff1d(np.arange(self.m), gone)
+        aside_votes = None
+        if self.real_votes is not None:
+            none_yet = Votes.of(self.n, len(self.set_aside), [], [], [])
+            earlier = none_yet if self.aside_votes is None else self.aside_votes
+            aside_votes = earlier.beside(self.real_votes.restricted(statements=gone))
+        return replace(
+            self,
+            statements=tuple(self.statements[column] for column in kept),
+            ballots=None if self.ballots is None else self.ballots[kept],
+            votes=None if self.votes is None else self.votes.restricted(statements=kept),
+            ratings=self.ratings
+            and replace(self.ratings, entries=self.ratings.entries.restricted(None, kept)),
+            set_aside=self.set_aside + tuple(SetAside(self.statements[column], reason) for column in gone),
+            aside_votes=aside_votes,
+        )
+
+    def without_too_new(self) -> "Scenario":
+        """Set aside the statements with too few real votes to judge, which would win seats by luck."""
+        if self.real_votes is None:
+            return self
+        counts = self.real_votes.per_statement()
+        return self.without(np.flatnonzero((counts < ENOUGH_VOTES) & (5 * counts < self.n)), "too-new")
+
+
+def _boolean_matrix(approvals: ArrayLike) -> np.ndarray:
+    try:
+        matrix = np.asarray(approvals)
+    except ValueError as error:
+        raise InputError("Approvals must have the same number of statements in every row.") from error
+    if matrix.ndim != 2 or 0 in matrix.shape:
+        raise InputError(
+            f"Approvals must be participants × statements, one or more of each, not {matrix.shape}."
+        )
+    if matrix.dtype != np.bool_ and not ((matrix == 0) | (matrix == 1)).all():
+        raise InputError(
+            "Approvals must all be true or false (1 or 0). For votes with gaps, use fairslate.load."
+        )
+    return matrix.astype(np.bool_, copy=False)

@@ -1,0 +1,38 @@
+"""The statements chosen, and whom each stands for."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairslate.core.arrays import Group, Integers
+from fairslate.core.statement import Statement
+
+
+@dataclass(frozen=True, eq=False)
+class Slate:
+    """The statement in each of up to k seats. Only with an assignment may a statement hold several.
+
+    `assignment[i]` is participant i's seat, where the process gives seats equal groups.
+    The last `filled` seats were spare, and were filled after the process ended.
+    """
+
+    k: int
+    seats: tuple[Statement, ...]
+    assignment: Integers | None = None
+    filled: int = 0
+
+    @property
+    def statements(self) -> Sequence[Statement]:
+        """The distinct statements, in the order of their first seats."""
+        return tuple(dict.fromkeys(self.seats))
+
+    @property
+    def ids(self) -> list[str]:
+        return [statement.id for statement in self.statements]
+
+    def groups(self) -> Iterator[Group]:
+        """The participants assigned to each seat, if there is an assignment."""
+        if self.assignment is not None:
+            for seat in range(len(self.seats)):
+                yield np.flatnonzero(self.assignment == seat)
