@@ -1,0 +1,82 @@
+import json
+import shutil
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from fairslate.cli import main
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=50,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of public data sets, which is not part of the project."""
+    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the public data sets are not beside this checkout")
+    return folder
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch, tmp_path):
+    """Run the command line in this process, in a scratch folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        capsys.readouterr()
+        status = main([str(argument) for argument in arguments])
+        return Outcome(status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def open_page():
+    """Open an HTML file in Chromium. Leaving the block checks that it ran no faulty script and fetched nothing."""
+    from playwright.sync_api import sync_playwright
+
+    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    assert program, "The browser tests need Chromium or Chrome on PATH."
+
+    @contextmanager
+    def opened(path, width=1100):
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(
+                executable_path=program, args=["--disable-gpu", "--disable-quic"]
+            )
+            page = browser.new_page(viewport={"width": width, "height": 900})
+            faults = []
+            page.on("pageerror", faults.append)
+            page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+            page.on(
+                "request", lambda sent: sent.url.startswith(("file:", "data:")) or faults.append(sent.url)
+            )
+            page.goto(Path(path).resolve().as_uri())
+            yield page
+            browser.close()
+            assert faults == []
+
+    return opened
