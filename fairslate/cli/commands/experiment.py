@@ -1,0 +1,112 @@
+"""`fairslate experiment`: one named study."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from fairslate.analysis.experiments import STUDIES
+from fairslate.cli import console
+from fairslate.cli.model_options import with_model_options
+from fairslate.cli.options import AsJson, Out, Quick, Seed
+from fairslate.core.text import counted
+from fairslate.oracles.llm.settings import ModelSettings
+
+if TYPE_CHECKING:
+    from fairslate.analysis.experiments.result import ExperimentResult
+
+_MOST_ROWS = 30
+
+
+@with_model_options
+def command(
+    name: Annotated[str, typer.Argument(metavar="NAME", help=f"One of: {', '.join(STUDIES)}.")],
+    inputs: Annotated[
+        list[Path] | None, typer.Argument(metavar="[INPUT]...", help="Your data, for studies that take any.")
+    ] = None,
+    quick: Quick = False,
+    out: Out = None,
+    seed: Seed = 0,
+    overrides: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="Change a setting, as in k=2,3,5. May be repeated."),
+    ] = None,
+    show_settings: Annotated[
+        bool, typer.Option("--settings", help="List the study's settings, and run nothing.")
+    ] = False,
+    workers: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Local processes; one a core by default.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers instead.")
+    ] = None,
+    as_json: AsJson = False,
+    *,
+    model: ModelSettings,
+) -> None:
+    """Run a study, and write its CSV, figures and summary.
+
+    Finished cells are kept in the output folder, so the same command resumes an interrupted study.
+    """
+    from fairslate.analysis.experiments.settings import assignments
+    from fairslate.api.experiment import dry_run, experiment
+
+    settings = assignments(overrides or [])
+    if show_settings:
+        _list_settings(name, settings, quick, as_json)
+        return
+    if model.dry_run:
+        estimate = dry_run(name, inputs or [], settings, quick, seed, model)
+        if as_json:
+            console.print_json(estimate.to_json(model.price_in, model.price_out))
+        else:
+            console.say(estimate.describe(model.price_in, model.price_out))
+        return
+
+    out = out or Path(f"fairslate-{name}")
+    where: dict[str, Any] = {"out": out, "workers": workers, "scheduler": scheduler}
+    with console.showing_progress():
+        result = experiment(name, inputs or [], settings=settings, quick=quick, seed=seed, llm=model, **where)
+    if as_json:
+        console.print_json(result.to_json())
+    else:
+        _show(result, out)
+    if result.failures:
+        console.warn(
+            f"{counted(len(result.failures), 'cell')} failed, and the results lack their rows. The first: "
+            f"{result.failures[0]}\nSee {out / 'failures.txt'}. A rerun tries only those cells again."
+        )
+        raise typer.Exit(2)
+
+
+def _list_settings(name: str, overrides: dict[str, str], quick: bool, as_json: bool) -> None:
+    from fairslate.analysis.experiments.settings import described
+    from fairslate.api.experiment import study_and_settings
+
+    study, settings = study_and_settings(name, overrides, quick)
+    listed = described(settings)
+    if as_json:
+        console.print_json({"experiment": name, "settings": {s.name: s.value for s in listed}})
+        return
+    console.paragraph(study.question)
+    typed = [",".join(map(str, s.value)) if isinstance(s.value, tuple) else s.value for s in listed]
+    rows = [(s.name, "" if text is None else text, s.meaning) for s, text in zip(listed, typed, strict=True)]
+    console.print_table(["setting", "value", "meaning"], rows)
+
+
+def _show(result: "ExperimentResult", out: Path) -> None:
+    from fairslate.analysis.experiments.result import readable
+
+    for sentence in result.findings.summary:
+        console.paragraph(sentence)
+        console.say()
+    for table in result.findings.tables[:1]:
+        header, rows = readable(table)
+        console.say(table.title)
+        console.print_table(header, rows[:_MOST_ROWS])
+        console.say(f"… and {len(rows) - _MOST_ROWS:,} more rows.\n" if len(rows) > _MOST_ROWS else "")
+    if result.lab.quick:
+        console.say("This was the quick version, with too few runs to rely on.")
+    if resumed := sum(done.resumed for done in result.lab.sweeps):
+        console.say(f"{counted(resumed, 'finished cell')} came from an earlier run in this folder.")
+    console.say(f"Summary: {out / 'summary.html'}")
