@@ -55,7 +55,7 @@ def cli(capsys, monkeypatch, tmp_path):
 
 @pytest.fixture
 def open_page():
-    """Open an HTML file in Chromium. Leaving the block checks that it ran no faulty script and fetched nothing."""
+    """Open an HTML file in Chromium, and check at the end that it had no error and fetched nothing."""
     from playwright.sync_api import sync_playwright
 
     program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)

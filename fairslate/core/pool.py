@@ -15,6 +15,12 @@ Columns = Sequence[int] | Integers
 Measure = Callable[[Integers, Group], Floats]
 
 
+def blocks(m: int, n: int) -> list[Integers]:
+    """The positions of m statements, in blocks small enough to hold a float for each of n participants."""
+    height = max(1, (1 << 21) // n)
+    return [np.arange(start, min(start + height, m)) for start in range(0, m, height)]
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Pool:
     """Levels as nested layers of bits: `layers[t][j]` holds those who put statement j above `lowest + t`.
@@ -65,6 +71,15 @@ class Pool:
         return bits.support_among(self.approvals, bits.everyone(self.n))
 
     @cached_property
+    def shares(self) -> Floats:
+        """The expected share of everyone who approves each statement."""
+        if self.chance is None:
+            return self.support / self.n
+        return np.concatenate(
+            [self.chances(block).mean(axis=1, dtype=float) for block in blocks(self.m, self.n)]
+        )
+
+    @cached_property
     def columns(self) -> Mapping[str, int]:
         """Each statement's position, by id."""
         return {statement.id: column for column, statement in enumerate(self.statements)}
@@ -95,7 +110,7 @@ class Pool:
         return self.chance(np.asarray(columns, np.intp), np.arange(self.n) if group is None else group)
 
     def grades(self, columns: Columns, group: Group | None = None) -> Floats:
-        """Levels as the approval query gives them: 1 or more approves, and the finer value is the fraction."""
+        """What the approval query answers: 1 or more approves, and the finer value is the fraction."""
         whole = (self.levels(columns, group) - (self.approving - 1)).astype(np.float32)
         return whole if self.worth is None else whole + np.float32(0.99) * self.values(columns, group)
 

@@ -90,7 +90,7 @@ class Scenario:
         return {statement.id: column for column, statement in enumerate(self.statements)}
 
     def tally(self, column: int, group: Group | None = None) -> Tally:
-        """The real votes on a candidate, of everyone or of a group. On a ballot, not approving is disagreeing."""
+        """The real votes on a candidate, of a group or all. On a ballot, not approving is disagreeing."""
         if self.ballots is not None:
             row = self.ballots[column]
             agree = bits.size_of(row if group is None else row & bits.bits_of(group, self.n))

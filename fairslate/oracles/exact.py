@@ -1,0 +1,61 @@
+"""Both queries, answered exactly from a pool of statements."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fairslate.core import bits
+from fairslate.core.arrays import Flags, Floats, Group, Integers
+from fairslate.core.pool import Pool
+from fairslate.core.statement import Statement
+
+# Ties between statements are broken on at most about this many pairs of statement and participant.
+_TIE_BREAK_CELLS = 4_000_000
+
+
+class ExactOracle:
+    """Generation returns the best existing statement, and of equally good ones the earliest."""
+
+    def __init__(self, pool: Pool) -> None:
+        self.pool = pool
+
+    def approval(self, statement: Statement, participants: Group) -> Floats:
+        return self.pool.grades([self.pool.columns[statement.id]], participants)[0]
+
+    def generate(
+        self, participants: Group, excluded: Sequence[Statement] = (), rank: int | None = None
+    ) -> Statement | None:
+        pool = self.pool
+        taken = [pool.columns[statement.id] for statement in excluded if statement.id in pool.columns]
+        allowed = pool.open_beside(taken)
+        if rank is not None:
+            return pool.statements[self._keenest(participants, allowed, rank)] if pool.m else None
+        allowed[taken] = False
+        if not allowed.any():
+            return None
+        if len(participants) == pool.n:
+            support = pool.support
+        else:
+            support = bits.support_among(pool.approvals, bits.bits_of(participants, pool.n))
+        return pool.statements[int(np.where(allowed, support, -1).argmax())]
+
+    def _keenest(self, participants: Group, allowed: Flags, rank: int) -> int:
+        """The highest level that `rank` participants reach decides, and then their finer values."""
+        group = bits.bits_of(participants, self.pool.n)
+        tied = np.flatnonzero(allowed)
+        # Summed over the layers, this is the total level of each statement's `rank` keenest.
+        total = np.zeros(self.pool.m, np.int64)
+        for layer in self.pool.layers:
+            support = bits.support_among(layer, group)
+            total += np.minimum(support, rank)
+            reaching = tied[support[tied] >= rank]
+            tied = reaching if len(reaching) else tied
+        if self.pool.worth is None or len(tied) == 1:
+            return int(tied[total[tied].argmax()])
+        return int(tied[self._top_grades(tied, participants, rank).argmax()])
+
+    def _top_grades(self, columns: Integers, participants: Group, rank: int) -> Floats:
+        stride = -(-len(columns) * len(participants) // _TIE_BREAK_CELLS)
+        sample = participants[::stride]
+        top = min(len(sample), max(1, rank // stride))
+        return np.partition(self.pool.grades(columns, sample), -top, axis=1)[:, -top:].sum(axis=1)
