@@ -1,0 +1,47 @@
+"""Choose a slate, and nothing more."""
+
+from typing import Any
+
+from fairslate.agents.procedure import Procedure, check_seats
+from fairslate.core.errors import InputError
+from fairslate.core.queries import Process
+from fairslate.core.scenario import Scenario
+from fairslate.oracles.pools import pool_of
+
+
+def check_scenario(scenario: object) -> None:
+    if not isinstance(scenario, Scenario):
+        raise InputError(
+            f"Expected a Scenario, not {type(scenario).__name__}. "
+            "Make one with fairslate.load(path) or fairslate.Scenario.from_approvals(matrix)."
+        )
+
+
+def given(**settings: Any) -> dict[str, Any]:
+    """The settings that are not None."""
+    return {name: value for name, value in settings.items() if value is not None}
+
+
+def select(
+    scenario: Scenario,
+    k: int = 5,
+    process: str | Process = "balanced",
+    *,
+    seed: int = 0,
+    sample_size: int | None = None,
+    fill: bool = True,
+    **settings: Any,
+) -> list[str]:
+    """The distinct ids of the slate that `run` would choose, with no agents, audit or report.
+
+    There may be fewer than k: `balanced` can give one statement several seats, and without `fill`
+    a process may stop short. Other keywords are settings of the process.
+
+    >>> ballots = [[1, 0, 0], [1, 1, 0], [1, 1, 0], [0, 0, 1], [0, 0, 1], [0, 0, 1]]
+    >>> select(Scenario.from_approvals(ballots), k=2, process="jr")
+    ['0', '2']
+    """
+    check_scenario(scenario)
+    check_seats(k, scenario.n)
+    procedure = Procedure(k, process, fill, settings=given(sample_size=sample_size, **settings))
+    return procedure.choose(pool_of(scenario), seed).ids
