@@ -80,3 +80,9 @@ def open_page():
             assert faults == []
 
     return opened
+
+
+@pytest.fixture(autouse=True)
+def own_cache(monkeypatch, tmp_path_factory):
+    """Keep the user's cache of model replies out of every test."""
+    monkeypatch.setenv("FAIRSLATE_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))

@@ -8,7 +8,7 @@ from fairslate.core.persona import Persona
 
 
 class Participant(mesa.Agent):
-    """A light view of row `index` of the model's `scenario_data`, which holds everyone's data in shared arrays."""
+    """A light view of row `index` in the shared arrays of the model's `scenario_data`."""
 
     model: Any
 

@@ -11,7 +11,7 @@ import numpy as np
 from fairslate.core.arrays import Flags, Floats, Integers
 from fairslate.core.pool import Measure
 from fairslate.core.votes import AGREE, Votes
-from fairslate.oracles.wording import term_vectors
+from fairslate.oracles.terms import term_vectors
 
 #: The least cosine between two texts' terms.
 LEAST_WORDING = 0.15

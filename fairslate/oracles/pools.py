@@ -35,7 +35,7 @@ def model_of(scenario: Scenario) -> VoteModel | None:
 
 
 def pool_of(scenario: Scenario, predicted: Measure | None = None, *, near_duplicates: bool = True) -> Pool:
-    """The scenario's candidates as a pool. `predicted` gives chances of agreeing, by default the vote model's."""
+    """The candidates as a pool. `predicted` gives chances of agreeing, by default the vote model's."""
     if scenario.ballots is not None and scenario.m:
         return Pool(scenario.participants, scenario.statements, (scenario.ballots,))
     votes = scenario.real_votes
@@ -99,7 +99,7 @@ def _worth(chance: Measure, shares: Floats, columns: Integers, group: Group) -> 
 
 
 def _rated(scenario: Scenario, ratings: Ratings, chance: Measure) -> Pool:
-    """The level is the rating. A missing one is the statement's middle rating on the likelier side of approval."""
+    """The level is the rating. A missing one is the statement's median on the likelier side of approval."""
     entries = ratings.entries
     lowest, highest = min(ratings.lowest, ratings.approving - 1), max(ratings.highest, ratings.approving)
     low, high = np.full(entries.m, ratings.approving - 1.0), np.full(entries.m, float(ratings.approving))

@@ -9,7 +9,7 @@ from fairslate.core.statement import Statement
 
 
 def ejr(n: int, k: int, approval: ApprovalOracle, generation: GenerativeOracle) -> Iterator[Round]:
-    """For ℓ from k down, seat what ℓn/k people with fewer than ℓ statements approve. The slate satisfies EJR+."""
+    """For ℓ from k down, seat what ℓn/k people with under ℓ statements approve. This gives EJR+."""
     everyone = np.arange(n)
     approved = np.zeros(n, np.int32)
     slate: list[Statement] = []
