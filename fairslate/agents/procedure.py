@@ -19,6 +19,7 @@ from fairslate.core.queries import ApprovalOracle, GenerativeOracle, Process, Ro
 from fairslate.core.slate import Slate
 from fairslate.core.text import counted
 from fairslate.oracles.exact import ExactOracle
+from fairslate.oracles.wrappers import Sampled, check_size
 
 
 def check_seats(k: object, n: int) -> None:
@@ -39,6 +40,8 @@ class Procedure:
     """A process, by name or as a function, with the number of seats and its settings.
 
     `fill` fills spare seats, and `improve` lets local search improve a slate with equal groups.
+    Any process that asks queries takes the setting `sample_size`: unless it samples for itself,
+    each of its generative queries sees a fresh sample of its group.
     """
 
     k: int = 5
@@ -57,12 +60,20 @@ class Procedure:
         exact = isinstance(self.process, str) and "sample_size" not in self.settings
         return PROMISES.get(self.name, ()) if exact or self.process == "exhaustive" else ()
 
+    @property
+    def needs_pool(self) -> bool:
+        """Whether the process reads a list of statements, as the baselines do."""
+        return "pool" in _keywords(self.function())
+
     def function(self) -> Process:
         """The process, once it is known to take every setting given."""
         process: Process = choose("process", self.process, PROCESSES)
         if not callable(process):
             raise InputError(f"A process is a name or a generator function, not {process!r}.")
-        for setting in sorted(self.settings.keys() - _keywords(process)):
+        if "sample_size" in self.settings:
+            check_size(self.settings["sample_size"])
+        supplied = set() if self.name in ("top", "random") else {"sample_size"}
+        for setting in sorted(self.settings.keys() - _keywords(process) - supplied):
             raise InputError(f"The process {self.name!r} has no setting {setting!r}. Leave it out.")
         return process
 
@@ -76,8 +87,14 @@ class Procedure:
     ) -> Iterator[Round]:
         check_seats(self.k, n)
         process, keywords = self.function(), dict(self.settings)
+        if "sample_size" in keywords and "sample_size" not in _keywords(process):
+            rng = np.random.default_rng(rng)
+            generation = Sampled(generation, keywords.pop("sample_size"), rng)
         if "rng" in _keywords(process):
             keywords["rng"] = np.random.default_rng(rng)
+        if "vc_dimension" in _keywords(process) and pool is not None:
+            # Shattering d people takes 2ᵈ statements.
+            keywords.setdefault("vc_dimension", pool.m.bit_length() - 1)
         if "pool" in _keywords(process):
             if pool is None:
                 raise InputError(f"The process {self.name!r} needs a list of statements, and there is none.")
@@ -98,7 +115,9 @@ class Procedure:
             if assignment.min() < 0 or sum(map(len, groups)) != n or np.ptp([len(g) for g in groups]) > 1:
                 raise InputError(f"The process {self.name!r} must put everyone in one of k equal groups.")
             slate = Slate(self.k, seats, assignment)
-            return improved(slate, pool) if pool and self.improve else slate
+            # Local search sees everyone, which would hide what sampling did from those who study it.
+            improve = self.improve and (self.fill or "sample_size" not in self.settings)
+            return improved(slate, pool) if pool and improve else slate
         slate = Slate(self.k, tuple(dict.fromkeys(seats)))
         return filled(slate, pool) if pool and self.fill else slate
 

@@ -1,6 +1,6 @@
 """Choose a slate, and nothing more."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fairslate.agents.procedure import Procedure, check_seats
 from fairslate.core.errors import InputError
@@ -8,8 +8,20 @@ from fairslate.core.queries import Process
 from fairslate.core.scenario import Scenario
 from fairslate.oracles.pools import pool_of
 
+if TYPE_CHECKING:
+    from fairslate.scenarios.synthetic.world import World
+
+
+def is_world(scenario: object) -> bool:
+    """Whether it answers both queries itself, as a `World` does."""
+    return all(hasattr(scenario, name) for name in ("n", "approval", "generate"))
+
 
 def check_scenario(scenario: object) -> None:
+    if is_world(scenario):
+        raise InputError(
+            "This needs a list of statements, and a world may have endless ones. Pass world.scenario()."
+        )
     if not isinstance(scenario, Scenario):
         raise InputError(
             f"Expected a Scenario, not {type(scenario).__name__}. "
@@ -23,7 +35,7 @@ def given(**settings: Any) -> dict[str, Any]:
 
 
 def select(
-    scenario: Scenario,
+    scenario: "Scenario | World",
     k: int = 5,
     process: str | Process = "balanced",
     *,
@@ -37,11 +49,18 @@ def select(
     There may be fewer than k: `balanced` can give one statement several seats, and without `fill`
     a process may stop short. Other keywords are settings of the process.
 
+    On a world, the process draws on its whole universe, and spare seats stay empty.
+
     >>> ballots = [[1, 0, 0], [1, 1, 0], [1, 1, 0], [0, 0, 1], [0, 0, 1], [0, 0, 1]]
     >>> select(Scenario.from_approvals(ballots), k=2, process="jr")
     ['0', '2']
     """
-    check_scenario(scenario)
+    if not is_world(scenario):
+        check_scenario(scenario)
     check_seats(k, scenario.n)
     procedure = Procedure(k, process, fill, settings=given(sample_size=sample_size, **settings))
-    return procedure.choose(pool_of(scenario), seed).ids
+    if isinstance(scenario, Scenario):
+        return procedure.choose(pool_of(scenario), seed).ids
+    if procedure.needs_pool:
+        raise InputError(f"The process {procedure.name!r} needs a list of statements. Pass world.scenario().")
+    return procedure.slate(scenario.n, procedure.rounds(scenario.n, scenario, scenario, seed)).ids

@@ -1,0 +1,65 @@
+"""The process of Theorem 4 in Fish et al., "Generative Social Choice" (arXiv 2309.01291)."""
+
+import itertools
+import math
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from fairslate.core.errors import InputError
+from fairslate.core.progress import tracked
+from fairslate.core.queries import APPROVES, ApprovalOracle, GenerativeOracle, Round
+from fairslate.core.statement import Statement
+from fairslate.oracles.wrappers import check_size
+
+
+def exhaustive(
+    n: int,
+    k: int,
+    approval: ApprovalOracle,
+    generation: GenerativeOracle,
+    *,
+    sample_size: int | None = None,
+    most_queries: int = 200_000,
+) -> Iterator[Round]:
+    """Ask about every set of ⌈n/k⌉ people, and seat what n/k uncovered people approve. This gives JR."""
+    size = -(-n // k)
+    if sample_size is not None:
+        check_size(sample_size)
+        if sample_size < size:
+            raise InputError(
+                f"The process 'exhaustive' asks about ⌈n/k⌉ = {size:,} people at a time, more than the "
+                f"sample size of {sample_size:,}. Raise --sample-size, or use --process sampled."
+            )
+    # The exact count can itself take minutes to work out.
+    digits = (math.lgamma(n + 1) - math.lgamma(size + 1) - math.lgamma(n - size + 1)) / math.log(10)
+    if digits > 15 or math.comb(n, size) > most_queries:
+        count = f"about 10^{digits:,.0f}" if digits > 15 else f"{math.comb(n, size):,}"
+        raise InputError(
+            f"Too many subsets: 'exhaustive' would ask about every {size:,} of the {n:,} people, which is "
+            f"{count} queries, and its limit is {most_queries:,}. Use --process sampled or jr."
+        )
+    subsets = tracked(itertools.combinations(range(n), size), "Asking about subsets", math.comb(n, size))
+    return _rounds(n, k, approval, generation, subsets)
+
+
+def _rounds(
+    n: int, k: int, approval: ApprovalOracle, generation: GenerativeOracle, subsets: Iterable[Sequence[int]]
+) -> Iterator[Round]:
+    uncovered = set(range(n))
+    slate: list[Statement] = []
+    tried: set[Statement] = set()
+    for subset in subsets:
+        # A coalition that violates JR is uncovered to the end, so only such subsets can reveal one.
+        if not uncovered.issuperset(subset):
+            continue
+        statement = generation.generate(np.array(subset), tuple(slate))
+        if statement is None or statement in tried:
+            continue
+        tried.add(statement)
+        group = np.array(sorted(uncovered))
+        supporters = group[approval.approval(statement, group) >= APPROVES]
+        if len(supporters) * k >= n:
+            yield Round(statement, True, len(group), len(supporters))
+            slate.append(statement)
+            uncovered.difference_update(supporters.tolist())
