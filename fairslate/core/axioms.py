@@ -64,6 +64,10 @@ class Coalition:
         ids = tuple(pool.participants[position] for position in listed)
         return Witness(pool.statements[self.column].id, self.level, self.size, ids)
 
+    def verdict(self, pool: Pool, k: int, seats: int = 1) -> Verdict:
+        """A violation if the coalition is large enough to be owed that many of the k seats."""
+        return Verdict(True) if self.size * k < seats * pool.n else Verdict(False, self.witness(pool))
+
 
 def challengers(pool: Pool, slate: Sequence[int], strict: bool = False) -> Flags:
     """The statements that a verdict is checked against."""
@@ -75,10 +79,6 @@ def _largest(rows: Bits, among: Bits, allowed: Flags, level: int) -> Coalition:
     column = int(support.argmax())
     members = rows[column] & among if allowed[column] else np.zeros_like(among)
     return Coalition(column, level, int(support[column]), members)
-
-
-def _verdict(pool: Pool, coalition: Coalition, quota: int, k: int) -> Verdict:
-    return Verdict(True) if coalition.size * k < quota * pool.n else Verdict(False, coalition.witness(pool))
 
 
 def uncovered(pool: Pool, slate: Sequence[int]) -> Bits:
@@ -106,7 +106,7 @@ def largest_underserved(
 
 def check_jr(pool: Pool, slate: Sequence[int], k: int, *, strict: bool = False) -> Verdict:
     """JR fails if n/k or more people approve one statement, and nothing on the slate."""
-    return _verdict(pool, largest_uncovered(pool, slate, strict=strict), 1, k)
+    return largest_uncovered(pool, slate, strict=strict).verdict(pool, k)
 
 
 def check_ejr_plus(pool: Pool, slate: Sequence[int], k: int, *, strict: bool = False) -> Verdict:
@@ -121,7 +121,7 @@ def check_ejr_plus(pool: Pool, slate: Sequence[int], k: int, *, strict: bool = F
     for level in range(1, highest + 1):
         short = served[0] & ~served[level]
         if min(most_support, bits.size_of(short)) * k >= level * pool.n:
-            verdict = _verdict(pool, _largest(pool.approvals, short, allowed, level), level, k)
+            verdict = _largest(pool.approvals, short, allowed, level).verdict(pool, k, level)
             if not verdict.holds:
                 return verdict
     return Verdict(True)
@@ -134,4 +134,4 @@ def check_bjr(
 
     Boehmer, Fish and Procaccia (2025), arXiv 2505.22939, definition 2.1 with unit costs.
     """
-    return _verdict(pool, largest_underserved(pool, seats, assignment, strict=strict), 1, k)
+    return largest_underserved(pool, seats, assignment, strict=strict).verdict(pool, k)

@@ -55,9 +55,9 @@ def size_of(bits: Bits) -> int:
 
 def flags_among(rows: Bits, group: Group) -> Flags:
     """Which members of `group` are in each row."""
-    if 8 * len(group) > 64 * rows.shape[-1]:
-        return unpack(rows, 64 * rows.shape[-1])[..., group]
-    octets = np.ascontiguousarray(rows).view(np.uint8)[..., group >> 3]
+    if len(group) > 8 * rows.shape[-1]:
+        return unpack(rows, 64 * rows.shape[-1]).take(group, axis=-1)
+    octets = np.ascontiguousarray(rows).view(np.uint8).take(group >> 3, axis=-1)
     return (octets >> (group & 7).astype(np.uint8) & 1).view(np.bool_)
 
 

@@ -1,8 +1,8 @@
 """A closed set of statements with everyone's level for each: what audits and local search work on."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -123,3 +123,24 @@ class Pool:
                 allowed[list(twins)] = False
         allowed[seated] = True
         return allowed
+
+    def among(self, group: Group) -> "Pool":
+        """The pool for a sample of participants, small enough to hold its finer values in memory."""
+
+        def stored(measure: Measure | None) -> Measure | None:
+            if measure is None:
+                return None
+            table = cache(lambda: measure(np.arange(self.m), group))
+            return lambda columns, members: table()[columns].take(members, axis=1)
+
+        return replace(
+            self,
+            participants=[self.participants[position] for position in group.tolist()],
+            layers=tuple(bits.pack(bits.flags_among(layer, group)) for layer in self.layers),
+            worth=stored(self.worth),
+            chance=stored(self.chance),
+        )
+
+    def sample(self, size: int, rng: np.random.Generator) -> Group:
+        """Everyone, or if there are more than `size`, that many at random."""
+        return np.arange(self.n) if self.n <= size else np.sort(rng.choice(self.n, size, replace=False))

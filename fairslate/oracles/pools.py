@@ -24,7 +24,7 @@ def model_of(scenario: Scenario) -> VoteModel | None:
     Statements that a moderator rejected or the user struck play no part. None without votes or ratings.
     """
     votes = scenario.real_votes
-    if votes is None:
+    if votes is None or not len(votes):
         return None
     if scenario.aside_votes is not None:
         informative = np.array(

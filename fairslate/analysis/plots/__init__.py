@@ -4,7 +4,12 @@ from typing import Any
 
 from fairslate.core.names import imported
 
-_MODULES: dict[str, str] = {}
+_MODULES = {
+    "opinion_map": "slates",
+    "group_heatmap": "slates",
+    "coverage_by_k": "slates",
+    "uncovered_by_k": "slates",
+}
 __all__ = list(_MODULES)
 
 

@@ -1,0 +1,61 @@
+"""Assess a chosen slate: its audit, its groups, and how far each can be trusted."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from fairslate.agents.procedure import Procedure
+from fairslate.analysis.audit import audit_slate
+from fairslate.analysis.beyond_the_slate import tally_of
+from fairslate.analysis.completions import expected_support, has_gaps, plausible_verdicts
+from fairslate.analysis.membership import members_of
+from fairslate.analysis.represented import estimate_represented
+from fairslate.analysis.result import Entry, Generation, Result
+from fairslate.analysis.stability import stability_of
+from fairslate.core.pool import Pool
+from fairslate.core.scenario import Scenario
+from fairslate.core.slate import Slate
+from fairslate.oracles.vote_model import VoteModel
+
+# Processes that cannot be run again on a part of the data: one needs a model, the other takes too long.
+_UNREPEATABLE = ("one-shot", "exhaustive")
+
+
+def assessed(
+    scenario: Scenario,
+    pool: Pool,
+    slate: Slate,
+    procedure: Procedure,
+    *,
+    seed: int,
+    usage: Mapping[str, int],
+    strict: bool = False,
+    model: VoteModel | None = None,
+    generation: Generation | None = None,
+) -> Result:
+    """`model` is the vote model behind the pool, if the pool holds just the scenario's candidates."""
+    groups = members_of(slate, pool)
+    audit = audit_slate(pool, slate, strict=strict)
+    supports = None
+    if model is not None and has_gaps(scenario):
+        audit = replace(audit, plausible=plausible_verdicts(scenario, model, pool, slate, seed, strict))
+        supports = expected_support(scenario, model, pool, pool.columns_of(slate.statements), seed)
+    repeatable = procedure.name not in _UNREPEATABLE
+    stabilities = stability_of(slate, pool, procedure, seed) if repeatable else None
+    represented = estimate_represented(scenario, slate, groups, procedure if repeatable else None, seed)
+    entries = tuple(
+        Entry(
+            statement,
+            seats=slate.seats.count(statement),
+            filled=place >= len(slate.seats) - slate.filled,
+            votes=tally_of(scenario, statement),
+            member_votes=tally_of(scenario, statement, group),
+            expected_support=supports[place] if supports else None,
+            stability=stabilities[place] if stabilities else None,
+            group=group,
+            _participants=pool.participants,
+        )
+        for place, (statement, group) in enumerate(zip(slate.statements, groups, strict=True))
+    )
+    return Result(
+        entries, audit, represented, usage, seed, scenario, procedure, pool, slate, model, generation
+    )

@@ -1,0 +1,141 @@
+"""What a run returns."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol
+
+from fairslate.agents.procedure import Procedure
+from fairslate.analysis.audit import Audit
+from fairslate.analysis.represented import Estimate
+from fairslate.analysis.stability import Stability
+from fairslate.core.arrays import Group
+from fairslate.core.pool import Pool
+from fairslate.core.scenario import Scenario
+from fairslate.core.slate import Slate
+from fairslate.core.statement import Statement
+from fairslate.core.votes import Tally
+from fairslate.oracles.vote_model import VoteModel
+
+#: The version of `result.json` and of the folder around it.
+FORMAT = 1
+USAGE = ("approval_queries", "generative_queries", "model_calls", "input_tokens", "output_tokens")
+
+
+class Generation(Protocol):
+    """What a language model added to a run."""
+
+    def to_json(self) -> Mapping[str, Any]: ...
+
+    def save(self, folder: Path) -> None: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """One statement of the slate.
+
+    `votes` and `member_votes` are real votes, of everyone and of its group. `expected_support` also
+    counts predictions for those who did not vote, and is None where there are none.
+    """
+
+    statement: Statement
+    seats: int
+    filled: bool
+    votes: Tally
+    member_votes: Tally
+    expected_support: Estimate | None
+    stability: Stability | None
+    group: Group = field(repr=False)
+    _participants: Sequence[str] = field(repr=False)
+
+    @property
+    def id(self) -> str:
+        return self.statement.id
+
+    @property
+    def text(self) -> str:
+        return self.statement.text
+
+    @property
+    def origin(self) -> str:
+        return self.statement.origin
+
+    @property
+    def members(self) -> list[str]:
+        """The ids of the participants it stands for."""
+        return [self._participants[position] for position in self.group.tolist()]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "text": self.text,
+            "origin": self.origin,
+            "seats": self.seats,
+            "filled": self.filled,
+            "votes": self.votes.to_json(),
+            "member_votes": self.member_votes.to_json(),
+            "expected_support": self.expected_support and self.expected_support.to_json(),
+            "stability": self.stability and self.stability.to_json(),
+            "members": self.members,
+        }
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """A slate with its audit. `represented` is None where no real vote can check it."""
+
+    slate: tuple[Entry, ...]
+    audit: Audit
+    represented: Estimate | None
+    usage: Mapping[str, int]
+    seed: int
+    scenario: Scenario
+    procedure: Procedure
+    pool: Pool
+    seating: Slate
+    vote_model: VoteModel | None = None
+    generation: Generation | None = None
+
+    def __repr__(self) -> str:
+        return f"<Result of {self.process!r} for {self.n:,} participants: {self.seating.ids}>"
+
+    @property
+    def n(self) -> int:
+        return self.pool.n
+
+    @property
+    def k(self) -> int:
+        return int(self.procedure.k)
+
+    @property
+    def process(self) -> str:
+        return self.procedure.name
+
+    def to_json(self) -> dict[str, Any]:
+        """The contents of `result.json`."""
+        source = self.scenario.source
+        aside = [{"id": each.statement.id, "reason": each.reason} for each in self.scenario.set_aside]
+        return {
+            "format": FORMAT,
+            "title": source.title,
+            "n": self.n,
+            "k": self.k,
+            "process": self.process,
+            "seed": int(self.seed),
+            "represented": self.represented and self.represented.to_json(),
+            "promised": list(self.procedure.promises),
+            "audit": self.audit.to_json(),
+            "audit_scope": self.audit.scope_json(),
+            "usage": dict.fromkeys(USAGE, 0) | dict(self.usage),
+            **({"generation": self.generation.to_json()} if self.generation else {}),
+            "left_out": {"participants": source.participants_left_out, "statements": len(aside)},
+            "set_aside": aside,
+            "notes": list(source.notes),
+            "slate": [entry.to_json() for entry in self.slate],
+        }
+
+    def save(self, folder: str | Path, *, save_approvals: bool = False) -> Path:
+        """Write the report and its data into a folder, whole or not at all, and return the report's path."""
+        from fairslate.analysis.run_folder import save_run
+
+        return save_run(self, Path(folder), save_approvals)

@@ -1,0 +1,90 @@
+"""The audit in words that a layperson understands, for the report and the terminal alike."""
+
+from dataclasses import dataclass
+
+from fairslate.analysis.audit import AXIOMS, Audit
+from fairslate.core.axioms import Verdict, Witness
+from fairslate.core.text import counted
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One axiom's verdict: `question` says what it asks, and `answer` what was found."""
+
+    axiom: str
+    name: str
+    outcome: str
+    question: str
+    answer: str
+    witness: Witness | None
+    plausible: float | None
+
+
+def people(number: int) -> str:
+    return counted(number, "person", "people")
+
+
+def findings(audit: Audit) -> list[Finding]:
+    return [
+        Finding(
+            axiom,
+            AXIOMS[axiom],
+            {True: "holds", False: "fails", None: "is undecided"}[verdict.holds],
+            _QUESTIONS[axiom],
+            _answer(axiom, verdict, audit),
+            verdict.witness,
+            audit.plausible.get(axiom),
+        )
+        for axiom, verdict in audit.verdicts.items()
+    ]
+
+
+_QUESTIONS = {
+    "jr": "Does every large, like-minded group get something?",
+    "ejr_plus": "Do larger groups agree with proportionally more of the slate?",
+    "ejr": "Do groups that share several statements get as many?",
+    "bjr": "Does every large, like-minded group get a statement that speaks for it?",
+}
+
+
+def _answer(axiom: str, verdict: Verdict, audit: Audit) -> str:
+    if verdict.holds is None:
+        return "The search ran out of time. Allow more with --time-limit."
+    if verdict.witness is not None:
+        return _violation(axiom, verdict.witness, audit)
+    no_group = f"No group of {audit.quota:,} or more"
+    if axiom == "jr":
+        largest = audit.largest_uncovered.size if audit.largest_uncovered else 0
+        closest = f" The largest such group has {people(largest)}." if largest else ""
+        return f"{no_group} shares a statement and agrees with nothing on the slate.{closest}"
+    if axiom == "bjr":
+        return f"{no_group} shares a statement that would suit each of them better than their own."
+    if axiom == "ejr":
+        return "No group shares enough statements to claim more of the slate than one of its members has."
+    return "No group that shares a statement off the slate has fewer on it than its size is worth."
+
+
+def _violation(axiom: str, witness: Witness, audit: Audit) -> str:
+    who, which = people(witness.size), f"statement {witness.statement}"
+    if axiom == "bjr":
+        return (
+            f"{who} would each be better served by {which} than by their own. A seat takes {audit.quota:,}."
+        )
+    if axiom == "ejr":
+        which = f"{counted(witness.level, 'statement')}, among them {which},"
+    needed = -(-witness.level * audit.n // audit.k)
+    if witness.level == 1:
+        return f"{who} agree with {which} and with nothing on the slate. A seat takes {needed:,}."
+    return (
+        f"{who} agree with {which} and each with fewer than {witness.level} on the slate. "
+        f"{witness.level} seats take {needed:,}."
+    )
+
+
+def scope(audit: Audit) -> str:
+    """The statements that the verdicts were checked against."""
+    sentence = f"Checked against {counted(audit.checked, 'statement')}"
+    if not audit.near_duplicates:
+        return f"{sentence}."
+    twins = counted(len(audit.near_duplicates), "near-duplicate")
+    return f"{sentence}, leaving out {twins} of the slate's own, which --strict would include."

@@ -1,0 +1,31 @@
+"""An audit, as the terminal shows it."""
+
+from fairslate.analysis import sentences
+from fairslate.analysis.audit import Audit
+from fairslate.analysis.report.page import percent
+from fairslate.cli.console import paragraph, say
+from fairslate.core.text import counted
+
+
+def show_audit(audit: Audit) -> None:
+    say(f"{sentences.people(audit.n)} and {counted(audit.k, 'seat')}: a seat takes {audit.quota:,}.")
+    for finding in sentences.findings(audit):
+        say()
+        paragraph(f"{finding.name} {finding.outcome}. {finding.answer}")
+        if finding.witness:
+            listed = finding.witness.participants[:12]
+            more = (
+                f" and {finding.witness.size - len(listed):,} more"
+                if finding.witness.size > len(listed)
+                else ""
+            )
+            paragraph(f"Participants {', '.join(listed)}{more}.", "  ")
+        if finding.plausible is not None:
+            paragraph(
+                f"It holds in {percent(finding.plausible)} of plausible completions of the unseen votes.",
+                "  ",
+            )
+    say()
+    paragraph(f"{percent(audit.coverage)} approve something on the slate. {sentences.scope(audit)}")
+    if audit.plausible:
+        say("Real votes were used where there are any, and predictions elsewhere.")

@@ -1,0 +1,61 @@
+"""`fairslate audit`"""
+
+from typing import Annotated
+
+import typer
+
+from fairslate.cli import console
+from fairslate.cli.input_options import Input, InputOptions, with_input_options
+from fairslate.cli.options import AsJson, Seed, Strict
+from fairslate.core.errors import InputError
+
+VIOLATED, UNDECIDED = 1, 4
+
+
+@with_input_options
+def command(
+    source: Input,
+    slate: Annotated[str, typer.Option(metavar="ID,ID,…", help="The ids of the slate's statements.")],
+    k: Annotated[
+        int | None, typer.Option("-k", metavar="K", help="The number of seats, if not the slate's length.")
+    ] = None,
+    require: Annotated[
+        list[str] | None,
+        typer.Option(metavar="AXIOM", help="Also end with status 1 if this fails: ejr_plus or ejr."),
+    ] = None,
+    time_limit: Annotated[
+        float, typer.Option(metavar="SECONDS", help="How long the search for EJR may take.")
+    ] = 10.0,
+    strict: Strict = False,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+    *,
+    reading: InputOptions,
+) -> None:
+    """Check anybody's slate for groups that it passes over.
+
+    The status is 1 if JR fails, or an axiom named with --require.
+    """
+    from fairslate.analysis.audit import axiom_keys
+    from fairslate.api.audit import audit
+    from fairslate.cli.audit_summary import show_audit
+
+    required = ["jr", *(key for names in require or () for key in axiom_keys(names))]
+    if "bjr" in required:
+        raise InputError(
+            "BJR needs everyone assigned to a seat, which a list of ids does not give. `fairslate run` checks it."
+        )
+    with console.showing_progress():
+        scenario = reading.load(source)
+        result = audit(
+            scenario, slate, k, [*required, "ejr_plus"], strict=strict, seed=seed, time_limit=time_limit
+        )
+    if as_json:
+        console.print_json(
+            {"n": result.n, "k": result.k, "audit": result.to_json(), "audit_scope": result.scope_json()}
+        )
+    else:
+        show_audit(result)
+    outcomes = [result.verdicts[axiom].holds for axiom in required]
+    if not all(outcomes):
+        raise typer.Exit(VIOLATED if False in outcomes else UNDECIDED)

@@ -1,0 +1,26 @@
+"""`fairslate demo`"""
+
+from pathlib import Path
+
+from fairslate.cli.input_options import InputOptions
+from fairslate.cli.options import AsJson, Out, ProcessName, Seats, Seed
+from fairslate.cli.running import run_and_show
+
+
+def command(
+    k: Seats = 5, process: ProcessName = "balanced", seed: Seed = 0, out: Out = None, as_json: AsJson = False
+) -> None:
+    """Run on a bundled, fictional town consultation.
+
+    The files go to fairslate-demo, unless --out names another folder.
+    """
+    from fairslate.scenarios.bundled import town
+
+    run_and_show(
+        lambda: InputOptions().load(town()),
+        out or Path("fairslate-demo"),
+        as_json=as_json,
+        k=k,
+        process=process,
+        seed=seed,
+    )
