@@ -1,0 +1,87 @@
+"""`fairslate inspect`: what was read, what was left out, and why."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from fairslate.cli import console
+from fairslate.cli.input_options import Input, InputOptions, with_input_options
+from fairslate.cli.options import AsJson
+from fairslate.core.text import counted, one_line
+
+if TYPE_CHECKING:
+    from fairslate.scenarios.inspection import Inspection
+
+_SHOWN = 8
+_HEADINGS = {
+    "profile": "Census questions, which describe people and cannot win a seat (--candidate IDS overrules)",
+    "excluded": "Struck with --exclude",
+    "moderated": "Rejected by the conversation's moderator",
+    "too-new": "Too few votes to judge (under 20, and under a fifth of the participants)",
+}
+
+
+@with_input_options
+def command(
+    source: Input,
+    statements: Annotated[
+        bool, typer.Option("--statements", help="List every statement, with its id and votes.")
+    ] = False,
+    as_json: AsJson = False,
+    *,
+    reading: InputOptions,
+) -> None:
+    """Show what was read from an input, what was left out, and why."""
+    from fairslate.scenarios.inspection import Inspection
+
+    with console.showing_progress():
+        found = Inspection(reading.load(source))
+    if as_json:
+        console.print_json(found.to_json())
+        return
+    _show_counts(found)
+    console.say()
+    console.print_table(("Detected", "Value", "Overrule with"), found.guesses())
+    _show_set_aside(found, everything=statements)
+    if found.scenario.source.notes:
+        console.say("\nNotes")
+    for note in found.scenario.source.notes:
+        console.paragraph(note, "  - ")
+    if statements:
+        console.say()
+        console.print_table(
+            ("Id", "Agree", "Disagree", "Pass", "Candidate"),
+            ((s.id, t.agree, t.disagree, t.passed, s.text) for s, t in found.candidates),
+        )
+    else:
+        console.say("\nAdd --statements to list every statement with its id.")
+
+
+def _show_counts(found: "Inspection") -> None:
+    scenario, votes = found.scenario, found.votes
+    console.say(one_line(scenario.source.title) + (" (fictional)" if scenario.source.fictional else ""))
+    console.say(f"  {counted(scenario.n, 'participant')}, {counted(scenario.m, 'candidate statement')}")
+    if scenario.ballots is not None:
+        console.say(f"  {counted(votes.agree, 'approval')}")
+    elif scenario.ratings is not None:
+        console.say(f"  {counted(votes.total, 'rating')}, of which {votes.agree:,} approve")
+    elif scenario.votes is not None:
+        split = f"{votes.agree:,} agree, {votes.disagree:,} disagree, {votes.passed:,} pass"
+        console.say(f"  {counted(votes.total, 'vote')}: {split}")
+    if scenario.answers:
+        console.say(f"  {counted(len(scenario.answers), 'written answer')}")
+
+
+def _show_set_aside(found: "Inspection", everything: bool) -> None:
+    for reason, heading in _HEADINGS.items():
+        statements = found.set_aside(reason)
+        if not statements:
+            continue
+        console.say(f"\n{heading}: {len(statements):,}")
+        # Census detection is a guess, so all of it is shown. Rejected texts appear only on request.
+        shown = statements if everything or reason in ("profile", "excluded") else []
+        for statement in shown:
+            console.paragraph(one_line(statement.text, 200) or "(no text)", f"  {statement.id:>4}  ")
+        if not shown:
+            more = ", …" if len(statements) > _SHOWN else ""
+            console.paragraph(", ".join(s.id for s in statements[:_SHOWN]) + more, "  ids ")

@@ -1,0 +1,1 @@
+"""Readers that turn the files people bring into scenarios."""

@@ -1,0 +1,1 @@
+"""Approval ballots in the formats of the social-choice community."""

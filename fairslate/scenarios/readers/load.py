@@ -1,0 +1,123 @@
+"""Tell which format an input is in, and hand it to that format's reader."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from fairslate.core import progress
+from fairslate.core.errors import InputError
+from fairslate.core.names import choose
+from fairslate.core.scenario import Scenario
+from fairslate.scenarios.readers.options import ReadOptions
+from fairslate.scenarios.readers.polis.files import export_files
+from fairslate.scenarios.readers.polis.read import read_polis
+from fairslate.scenarios.readers.reading import Reading
+from fairslate.scenarios.readers.selection import select
+from fairslate.scenarios.readers.sources import Source, list_sources
+from fairslate.scenarios.readers.tables import TABLE_SUFFIXES, is_frame
+
+_HERE = "fairslate.scenarios.readers"
+#: Each takes one file and the options, and returns a Reading.
+READERS = {
+    "table": f"{_HERE}.shapes.read:read_survey",
+    "abc": f"{_HERE}.ballots.abc:read_abc",
+    "cat": f"{_HERE}.ballots.preflib:read_cat",
+    "pb": f"{_HERE}.ballots.pabulib:read_pb",
+}
+_ALSO_CALLED = {"abcvoting": "abc", "preflib": "cat", "pabulib": "pb"} | dict.fromkeys(
+    ("csv", "tsv", "xlsx", "jsonl", "json lines", "polis"), "table"
+)
+_SUFFIXES = {".yaml": "abc", ".yml": "abc", ".cat": "cat", ".pb": "pb"}
+_OPENINGS = {
+    "cat": re.compile(rb"^# *(NUMBER ALTERNATIVES|DATA TYPE):", re.MULTILINE),
+    "pb": re.compile(rb"META\W+key\Wvalue"),
+    "abc": re.compile(rb"^profile: *(\[|\s+-)", re.MULTILINE),
+}
+_SURVEY_PART = re.compile(r"(responses|ratings)( ?\(\d+\))?\.\w+$")
+
+
+def read_scenario(source: Any, options: ReadOptions) -> Scenario:
+    """The scenario in a path, a DataFrame or an abcvoting profile."""
+    if isinstance(source, str | os.PathLike):
+        if not os.fspath(source):
+            raise InputError("The input's path is empty. Name a file, a folder or a zip.")
+        path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser fails on "~$book.xlsx")
+        name = str(path)
+        with progress.step(f"Reading {path.name or name}"):
+            reading = _read_path(path, options)
+        title = re.sub(r"(\.abc)?\.[A-Za-z]{2,6}$", "", Path(os.path.abspath(path)).name)  # noqa: PTH100
+    elif is_frame(source):
+        name, title, reading = "the DataFrame", "", _reader("table")(source, options)
+    elif hasattr(source, "num_cand"):
+        from fairslate.scenarios.readers.ballots.profiles import read_profile
+
+        name, title, reading = "the profile", "", read_profile(source, options)
+    else:
+        raise InputError(
+            f"Cannot read a {type(source).__name__}. Give a path, a DataFrame or an abcvoting profile; "
+            "for a matrix of approvals, use Scenario.from_approvals."
+        )
+    scenario = select(reading, name, options)
+    return replace(
+        scenario, source=replace(scenario.source, title=options.title or scenario.source.title or title)
+    )
+
+
+def _reader(kind: Any) -> Any:
+    name = str(kind).lower()
+    return choose("format", _ALSO_CALLED.get(name, name), READERS)
+
+
+def _read_path(path: Path, options: ReadOptions) -> Reading:
+    if callable(options.format):
+        return Reading(options.format(path))
+    if os.path.isdir(path) or _is_zip(path):  # noqa: PTH112 (Path.is_dir raises on an overlong name)
+        return _read_collection(path, options)
+    return _read_file(Source(path), options)
+
+
+def _is_zip(path: Path) -> bool:
+    """Whether this is a zip, and not the kind that an xlsx workbook is."""
+    start = Source(path).opening()
+    if not start.startswith(b"PK\x03\x04"):
+        return bool(start) and path.suffix.lower() == ".zip"
+    if path.suffix.lower() == ".ods":
+        raise InputError(f"{path} is an OpenDocument sheet. Save it as xlsx or CSV.")
+    return not (
+        path.suffix.lower() in (".xlsx", ".xlsm")
+        or re.search(rb"\[Content_Types\]|docProps/|xl/", start[:80])
+    )
+
+
+def _read_file(file: Source, options: ReadOptions) -> Reading:
+    kind = options.format or _SUFFIXES.get(Path(file.name).suffix)
+    if kind is None:
+        start = file.opening().replace(b"\0", b"")
+        kind = next((kind for kind, opening in _OPENINGS.items() if opening.search(start)), "table")
+    return _reader(kind)(file, options)
+
+
+def _read_collection(path: Path, options: ReadOptions) -> Reading:
+    sources = list_sources(path, options.limits)
+    files = export_files(sources)
+    if files.comments or files.matrix or (files.votes and files.summary):
+        return read_polis(files, str(path), options)
+    readable = [
+        s for s in sources if s.name.endswith((*TABLE_SUFFIXES, *_SUFFIXES)) and "readme" not in s.name
+    ]
+    parts = {match[1]: source for source in readable if (match := _SURVEY_PART.search(source.name))}
+    if len(parts) == 2 == sum(bool(_SURVEY_PART.search(source.name)) for source in readable):
+        from fairslate.scenarios.readers.shapes.read import read_survey_folder
+
+        return read_survey_folder(parts["ratings"], parts["responses"], options)
+    if len(readable) == 1:
+        return _read_file(readable[0], options)
+    held = ", ".join(source.name for source in readable[:6]) + (", …" if len(readable) > 6 else "")
+    raise InputError(
+        f"{path} holds {f'several files ({held}), but ' if readable else ''}no Polis export (comments.csv "
+        "and votes.csv), and no responses.csv with ratings.csv. Name the file to read."
+    )

@@ -1,0 +1,1 @@
+"""Polis exports: a folder or zip with ``comments.csv`` and the votes."""

@@ -1,0 +1,137 @@
+"""The statements of a Polis export, and its topic."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fairslate.core.errors import InputError
+from fairslate.core.statement import Statement
+from fairslate.core.text import counted
+from fairslate.scenarios.readers.limits import Limits
+from fairslate.scenarios.readers.reading import Log
+from fairslate.scenarios.readers.sources import Source
+from fairslate.scenarios.readers.tables import (
+    Table,
+    TableOptions,
+    header_key,
+    is_missing,
+    parse_flag,
+    parse_number,
+    plain_id,
+    quoted,
+    read_table,
+)
+
+STATEMENT_ID = ("comment-id", "tid", "statement-id")
+_BODY = ("comment-body", "txt", "comment", "statement", "text")
+COMMENT_COLUMNS = (*STATEMENT_ID, *_BODY, "author-id", "moderated", "agrees", "disagrees", "timestamp")
+
+
+@dataclass(frozen=True, eq=False)
+class Comments:
+    """The statements by id, with what the export says about them."""
+
+    statements: tuple[Statement, ...]
+    rejected: frozenset[str]
+    meta: frozenset[str]
+    totals: NDArray[np.float64] | None
+    """Agrees and disagrees as exported, a row a statement. They count repeated votes."""
+
+
+@dataclass(frozen=True)
+class Summary:
+    topic: str = ""
+    description: str = ""
+    attribution: str = ""
+    fictional: bool = False
+
+
+def by_number(ids: Iterable[str]) -> list[str]:
+    """Ids in numeric order, so that the order of a file's rows never matters."""
+    return sorted(ids, key=lambda name: (not name.isdecimal(), len(name), name))
+
+
+def read_comments(table: Table, limits: Limits, log: Log) -> Comments:
+    id_column, body = table.require(*STATEMENT_ID), table.require(*_BODY)
+    if not len(table):
+        raise InputError(f"{table.name} has a header but no statements.")
+    limits.check("statements", len(table), table.name, "statements")
+    table = _one_row_each(table, id_column, body, log)
+    ids = table.ids(id_column).values
+    author = table.find("author-id", "pid")
+    authors = [""] * len(ids) if author is None else map(plain_id, table.texts(author))
+    statements = tuple(
+        Statement(name, text, author=who or None)
+        for name, text, who in zip(ids, table.texts(body), authors, strict=True)
+    )
+    moderation, meta = np.ones(len(ids)), np.zeros(len(ids), dtype=bool)
+    if (column := table.find("moderated", "mod")) is not None:
+        moderation = table.convert(column, _moderation, np.int8, "-1, 0 or 1")
+    if (column := table.find("is-meta")) is not None:
+        meta = table.convert(column, parse_flag, np.bool_, "true or false")
+    if waiting := int(np.count_nonzero(moderation == 0)):
+        log.note(f"{counted(waiting, 'statement has', 'statements have')} not been moderated yet: kept.")
+    return Comments(
+        statements,
+        rejected=frozenset(ids[row] for row in np.flatnonzero(moderation < 0)),
+        meta=frozenset(ids[row] for row in np.flatnonzero(meta)),
+        totals=_totals(table),
+    )
+
+
+def read_summary(source: Source | None, options: TableOptions, log: Log) -> Summary:
+    """The topic. A summary that cannot be read costs only the title, so it is a note and not an error."""
+    if source is None:
+        return Summary()
+    try:
+        table = read_table(source, replace(options, header_row=None, sheet=None), headerless=True)
+    except InputError:
+        table = None
+    if table is None or len(table.header) < 2:
+        log.note(f"{source.name} could not be read, so the conversation's topic is not known.")
+        return Summary()
+    values = dict(zip(map(header_key, table.texts(0)), table.texts(1), strict=True))
+    return Summary(
+        values.get("topic", ""),
+        values.get("conversationdescription", ""),
+        values.get("attribution", ""),
+        bool(parse_flag(values.get("fictional", ""))),
+    )
+
+
+def _one_row_each(table: Table, id_column: int, body: int, log: Log) -> Table:
+    """The table in id order. A repeated row is skipped; two different rows with one id are an error."""
+    ids = table.ids(id_column)
+    first: dict[str, int] = {}
+    for row, code in enumerate(ids.codes.tolist()):
+        earlier = first.setdefault(ids.values[code], row)
+        if earlier != row and (table.words[table.cells[row]] != table.words[table.cells[earlier]]).any():
+            raise InputError(
+                f"{table.where(row)}: statement {quoted(ids.values[code])} is already on line "
+                f"{table.lines[earlier]}, as {quoted(table.cell(earlier, body))}. Delete one of the two."
+            )
+    if len(first) < len(table):
+        log.note(f"{table.file_name}: skipped {counted(len(table) - len(first), 'repeated row')}.")
+    return table.rows(np.array([first[name] for name in by_number(first)]))
+
+
+def _moderation(cell: str) -> float | None:
+    number = 0 if is_missing(cell) else parse_number(cell)
+    return number if number in (-1, 0, 1) else None
+
+
+def _totals(table: Table) -> NDArray[np.float64] | None:
+    columns = [table.find("agrees", "agree-count"), table.find("disagrees", "disagree-count")]
+    found = [column for column in columns if column is not None]
+    if len(found) < 2:
+        return None
+    # The totals only check the votes' signs, so one that cannot be read is passed over.
+    return table.convert(found, lambda cell: _or_nan(parse_number(cell)), np.float64, "a number")
+
+
+def _or_nan(number: float | None) -> float:
+    return np.nan if number is None else number

@@ -1,0 +1,40 @@
+"""Find the files of a Polis export, whatever a download has done to their names."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fairslate.core.errors import InputError
+from fairslate.scenarios.readers.sources import Source
+from fairslate.scenarios.readers.tables import TABLE_SUFFIXES
+
+# The matrix comes first, since its name ends like the list's.
+_ROLES = re.compile(
+    r"(?:(?P<matrix>participants?[-_ ]?votes)|(?P<votes>votes)|(?P<comments>comments)|(?P<summary>summary))"
+    r"(?: ?\(\d+\)| \d+| - copy| copy)?(?:\.csv)?\.\w+$"
+)
+
+
+@dataclass(frozen=True)
+class ExportFiles:
+    comments: Source | None = None
+    votes: Source | None = None
+    matrix: Source | None = None
+    summary: Source | None = None
+
+
+def export_files(sources: Sequence[Source]) -> ExportFiles:
+    """Which of these files plays which part."""
+    found: dict[str, Source] = {}
+    for source in sources:
+        match = _ROLES.search(source.name) if source.name.endswith(TABLE_SUFFIXES) else None
+        if match and match.lastgroup:
+            earlier = found.setdefault(match.lastgroup, source)
+            if earlier != source:
+                raise InputError(
+                    f"{earlier} and {source} are two files of the same kind. Keep one export to a folder or "
+                    "zip, or name the folder of the one that you mean."
+                )
+    return ExportFiles(**found)

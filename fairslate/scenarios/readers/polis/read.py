@@ -1,0 +1,103 @@
+"""Put a Polis export's files together."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from fairslate.core.errors import InputError
+from fairslate.core.scenario import Scenario
+from fairslate.scenarios.readers.options import ReadOptions
+from fairslate.scenarios.readers.polis import signs
+from fairslate.scenarios.readers.polis.comments import (
+    COMMENT_COLUMNS,
+    Comments,
+    by_number,
+    read_comments,
+    read_summary,
+)
+from fairslate.scenarios.readers.polis.files import ExportFiles
+from fairslate.scenarios.readers.polis.votes import Cast, read_vote_list, read_vote_matrix
+from fairslate.scenarios.readers.reading import Log, Reading
+from fairslate.scenarios.readers.sources import MEGABYTE
+from fairslate.scenarios.readers.tables import read_table
+
+# A second, larger copy of the votes is not worth its memory when the totals can check the signs.
+_LARGEST_MATRIX_TO_COMPARE = 20 * MEGABYTE
+
+
+def read_polis(files: ExportFiles, name: str, options: ReadOptions) -> Reading:
+    """The conversation in ``files``. With no vote file, its authors are the participants."""
+    if files.comments is None:
+        raise InputError(
+            f"{name} has no comments.csv, which holds a Polis conversation's statements. Add it."
+        )
+    log = Log()
+    log.guess("format", "Polis export")
+    table = read_table(files.comments, options.table, expect=COMMENT_COLUMNS)
+    log.table(table)
+    comments = read_comments(table, options.limits, log)
+    cast = _read_cast(files, comments, options, log)
+    if cast is None:
+        log.note(
+            "This export has no vote file (votes.csv or participants-votes.csv). With --llm, a language "
+            "model can work from the texts alone."
+        )
+        authors = {s.author for s in comments.statements if s.author and s.id not in comments.rejected}
+        scenario = Scenario(tuple(by_number(authors)), comments.statements)
+    else:
+        scenario = Scenario(tuple(cast.participants), comments.statements, votes=cast.votes)
+    summary = read_summary(files.summary, options.table, log)
+    source = log.source(summary.topic, summary.description, summary.attribution, summary.fictional)
+    return Reading(replace(scenario, source=source), comments.rejected, comments.meta)
+
+
+def _read_cast(files: ExportFiles, comments: Comments, options: ReadOptions, log: Log) -> Cast | None:
+    source = files.votes or files.matrix
+    if source is None:
+        return None
+    columns = {statement.id: column for column, statement in enumerate(comments.statements)}
+    cast = (read_vote_list if files.votes else read_vote_matrix)(source, columns, options, log)
+    log.guess("votes from", source.name)
+    if not len(cast.votes):
+        raise InputError(
+            f"{source} has no usable votes. Export the conversation again once people have voted."
+        )
+    if options.flip_votes:
+        cast = replace(cast, votes=replace(cast.votes, value=-cast.votes.value))
+    log.guess("agree is", "-1" if options.flip_votes else "1")
+    against = _contradiction(cast, files, comments, columns, options, log)
+    if against and options.flip_votes is None:
+        raise InputError(
+            f"The votes in {source} look reversed: flipped, they fit {against} better. Agree is -1 in "
+            "Polis's API dumps and 1 in its CSV exports. Use --flip-votes, or --no-flip-votes to read them "
+            "as they are."
+        )
+    if against:
+        log.note(
+            f"Read as you asked, the votes contradict {against}. Check that agree and disagree are right."
+        )
+    return cast
+
+
+def _contradiction(
+    cast: Cast,
+    files: ExportFiles,
+    comments: Comments,
+    columns: Mapping[str, int],
+    options: ReadOptions,
+    log: Log,
+) -> str | None:
+    """What, if anything, the votes would fit better if they were flipped."""
+    if comments.totals is not None and signs.reversed_against_totals(cast.votes, comments.totals):
+        return "the totals in comments.csv"
+    if files.votes is None or files.matrix is None:
+        return None
+    try:
+        if comments.totals is not None and files.matrix.size > _LARGEST_MATRIX_TO_COMPARE:
+            return None
+        matrix = read_vote_matrix(files.matrix, columns, options, Log())
+    except InputError:
+        log.note(f"{files.matrix.name} could not be read, so the votes were not compared with it.")
+        return None
+    return files.matrix.name if signs.reversed_against_matrix(cast, matrix) else None

@@ -1,0 +1,29 @@
+"""Notice votes whose sign is reversed: agree is -1 in Polis's database and +1 in its CSV exports."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fairslate.core.votes import AGREE, DISAGREE, Votes
+from fairslate.scenarios.readers.polis.votes import Cast
+
+
+def reversed_against_totals(votes: Votes, totals: NDArray[np.float64]) -> bool:
+    """Whether the flipped votes are closer to the exported agrees and disagrees, over all statements."""
+    counts = np.column_stack([votes.per_statement(AGREE), votes.per_statement(DISAGREE)])
+    return bool(np.nansum(abs(counts[:, ::-1] - totals)) < np.nansum(abs(counts - totals)))
+
+
+def reversed_against_matrix(cast: Cast, matrix: Cast) -> bool:
+    """Whether more of the votes that both files hold are opposite than are the same."""
+    position = {name: place for place, name in enumerate(cast.participants)}
+    people = np.array([position.get(name, -1) for name in matrix.participants], dtype=np.int64)
+    shared = matrix.votes.where(people[matrix.votes.participant] >= 0)
+    _, here, there = np.intersect1d(
+        cast.votes.participant.astype(np.int64) * cast.votes.m + cast.votes.statement,
+        people[shared.participant] * cast.votes.m + shared.statement,
+        assume_unique=True,
+        return_indices=True,
+    )
+    return int((cast.votes.value[here].astype(np.int64) * shared.value[there]).sum()) < 0

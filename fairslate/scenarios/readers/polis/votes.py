@@ -1,0 +1,103 @@
+"""The votes of a Polis export, from the list or from the matrix."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fairslate.core.errors import InputError
+from fairslate.core.text import counted
+from fairslate.core.votes import Votes
+from fairslate.scenarios.readers.options import ReadOptions
+from fairslate.scenarios.readers.polis.comments import STATEMENT_ID, by_number
+from fairslate.scenarios.readers.reading import Log
+from fairslate.scenarios.readers.repeats import TIME_COLUMNS, latest_rows
+from fairslate.scenarios.readers.sources import Source
+from fairslate.scenarios.readers.tables import Table, header_key, plain_id, quoted, read_table
+from fairslate.scenarios.readers.vocabulary import UNSEEN, read_votes
+
+_VOTER = ("voter-id", "participant", "participant-id", "pid", "voter")
+_MATRIX_COLUMNS = (*_VOTER, "xid", "group-id", "n-comments", "n-votes", "n-agree", "n-disagree")
+
+
+@dataclass(frozen=True, eq=False)
+class Cast:
+    """The people who voted, by id, and their votes."""
+
+    participants: list[str]
+    votes: Votes
+
+
+def read_vote_list(source: Source, columns: Mapping[str, int], options: ReadOptions, log: Log) -> Cast:
+    """``votes.csv``, a row a vote. ``columns`` gives each known statement's position."""
+    table = read_table(source, options.table, expect=(*_VOTER, *STATEMENT_ID, "vote", "timestamp"))
+    log.table(table)
+    voter, statement, vote = table.require(*_VOTER), table.require(*STATEMENT_ID), table.require("vote")
+    values, voters, named = read_votes(table, vote), table.ids(voter), table.ids(statement)
+    options.limits.check_shape(len(voters.values), len(columns), table.name)
+    positions = np.array([columns.get(name, -1) for name in named.values], dtype=np.int32)[named.codes]
+    cast = values != UNSEEN
+    _note_unknown(int(np.count_nonzero(cast & (positions < 0))), log)
+    if not cast.all():
+        log.note(f"{table.file_name} has {counted(int((~cast).sum()), 'row')} with an empty vote: unseen.")
+    rows = np.flatnonzero(cast & (positions >= 0))
+    pairs = positions[rows].astype(np.int64) * len(voters.values) + voters.codes[rows]
+    ignored = {header_key(name) for name in options.ignore_column}
+    times = [table.find(name) for name in TIME_COLUMNS if header_key(name) not in ignored]
+    rows = latest_rows(table, rows, pairs, values[rows], [c for c in times if c is not None], log)
+    return _cast(voters.values, len(columns), voters.codes[rows], positions[rows], values[rows], log)
+
+
+def read_vote_matrix(source: Source, columns: Mapping[str, int], options: ReadOptions, log: Log) -> Cast:
+    """``participants-votes.csv``, a row a person and a column a statement id."""
+    table = read_table(source, options.table, expect=_MATRIX_COLUMNS)
+    log.table(table)
+    voters = table.ids(table.require(*_VOTER))
+    options.limits.check_shape(len(table), len(columns), table.name)
+    if len(voters.values) < len(table):
+        row = int(np.argmax(voters.codes != np.arange(len(table))))
+        raise InputError(
+            f"{table.where(row)}: participant {quoted(voters.values[voters.codes[row]])} is already on line "
+            f"{table.lines[voters.codes[row]]}. Delete one of the two rows."
+        )
+    names = [plain_id(name) for name in table.header]
+    found = [column for column, name in enumerate(names) if name in columns or name.isdecimal()]
+    _check_distinct(table, [names[column] for column in found])
+    matrix = read_votes(table, found)
+    people, offsets = np.nonzero(matrix != UNSEEN)
+    positions = np.array([columns.get(names[column], -1) for column in found], dtype=np.int32)[offsets]
+    known = positions >= 0
+    _note_unknown(int((~known).sum()), log)
+    return _cast(
+        voters.values, len(columns), people[known], positions[known], matrix[people, offsets][known], log
+    )
+
+
+def _check_distinct(table: Table, names: Sequence[str]) -> None:
+    seen: set[str] = set()
+    for name in names:
+        if name in seen:
+            raise InputError(f"{table.name} has two columns for statement {name}. Delete one of them.")
+        seen.add(name)
+
+
+def _note_unknown(count: int, log: Log) -> None:
+    if count:
+        log.note(
+            f"Left out {counted(count, 'vote')} on unknown statements, which comments.csv does not have."
+        )
+
+
+def _cast(ids: list[str], m: int, people: NDArray, statements: NDArray, values: NDArray, log: Log) -> Cast:
+    voted = np.flatnonzero(np.bincount(people, minlength=len(ids)))
+    if silent := len(ids) - len(voted):
+        log.note(
+            f"{counted(silent, 'person in the export has', 'people in the export have')} no vote at all."
+        )
+    participants = by_number(ids[code] for code in voted.tolist())
+    position = {name: place for place, name in enumerate(participants)}
+    renumbered = np.array([position.get(name, -1) for name in ids], dtype=np.int32)
+    return Cast(participants, Votes.of(len(participants), m, renumbered[people], statements, values))

@@ -1,0 +1,78 @@
+"""Columns that identify a person, or that a form tool added. They are never part of a persona."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from fairslate.scenarios.readers.tables import header_key
+
+_BOOKKEEPING = """
+    timestamp, datetime, date, time, created, created at, modified, updated at, submitted,
+    submitted at, submit date, submission date, submission time, start time,
+    completion time, last modified time, start date, end date, recorded date, status,
+    response type, progress, duration, duration (in seconds), finished,
+    distribution channel, user language, collector id, custom data 1, total score,
+    total points, quiz feedback, zeitstempel, horodateur, marca temporal,
+    carimbo de data/hora, tijdstempel, 時間戳記, 时间戳记, タイムスタンプ, group-id, n-comments, n-votes,
+    n-agree, n-disagree, important, importance, is-seed, weight, index, unnamed: 0
+"""
+_BOOKKEEPING_KEYS = frozenset(header_key(name) for name in _BOOKKEEPING.split(","))
+_IDENTIFYING = (
+    r"(first|last|full|given|family|user|nick|sur|fore|display|screen)? ?names?|"
+    r"e ?mail|mail|(tele|cell ?)?phone|"
+    r"mobile|tel|fax|address|street|ip|latitude|longitude|lat|lon|lng|gps|birthday|birth ?date|date of birth|"
+    r"dob|ssn|passport|iban|signature|initials|contact|handle|twitter|linkedin|whatsapp|xid|id|uuid|token|login|"
+    r"password|recipient|(external|student|employee|staff|account|membership) (data )?(reference|number)|"
+    r"(vor|nach|benutzer)name|adresse|anschrift|telefon\w*|geburtsdatum|nom|prénom|courriel|téléphone|"
+    r"nombre|apellidos?|correo|teléfono|dirección|naam|nome|cognome"
+)
+_SHORT_HEADER = re.compile(
+    rf"\b({_IDENTIFYING})\b|姓名|名字|氏名|名前|電話|电话|手機|手机|郵件|邮件|邮箱|信箱|地址|住所|身[分份][證证]"
+)
+_ASKS_FOR_IT = re.compile(
+    r"\b(your|ihre?n?|deine?n?|votre|ton|su|tu) (\w+ ){0,2}?"
+    r"(name|surname|e ?mail|phone|mobile number|(?<!to )address|contact details|"
+    r"date of birth|nom|nombre|correo)\b"
+    r"|^(e ?mail|name|phone)\b|\b(e ?mail address|phone number|call you|contact you|reach you)\b"
+)
+_EMAIL = re.compile(r"[^\s@]@[\w-]+\.[\w.-]*\w")
+_NUMBER_OR_ADDRESS = re.compile(
+    r"(\d{1,3}\.){3}\d{1,3}|([0-9a-f]{0,4}:){3,7}[0-9a-f]{1,4}|(?=(\D*\d){9})\+?[\d ()./-]{9,20}|https?://\S+",
+    re.IGNORECASE,
+)
+_DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}([ T,].{0,30})?")
+
+
+def is_bookkeeping(header: str, values: Sequence[str] = ()) -> bool:
+    """Whether a column records how a row was collected: its time, its progress."""
+    dates = sum(bool(_DATE.fullmatch(value)) for value in values)
+    return header_key(header) in _BOOKKEEPING_KEYS or dates * 2 > len(values)
+
+
+def is_private(header: str, values: Sequence[str] = ()) -> bool:
+    """Whether a column could identify someone, by its header or by its distinct, non-empty ``values``.
+
+    >>> is_private("What is your full name?"), is_private("How should we address traffic?")
+    (True, False)
+    """
+    words = (
+        re.sub(r"[\W_]+", " ", re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=IP)(?=A)", " ", header)).casefold().strip()
+    )
+    short = len(words.split()) <= 4 and len(words) <= 40
+    return bool((short and _SHORT_HEADER.search(words)) or _ASKS_FOR_IT.search(words)) or holds_contacts(
+        values
+    )
+
+
+def holds_contacts(values: Sequence[str]) -> bool:
+    """Whether many of these are e-mail addresses, phone numbers, network addresses or links."""
+    found = sum(len(v) < 100 and bool(_EMAIL.search(v) or _NUMBER_OR_ADDRESS.fullmatch(v)) for v in values)
+    return found > 0 and found * 4 >= len(values)
+
+
+def identifies_people(ids: Sequence[str]) -> bool:
+    """Whether participant ids are really e-mail addresses or full names, rather than codes."""
+    sample = [name for name in ids[:2000] if len(name) < 100]
+    names = sum(" " in name and name[0].isupper() and not any(map(str.isdigit, name)) for name in sample)
+    return names * 2 > len(sample) or any("@" in name and _EMAIL.search(name) for name in ids)

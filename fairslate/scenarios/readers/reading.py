@@ -1,0 +1,54 @@
+"""What a reader hands on: all that the input holds, before anything is left out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from fairslate.core.scenario import Scenario, Source
+from fairslate.scenarios.readers.tables import Table
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A scenario with every participant and statement, and the ids that the input itself marks."""
+
+    scenario: Scenario
+    rejected: frozenset[str] = frozenset()
+    flagged_as_profile: frozenset[str] = frozenset()
+
+
+@dataclass
+class Log:
+    """The guesses that a reader made and the things it left out, for ``inspect`` and the report."""
+
+    detected: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def guess(self, what: str, value: str | Iterable[str]) -> None:
+        """Record a guess. A second file's guess joins the first's."""
+        text = value if isinstance(value, str) else "; ".join(value)
+        earlier = self.detected.get(what)
+        if text and not (earlier and text in earlier.split("; ")):
+            self.detected[what] = f"{earlier}; {text}" if earlier else text
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def encoding(self, codec: str) -> None:
+        self.guess("encoding", codec.replace("utf-8-sig", "utf-8 with BOM"))
+
+    def table(self, table: Table) -> None:
+        """Record how a table was saved."""
+        self.encoding(table.encoding or "")
+        self.guess("delimiter", table.delimiter or "")
+        self.guess("sheet", table.sheet or "")
+        self.guess("header row", str(table.header_line or ""))
+        for note in table.notes:
+            self.note(note)
+
+    def source(
+        self, title: str, description: str = "", attribution: str = "", fictional: bool = False
+    ) -> Source:
+        return Source(title, description, attribution, fictional, 0, tuple(self.notes), dict(self.detected))

@@ -1,0 +1,1 @@
+"""Tables of opinions: votes or ratings, long or wide, and free text."""

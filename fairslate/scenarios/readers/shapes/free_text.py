@@ -1,0 +1,63 @@
+"""People's written answers, each with its question."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from fairslate.core.errors import InputError
+from fairslate.core.persona import Answer
+from fairslate.core.text import counted, one_line
+from fairslate.scenarios.readers.options import ReadOptions
+from fairslate.scenarios.readers.reading import Log
+from fairslate.scenarios.readers.shapes.columns import STATEMENT, TEXT
+from fairslate.scenarios.readers.shapes.layout import Layout
+from fairslate.scenarios.readers.tables import Labels, header_key, is_missing, quoted
+
+_NOT_QUESTIONS = frozenset(map(header_key, (*TEXT, *STATEMENT)))
+
+
+def read_answers(layout: Layout, people: Labels, options: ReadOptions, log: Log) -> tuple[Answer, ...]:
+    """The answers in row order, without empty ones and those to skipped questions."""
+    table = layout.table
+    asked = table.texts(layout.question.position) if layout.question else None
+    columns = [
+        ("" if header_key(column.header) in _NOT_QUESTIONS else column.header, table.texts(column.position))
+        for column in layout.texts
+    ]
+    written = [
+        Answer(people.values[code], cells[row], asked[row] if asked else header)
+        for row, code in enumerate(people.codes.tolist())
+        for header, cells in columns
+    ]
+    answers = [answer for answer in written if not is_missing(answer.text)]
+    if len(answers) < len(written) and not (layout.vote or layout.statements):
+        log.note(f"Left out {counted(len(written) - len(answers), 'empty answer')}.")
+    if layout.vote:
+        answers = list(
+            dict.fromkeys(answers)
+        )  # A long table repeats a person's answer on each of their rows.
+    questions = list(filter(None, dict.fromkeys(answer.question for answer in written)))
+    log.guess("questions", (f"{n}. {one_line(question, 90)}" for n, question in enumerate(questions[:40], 1)))
+    skipped = {question for name in options.skip_question for question in _meant(name, questions)}
+    for question in filter(skipped.__contains__, questions):
+        log.note(f"Left out the answers to {quoted(question, 120)}, as asked.")
+    return tuple(answer for answer in answers if answer.question not in skipped)
+
+
+def _meant(name: str, questions: Sequence[str]) -> list[str]:
+    """The questions that a text, a part of one, or numbers such as "7,8" stand for."""
+    if name in questions:
+        return [name]
+    numbers = [part.strip() for part in name.split(",")]
+    if all(
+        number.isdecimal() and len(number) < 9 and 1 <= int(number) <= len(questions) for number in numbers
+    ):
+        return [questions[int(number) - 1] for number in numbers]
+    matches = [question for question in questions if name.casefold() in question.casefold()]
+    if len(matches) != 1 or name.isdecimal():
+        found = "no" if name.isdecimal() or not matches else len(matches)
+        raise InputError(
+            f"--skip-question {quoted(name)} matches {found} questions. Give the number that `fairslate "
+            f"inspect` shows (there are {len(questions)}), or words that only that question has."
+        )
+    return matches

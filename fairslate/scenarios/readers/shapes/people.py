@@ -1,0 +1,77 @@
+"""Whose row each row is, and the attributes that a table gives people."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from fairslate.core.errors import InputError
+from fairslate.core.persona import Attribute
+from fairslate.core.scenario import Scenario
+from fairslate.scenarios.readers.shapes.layout import Layout
+from fairslate.scenarios.readers.tables import Labels, is_missing, plain_id, quoted
+
+
+def read_people(layout: Layout) -> Labels:
+    """The participants in order of appearance. Without an id column, each row is a person, from "1"."""
+    table, column = layout.table, layout.participant
+    if column is None:
+        return Labels([str(row + 1) for row in range(len(table))], np.arange(len(table), dtype=np.int32))
+    people = table.ids(column.position)
+    if layout.anonymise:
+        people = table.labels(column.position, str.casefold)
+    if layout.statements and len(people.values) < len(table):
+        row = int(np.argmax(people.codes != np.arange(len(table))))
+        raise InputError(
+            f"{table.where(row, column.position)}: this participant already has a row "
+            f"({table.lines[people.codes[row]]}). Delete one of the two or, if every row is a different "
+            f"person, use --ignore-column {quoted(column.header or str(column.position + 1))}."
+        )
+    return people
+
+
+def read_attributes(layout: Layout, people: Labels) -> tuple[Attribute, ...]:
+    """The attribute columns. One that differs between a person's rows moves to the layout's ignored ones."""
+    attributes = []
+    for column in list(layout.attributes):
+        found = _one_spelling(
+            layout.table.labels(column.position, lambda cell: plain_id(" ".join(cell.split())))
+        )
+        distinct = Attribute.of(column.label, found.values)
+        rows = distinct.codes[found.codes]
+        known = rows >= 0
+        codes = np.full(len(people.values), -1, np.int32)
+        codes[people.codes[known]] = rows[known]
+        if (codes[people.codes[known]] == rows[known]).all():
+            attributes.append(replace(distinct, codes=codes))
+        else:
+            layout.attributes.remove(column)
+            layout.ignored.append(column)
+    return tuple(attributes)
+
+
+def anonymised(scenario: Scenario) -> Scenario:
+    """The scenario with its participants numbered from "1", wherever their ids appear."""
+    number = {name: str(position + 1) for position, name in enumerate(scenario.participants)}
+    ratings = scenario.ratings
+    if ratings is not None:
+        explanations = {(number[who], on): text for (who, on), text in ratings.explanations.items()}
+        ratings = replace(ratings, explanations=explanations)
+    return replace(
+        scenario,
+        participants=tuple(number.values()),
+        statements=tuple(replace(s, author=s.author and number[s.author]) for s in scenario.statements),
+        answers=tuple(replace(answer, participant=number[answer.participant]) for answer in scenario.answers),
+        ratings=ratings,
+    )
+
+
+def _one_spelling(labels: Labels) -> Labels:
+    """Give "north", "North" and "NORTH" the commonest of those spellings, and "N/A" none."""
+    counts = Counter(dict(zip(labels.values, np.bincount(labels.codes).tolist(), strict=True)))
+    usual = {value.casefold(): value for value, _ in reversed(counts.most_common())}
+    return Labels(
+        ["" if is_missing(value) else usual[value.casefold()] for value in labels.values], labels.codes
+    )

@@ -1,0 +1,189 @@
+"""Read a table of opinions, or a folder with one table of ratings and one of written answers."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from fairslate.core.errors import InputError
+from fairslate.core.persona import Attribute
+from fairslate.core.scenario import Scenario
+from fairslate.core.statement import Statement
+from fairslate.core.text import counted, one_line
+from fairslate.scenarios.readers.options import ReadOptions
+from fairslate.scenarios.readers.polis.comments import COMMENT_COLUMNS
+from fairslate.scenarios.readers.polis.files import ExportFiles
+from fairslate.scenarios.readers.polis.read import read_polis
+from fairslate.scenarios.readers.private import identifies_people, is_private
+from fairslate.scenarios.readers.reading import Log, Reading
+from fairslate.scenarios.readers.shapes.columns import KNOWN_NAMES, Column
+from fairslate.scenarios.readers.shapes.free_text import read_answers
+from fairslate.scenarios.readers.shapes.layout import Layout, detect_layout
+from fairslate.scenarios.readers.shapes.opinions import Opinions, read_long, read_wide
+from fairslate.scenarios.readers.shapes.people import anonymised, read_attributes, read_people
+from fairslate.scenarios.readers.sources import Source
+from fairslate.scenarios.readers.tables import Table, header_key, read_table
+
+_TEST_RESPONSES = ("Survey Preview", "Survey Test", "Spam")
+
+
+def read_survey(source: Any, options: ReadOptions) -> Reading:
+    """The opinions in one table: a :class:`Source` or a DataFrame."""
+    log = Log()
+    table = _table(source, options, log)
+    keys = set(map(header_key, table.header))
+    if {"commentid", "voterid"} <= keys or {"nvotes", "nagree"} <= keys or {"commentid", "moderated"} <= keys:
+        if "commentbody" in keys and "vote" not in keys and isinstance(source, Source):
+            return read_polis(ExportFiles(comments=source), table.name, options)
+        log.note(
+            "This is one file of a Polis export, without comments.csv. Give the whole folder or zip to get "
+            "the statements' texts and to leave out the rejected ones."
+        )
+    return _finish(*_read(table, options, log), options, log)
+
+
+def read_survey_folder(ratings: Source, responses: Source, options: ReadOptions) -> Reading:
+    """Ratings of some statements, joined by participant id with the same people's written answers."""
+    log = Log()
+    tables = _table(ratings, options, log), _table(responses, options, log)
+    for_ratings = replace(options, text_column=(), question_column=None, skip_question=())
+    for_text = replace(options, statement_column=(), vote_column=None, shape="text")
+    rated, hide_rated = _read(tables[0], _applicable(for_ratings, *tables), log)
+    wrote, hide_wrote = _read(tables[1], _applicable(for_text, *reversed(tables)), log)
+    if rated.real_votes is None:
+        raise InputError(f"{ratings} holds no ratings. Name their column with --vote-column.")
+    if set(rated.participants).isdisjoint(wrote.participants):
+        raise InputError(
+            f"{ratings} and {responses} have no participant in common. Give both files the same ids, name "
+            "their column with --participant-column, or read one of the files alone."
+        )
+    people = tuple(dict.fromkeys([*rated.participants, *wrote.participants]))
+    attributes = {a.name: _spread(a, part, people) for part in (wrote, rated) for a in part.attributes}
+    if unrated := len(people) - rated.n:
+        log.note(f"{counted(unrated, 'person', 'people')} wrote but rated nothing. --min-votes 0 keeps them.")
+    joined = replace(
+        rated,
+        participants=people,
+        votes=None if rated.votes is None else replace(rated.votes, n=len(people)),
+        ratings=rated.ratings
+        and replace(rated.ratings, entries=replace(rated.ratings.entries, n=len(people))),
+        attributes=tuple(attributes.values()),
+        answers=rated.answers + wrote.answers,
+    )
+    return _finish(joined, hide_rated or hide_wrote, options, log)
+
+
+def _table(source: Any, options: ReadOptions, log: Log) -> Table:
+    given = (options.participant_column, options.vote_column, *options.statement_column, *options.text_column)
+    table = read_table(source, options.table, expect=(*KNOWN_NAMES, *COMMENT_COLUMNS, *filter(None, given)))
+    log.guess("format", table.format)
+    log.table(table)
+    status = table.find("response type", "status") if table.short_header else None
+    if status is not None and (tests := np.isin(table.texts(status), _TEST_RESPONSES)).any():
+        log.note(
+            f"Left out {counted(int(tests.sum()), 'response')} that Qualtrics marks as a preview, test or "
+            "spam."
+        )
+        table = table.rows(~tests)
+    if not len(table):
+        raise InputError(
+            f"{table.name} has a header but no rows under it. Its columns are {table.describe_columns()}."
+        )
+    return table
+
+
+def _read(table: Table, options: ReadOptions, log: Log) -> tuple[Scenario, bool]:
+    """The table's scenario, and whether its participant ids identify people."""
+    layout = detect_layout(table, options)
+    people = read_people(layout)
+    options.limits.check("participants", len(people.values), table.name, "participants")
+    opinions = Opinions()
+    if layout.vote or layout.statements:
+        opinions = (read_long if layout.vote else read_wide)(layout, people, options, log)
+    scenario = Scenario(
+        tuple(people.values),
+        opinions.statements,
+        votes=opinions.votes,
+        ratings=opinions.ratings,
+        attributes=read_attributes(layout, people),
+        answers=read_answers(layout, people, options, log) if layout.texts or options.skip_question else (),
+    )
+    _describe(layout, log)
+    log.guess("grid questions", (one_line(question, 90) for question in opinions.grid_questions))
+    column = layout.participant
+    by_header = column and is_private(column.header) and not header_key(column.header).endswith("id")
+    return scenario, bool(layout.anonymise or by_header or identifies_people(people.values))
+
+
+def _finish(scenario: Scenario, hide: bool, options: ReadOptions, log: Log) -> Reading:
+    if scenario.real_votes is None:
+        scenario = _texts_as_statements(scenario, options, log)
+    if hide:
+        scenario = anonymised(scenario)
+        log.note("The participants' ids are names or addresses, so they were replaced by numbers.")
+    left_out = scenario.source.participants_left_out
+    return Reading(replace(scenario, source=replace(log.source(""), participants_left_out=left_out)))
+
+
+def _texts_as_statements(scenario: Scenario, options: ReadOptions, log: Log) -> Scenario:
+    """With nothing to vote on, people's own answers are the candidates, and those who wrote take part."""
+    if not scenario.answers:
+        raise InputError("The input has no usable text: every answer is empty or skipped.")
+    options.limits.check("statements", len(scenario.answers), "The input", "written answers")
+    writers = {answer.participant for answer in scenario.answers}
+    kept = scenario.among(np.flatnonzero([name in writers for name in scenario.participants]))
+    if silent := scenario.n - kept.n:
+        log.note(f"Left out {counted(silent, 'person', 'people')} who wrote nothing.")
+    log.note(
+        "There are no votes, only free text. With --llm, a language model can work from the texts alone."
+    )
+    return replace(
+        kept,
+        statements=tuple(
+            Statement(str(n), a.text, author=a.participant) for n, a in enumerate(kept.answers, 1)
+        ),
+        source=replace(kept.source, participants_left_out=silent),
+    )
+
+
+def _describe(layout: Layout, log: Log) -> None:
+    def labels(columns: list[Column]) -> list[str]:
+        more = [f"and {len(columns) - 12:,} more"] if len(columns) > 12 else []
+        return [one_line(column.label, 40) for column in columns[:12]] + more
+
+    arrangement = "long" if layout.vote else "wide" if layout.statements else None
+    log.guess(
+        "shape", f"{'ratings' if layout.graded else 'votes'}, {arrangement}" if arrangement else "free text"
+    )
+    log.guess(
+        "participant column", layout.participant.label if layout.participant else "none: a row a person"
+    )
+    for role in ("statement", "vote", "question"):
+        log.guess(f"{role} column", labels(list(filter(None, [getattr(layout, role)]))))
+    log.guess("statement columns", labels(layout.statements))
+    log.guess("text columns", labels(layout.texts))
+    log.guess("attribute columns", labels(layout.attributes))
+    log.guess("private columns", labels(layout.private))
+    unused = [layout.explanation] if layout.explanation and not layout.graded else []
+    ignored = [*([] if layout.vote else layout.times), *layout.ignored, *unused]
+    log.guess("ignored columns", labels(ignored))
+    if layout.private:
+        log.note(f"Did not read {counted(len(layout.private), 'column')} that could identify people.")
+
+
+def _applicable(options: ReadOptions, table: Table, other: Table) -> ReadOptions:
+    """The options without the column names that belong to the folder's other table."""
+
+    def own(names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(name for name in names if table.find(name) is not None or other.find(name) is None)
+
+    return replace(
+        options, ignore_column=own(options.ignore_column), attribute_column=own(options.attribute_column)
+    )
+
+
+def _spread(attribute: Attribute, part: Scenario, people: tuple[str, ...]) -> Attribute:
+    codes = dict(zip(part.participants, attribute.codes.tolist(), strict=True))
+    return replace(attribute, codes=np.array([codes.get(name, -1) for name in people], np.int32))

@@ -1,0 +1,62 @@
+"""The one entry point of the table layer."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from fairslate.core.errors import InputError
+from fairslate.scenarios.readers.encoding import decode, detect_encoding
+from fairslate.scenarios.readers.sources import Source
+from fairslate.scenarios.readers.tables.cells import header_key
+from fairslate.scenarios.readers.tables.delimited import read_delimited
+from fairslate.scenarios.readers.tables.options import DETECT, TableOptions
+from fairslate.scenarios.readers.tables.table import Table
+from fairslate.scenarios.readers.tables.typed import read_frame, read_json_lines
+from fairslate.scenarios.readers.tables.workbook import read_workbook
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".jsonl", ".ndjson", ".json")
+_OTHER_FORMATS = {
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Office file",
+    b"%PDF-": "a PDF",
+    b"\x1f\x8b": "compressed with gzip",
+    b"PAR1": "a Parquet file",
+    b"$FL2": "an SPSS file",
+}
+_WEB_PAGE = re.compile(r"\s*<(!doctype html|html|\?xml)", re.IGNORECASE)
+_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
+
+
+def is_frame(source: object) -> bool:
+    """Whether this is a pandas DataFrame, without importing pandas."""
+    return hasattr(source, "columns") and hasattr(source, "iloc")
+
+
+def read_table(
+    source: Any, options: TableOptions = DETECT, *, expect: Iterable[str] = (), headerless: bool = False
+) -> Table:
+    """Read a path, a :class:`Source` or a DataFrame. The content decides the format, not the file's name.
+
+    ``expect`` lists column names that the caller knows. None is required: they help to find the header
+    under a title. A ``headerless`` file gets the column names "1", "2" and so on.
+    """
+    keys = {header_key(name) for name in expect}
+    if is_frame(source):
+        return read_frame(source, options, keys)
+    file = source if isinstance(source, Source) else Source(Path(os.fspath(source)))
+    data, name = file.read(options.limits), str(file)
+    if data.startswith(b"PK\x03\x04"):
+        return read_workbook(data, name, options, keys, headerless)
+    for magic, kind in _OTHER_FORMATS.items():
+        if data.startswith(magic):
+            raise InputError(f"{name} is {kind}. Save the table as CSV or xlsx.")
+    encoding = detect_encoding(data, name, options.encoding)
+    start = data[:4096].decode(encoding, errors="ignore")
+    if _WEB_PAGE.match(start):
+        raise InputError(f"{name} is a web page, not a table. Download the raw file, or export it as CSV.")
+    if _JSON.match(start) or file.name.endswith((".jsonl", ".ndjson", ".json")):
+        return read_json_lines(*decode(data, name, encoding), name, options, keys)
+    return read_delimited(data, encoding, name, options, keys, headerless)
