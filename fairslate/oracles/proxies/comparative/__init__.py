@@ -1,0 +1,1 @@
+"""Read which of two options a text prefers (Kang et al., "LLM-augmented Preference Learning")."""

@@ -1,0 +1,124 @@
+"""The torch side of the `encoder` method: a pretrained network, and a training loop that suits a CPU."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import AutoModelForSequenceClassification, AutoTokenizer, get_linear_schedule_with_warmup
+from transformers.utils import logging
+
+from fairslate.oracles.proxies.comparative.comparison import CLASSES
+from fairslate.oracles.proxies.comparative.masking import FIRST, SECOND, excerpt
+
+HYPOTHESIS = f"{FIRST} is better than {SECOND}."
+MAX_WORDS = 80
+MAX_TOKENS = 192
+_READ_BATCH = 32
+_IMPOSSIBLE = -1e4
+# How an entailment model's outputs line up with CLASSES, given HYPOTHESIS. "Equal" starts from neutral.
+_ENTAILMENT_ROWS = ("neutral", "entailment", "contradiction", "neutral")
+
+
+@dataclass(frozen=True)
+class Network:
+    model: Any
+    tokenizer: Any
+
+    def encode(self, text: str) -> tuple[Any, bool]:
+        """The model's input for a masked text, and whether the text had to be shortened."""
+        limit, words = min(MAX_TOKENS, self.tokenizer.model_max_length), MAX_WORDS
+        while True:
+            part = excerpt(text, words)
+            encoded = self.tokenizer(part, HYPOTHESIS, verbose=False)
+            if len(encoded["input_ids"]) <= limit:
+                return encoded, part != text
+            if words <= 2:
+                return self.tokenizer(part, HYPOTHESIS, truncation="only_first", max_length=limit), True
+            words = words * 3 // 4
+
+    def logits(self, inputs: Sequence[Any]) -> Any:
+        batch = self.tokenizer.pad(list(inputs), return_tensors="pt")
+        return self.model(**batch.to(self.model.device)).logits
+
+    def predict(self, inputs: Sequence[Any], advance: Callable[[int], None]) -> np.ndarray:
+        """Logits, inputs × CLASSES. Inputs of a like length go together, which spares padding."""
+        order = np.argsort([len(item["input_ids"]) for item in inputs], kind="stable")
+        result = np.zeros((len(inputs), len(CLASSES)))
+        self.model.eval()
+        with torch.inference_mode():
+            for start in range(0, len(order), _READ_BATCH):
+                rows = order[start : start + _READ_BATCH]
+                result[rows] = self.logits([inputs[row] for row in rows]).cpu().numpy()
+                advance(len(rows))
+        return result
+
+    def rule_out(self, classes: list[int]) -> None:
+        """Never answer with these classes, which training did not show."""
+        with torch.no_grad():
+            _head(self.model)[1].bias[classes] = _IMPOSSIBLE
+
+
+def _head(model: Any) -> tuple[str, Any]:
+    return [item for item in model.named_modules() if isinstance(item[1], torch.nn.Linear)][-1]
+
+
+def load_network(source: str) -> Network:
+    """Weights come from safetensors only, so that loading a model never runs its author's code."""
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    model = AutoModelForSequenceClassification.from_pretrained(
+        source, use_safetensors=True, trust_remote_code=False
+    )
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    return Network(model.float().to(device), AutoTokenizer.from_pretrained(source, trust_remote_code=False))
+
+
+def pretrained(source: str, seed: int) -> Network:
+    """`source` with one output for each class. An entailment model keeps what its outputs have learnt."""
+    torch.manual_seed(seed)
+    network = load_network(source)
+    model = network.model
+    known = {str(name).lower(): int(row) for row, name in model.config.id2label.items()}
+    name, old = _head(model)
+    head = torch.nn.Linear(old.in_features, len(CLASSES), device=model.device)
+    if set(_ENTAILMENT_ROWS) <= set(known):
+        rows = [known[label] for label in _ENTAILMENT_ROWS]
+        head.load_state_dict({"weight": old.weight[rows], "bias": old.bias[rows]})
+    model.set_submodule(name, head)
+    model.config.id2label = {row: label.value for row, label in enumerate(CLASSES)}
+    model.config.label2id = {label.value: row for row, label in enumerate(CLASSES)}
+    return network
+
+
+def train(
+    network: Network, inputs: Sequence[Any], classes: np.ndarray, batches: Sequence[np.ndarray], rate: float
+) -> Iterator[float]:
+    """Take one step for each batch, and yield its loss."""
+    trained = _upper_half(network.model)
+    optimiser = torch.optim.AdamW(trained, lr=rate, weight_decay=0.01, fused=True)
+    schedule = get_linear_schedule_with_warmup(optimiser, len(batches) // 16, len(batches))
+    targets = torch.as_tensor(classes, dtype=torch.long, device=network.model.device)
+    absent = torch.bincount(targets, minlength=len(CLASSES)) == 0
+    for rows in batches:
+        logits = network.logits([inputs[row] for row in rows]).masked_fill(absent, _IMPOSSIBLE)
+        loss = torch.nn.functional.cross_entropy(logits, targets[rows])
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(trained, 1.0)
+        optimiser.step()
+        schedule.step()
+        optimiser.zero_grad()
+        yield float(loss.detach())
+
+
+def _upper_half(model: Any) -> list[Any]:
+    """Freeze the embeddings and the lower half of the layers, which then need no backward pass."""
+    layers = max((part for part in model.modules() if isinstance(part, torch.nn.ModuleList)), key=len)
+    model.base_model.requires_grad_(False)
+    model.eval()
+    for layer in layers[len(layers) // 2 :]:
+        layer.requires_grad_(True).train()
+    return [parameter for parameter in model.parameters() if parameter.requires_grad]

@@ -1,0 +1,39 @@
+"""Built-in examples, so that the methods work before anyone has labelled a text."""
+
+from __future__ import annotations
+
+import random
+import re
+import tomllib
+from functools import cache
+from importlib.resources import files
+
+from fairslate.oracles.proxies.comparative.comparison import Comparison, Examples, Option, Preference
+
+ORIGIN = "the built-in, model-written sentence patterns"
+_COPIES = 14
+_OPTIONS = {"X": Option("Aster"), "Y": Option("Birch"), "Z": Option("Cedar")}
+_LABELS = {"prefers": Preference.A, "equal": Preference.EQUAL, "none": Preference.NONE}
+
+
+@cache
+def starter_examples() -> Examples:
+    """The patterns of `starter.toml`, filled in the same way on every run."""
+    patterns = tomllib.loads(files(__package__).joinpath("starter.toml").read_text(encoding="utf-8"))
+    slots = {name.lower(): words for name, words in patterns["slots"].items()}
+    rng = random.Random(0)
+
+    def filled(pattern: str) -> str:
+        text = re.sub(r"\b[XYZ]\b", lambda m: rng.choice(["", "the "]) + _OPTIONS[m.group()].name, pattern)
+        text = re.sub(r"\{(\w+)\}", lambda m: rng.choice(slots[m.group(1).lower()]), text)
+        closing = "" if text.endswith("?") else rng.choice(patterns["closings"])
+        text = rng.choice(patterns["openings"]) + text + closing
+        return text[0].upper() + text[1:]
+
+    rows = [
+        Comparison(filled(pattern), _OPTIONS["X"], _OPTIONS["Y"], label, others=(_OPTIONS["Z"],))
+        for section, label in _LABELS.items()
+        for pattern in patterns[section] * _COPIES
+    ]
+    # Every other row is swapped, so that few-shot examples show B winning too.
+    return Examples(tuple(row.swapped if index % 2 else row for index, row in enumerate(rows)), ORIGIN)
