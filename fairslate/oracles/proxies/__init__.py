@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
+from fairslate.oracles.proxies.opinions.recipe import RECIPES
+
 if TYPE_CHECKING:
     from fairslate.core.arrays import Floats
     from fairslate.core.persona import Persona
@@ -48,4 +50,8 @@ ProxyFactory = Callable[[ProxyContext], Proxy]
 PROXIES = {
     "yes-no": "fairslate.oracles.llm.judge:yes_no_proxy",
     "rating": "fairslate.oracles.llm.judge:rating_proxy",
+    **{
+        name: f"fairslate.oracles.proxies.opinions.proxy:{name}"
+        for name in ("population", "hybrid", "commonest", *RECIPES)
+    },
 }

@@ -1,0 +1,159 @@
+"""The torch side of fine-tuning and of local embeddings. torch is imported only when one is used."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from fairslate.core.errors import InputError
+from fairslate.oracles.llm.runtime import loading
+
+MAX_TOKENS = 1024
+_ANSWER_TOKENS = 96
+_IGNORED = -100
+
+
+def _load(source: str, kind: Callable[[Any, Any], Any]) -> tuple[Any, Any]:
+    with loading(source) as transformers:
+        import torch
+
+        # Only safetensors, so that loading a model never runs its author's code.
+        loader = kind(transformers, transformers.AutoConfig.from_pretrained(source))
+        model = loader.from_pretrained(source, use_safetensors=True)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(source)
+    return model.float().to("cuda" if torch.cuda.is_available() else "cpu").eval(), tokenizer
+
+
+def embedder(source: str) -> Callable[[list[str]], Any]:
+    """A function from texts to the mean of their tokens' vectors."""
+    model, tokenizer = _load(source, lambda library, _: library.AutoModel)
+    import torch
+
+    def embed(texts: list[str]) -> Any:
+        batch = tokenizer(texts, padding=True, truncation=True, max_length=256, return_tensors="pt").to(
+            model.device
+        )
+        with torch.inference_mode():
+            return (
+                (model(**batch).last_hidden_state * batch["attention_mask"][..., None]).sum(1).cpu().numpy()
+            )
+
+    return embed
+
+
+class Network:
+    """A sequence-to-sequence or causal model that continues a prompt with the words of an answer."""
+
+    def __init__(self, source: str) -> None:
+        def kind(library: Any, config: Any) -> Any:
+            return (
+                library.AutoModelForSeq2SeqLM if config.is_encoder_decoder else library.AutoModelForCausalLM
+            )
+
+        self.model, self.tokenizer = _load(source, kind)
+        self.causal = not self.model.config.is_encoder_decoder
+        window = min(MAX_TOKENS, getattr(self.model.config, "max_position_embeddings", None) or MAX_TOKENS)
+        self._answer_room = min(_ANSWER_TOKENS, window // 4)
+        self._prompt_room = window - self._answer_room * self.causal
+
+    def fits(self, prompt: str) -> bool:
+        return len(self.tokenizer(prompt, verbose=False)["input_ids"]) <= self._prompt_room
+
+    def log_chances(self, prompt: str, answers: Sequence[str]) -> list[float]:
+        """For each answer, the log of the chance that the model writes exactly that."""
+        import torch
+
+        with torch.inference_mode():
+            return (-self._losses([self._prompt(prompt)], [self._answer(a) for a in answers]).sum(1)).tolist()
+
+    def train(
+        self, pairs: Sequence[tuple[str, str]], *, epochs: int, batch: int, rate: float, seed: int
+    ) -> Iterator[tuple[int, float]]:
+        """AdamW with a warm-up, as in the paper. Yields each step's number of examples and loss."""
+        import torch
+        from transformers import get_linear_schedule_with_warmup
+
+        torch.manual_seed(seed)
+        encoded = [(self._prompt(prompt), self._answer(answer)) for prompt, answer in pairs]
+        batches = [
+            rows for epoch in range(epochs) for rows in _batches(encoded, batch, random.Random(seed + epoch))
+        ]
+        # Dropout is slow on a CPU, and a single pass has nothing to overfit.
+        self.model.train(epochs > 1)
+        # The word tables are nearly half of a small model's weights, and a survey has no new words to teach.
+        for table in (self.model.get_input_embeddings(), self.model.get_output_embeddings()):
+            table.requires_grad_(False)
+        trained = [weights for weights in self.model.parameters() if weights.requires_grad]
+        optimiser = torch.optim.AdamW(trained, lr=rate, weight_decay=0.01, fused=True)
+        schedule = get_linear_schedule_with_warmup(optimiser, min(100, len(batches) // 10), len(batches))
+        for rows in batches:
+            losses = self._losses([prompt for prompt, _ in rows], [answer for _, answer in rows])
+            loss = losses.sum() / len(rows)
+            if not torch.isfinite(loss):
+                raise InputError(f"Training diverged at a learning rate of {rate:g}. Lower --learning-rate.")
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(trained, 1.0)
+            optimiser.step()
+            schedule.step()
+            optimiser.zero_grad()
+            yield len(rows), float(loss.detach())
+        self.model.eval()
+
+    def save(self, folder: Path) -> None:
+        self.model.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
+
+    def _prompt(self, text: str) -> list[int]:
+        return self.tokenizer(text, verbose=False)["input_ids"][-self._prompt_room :]
+
+    def _answer(self, text: str) -> list[int]:
+        words = self.tokenizer(" " * self.causal + text, add_special_tokens=False)["input_ids"]
+        return [*words[: self._answer_room - 1], self.tokenizer.eos_token_id]
+
+    def _losses(self, prompts: list[list[int]], answers: list[list[int]]) -> Any:
+        """The loss of each token of each answer. One prompt may serve all the answers."""
+        import torch
+
+        labels, _ = self._padded(answers, _IGNORED)
+        if self.causal:
+            prompts = prompts * (len(answers) // len(prompts))
+            tokens, mask = self._padded([p + a for p, a in zip(prompts, answers, strict=True)], 0)
+            # The output layer is the largest, so it runs only from the end of the shortest prompt.
+            first = min(map(len, prompts)) - 1
+            logits = self.model(tokens, attention_mask=mask, logits_to_keep=tokens.shape[1] - first).logits
+            logits = logits[:, first - tokens.shape[1] :]
+            starts = torch.tensor([len(p) - 1 - first for p in prompts], device=tokens.device)
+            at = (starts[:, None] + torch.arange(labels.shape[1], device=tokens.device)).clamp(
+                max=logits.shape[1] - 1
+            )
+            logits = logits[torch.arange(len(answers))[:, None], at]
+        else:
+            tokens, mask = self._padded(prompts, self.tokenizer.pad_token_id)
+            states = self.model.get_encoder()(input_ids=tokens, attention_mask=mask).last_hidden_state
+            logits = self.model(
+                encoder_outputs=(states.expand(len(answers), -1, -1),),
+                attention_mask=mask.expand(len(answers), -1),
+                labels=labels,
+                use_cache=False,
+            ).logits
+        losses = torch.nn.functional.cross_entropy(logits.flatten(0, 1), labels.flatten(), reduction="none")
+        return losses.view(labels.shape)
+
+    def _padded(self, rows: list[list[int]], filler: int) -> tuple[Any, Any]:
+        import torch
+
+        width, device = max(map(len, rows)), self.model.device
+        tokens = torch.tensor([row + [filler] * (width - len(row)) for row in rows], device=device)
+        return tokens, torch.tensor(
+            [[1] * len(row) + [0] * (width - len(row)) for row in rows], device=device
+        )
+
+
+def _batches(encoded: Sequence[Any], size: int, rng: random.Random) -> list[list[Any]]:
+    """Examples of a like length go together, which spares padding."""
+    rows = sorted(encoded, key=lambda pair: len(pair[0]) * rng.uniform(0.95, 1.05))
+    batches = [rows[start : start + size] for start in range(0, len(rows), size)]
+    rng.shuffle(batches)
+    return batches

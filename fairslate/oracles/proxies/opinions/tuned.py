@@ -1,0 +1,164 @@
+"""A fine-tuned model as a method, and the record of what it was trained on."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from fairslate.core.errors import InputError
+from fairslate.core.files import write_json
+from fairslate.core.questionnaire import Case, Prediction, Question, Respondent, Survey
+from fairslate.oracles.llm import Estimate, render
+from fairslate.oracles.llm.cache import Cache
+from fairslate.oracles.llm.prompts import defuse
+from fairslate.oracles.llm.request import Completion
+from fairslate.oracles.proxies.opinions.choire import estimate_selection
+from fairslate.oracles.proxies.opinions.networks import Network
+from fairslate.oracles.proxies.opinions.recipe import RECIPES, Recipe
+from fairslate.oracles.proxies.opinions.selection import Selection, Selector
+
+FORMAT = 1
+RECORD = "fairslate.json"
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]
+
+
+@dataclass(frozen=True)
+class Training:
+    """How a model's inputs were made, and digests of the people and questions that it has seen."""
+
+    base: str
+    keep: str
+    pick: str
+    top_k: int
+    embeddings: str
+    people: tuple[str, ...] = ()
+    questions: tuple[str, ...] = ()
+
+    @classmethod
+    def of(
+        cls, base: str, selector: Selector, people: Iterable[Respondent], questions: Iterable[Question]
+    ) -> Training:
+        recipe = selector.recipe
+        seen = sorted(digest(person.id) for person in people), sorted({digest(q.id) for q in questions})
+        return cls(
+            base, recipe.keep, recipe.pick, recipe.top_k[0], selector.similarity.spec, *map(tuple, seen)
+        )
+
+    @classmethod
+    def read(cls, source: str) -> Training | None:
+        """The record in a model's folder. None for a model that fairslate did not train."""
+        path = Path(source) / RECORD
+        if not path.is_file():
+            if source.startswith((".", "/", "~")) and not Path(source).is_dir():
+                raise InputError(
+                    f"There is no folder {source}. Name the one that `fairslate finetune --out` wrote."
+                )
+            return None
+        try:
+            record = json.loads(path.read_text(encoding="utf-8"))
+            version = int(record.pop("format"))
+            if version <= FORMAT:
+                return cls(
+                    **record | {"people": tuple(record["people"]), "questions": tuple(record["questions"])}
+                )
+        except (OSError, ValueError, TypeError, KeyError, AttributeError):
+            raise InputError(f"{path} is damaged. Train the model again.") from None
+        raise InputError(
+            f"{path} has format {version}, and this fairslate reads up to {FORMAT}. Upgrade fairslate."
+        )
+
+    def after(self, earlier: Training | None) -> Training:
+        """The record of a model that had an earlier training too."""
+        if earlier is None:
+            return self
+        people, questions = {*self.people, *earlier.people}, {*self.questions, *earlier.questions}
+        return replace(self, people=tuple(sorted(people)), questions=tuple(sorted(questions)))
+
+    def write(self, folder: Path) -> None:
+        write_json(folder / RECORD, {"format": FORMAT, **asdict(self)})
+
+    def recipe(self) -> Recipe:
+        return replace(RECIPES["dio-top8"], keep=self.keep, pick=self.pick, top_k=(self.top_k,))  # type: ignore[arg-type]
+
+    def seen(self, survey: Survey) -> set[str]:
+        """The ids of the survey's people whom the model was trained on.
+
+        Another survey may number its people alike, so ids count only if some question is shared too.
+        """
+        if set(self.questions).isdisjoint(digest(id) for id in survey.questions):
+            return set()
+        people = set(self.people)
+        return {person.id for person in survey.respondents if digest(person.id) in people}
+
+
+def model_input(case: Case, selection: Selection, top_k: int) -> str:
+    """Attributes, opinions, question and choices. The output to learn is the answer's own words."""
+    values = {
+        "attributes": selection.attributes,
+        "opinions": selection.opinions[:top_k],
+        "question": case.question,
+    }
+    return render(__name__.rpartition(".")[0], "example.jinja", **values)[0].content
+
+
+def fitted_input(network: Network, case: Case, selection: Selection, top_k: int) -> tuple[str, int]:
+    """The input with as many of the top K opinions as the model's window holds, and their number."""
+    count = min(top_k, len(selection.opinions))
+    while not network.fits(text := model_input(case, selection, count)) and count:
+        count -= 1
+    return text, count
+
+
+class Tuned:
+    """Picks the choice that a sequence-to-sequence or causal model is likeliest to write.
+
+    Scores go in `cache`, so an interrupted evaluation resumes. `loaded` is `source`, if it is in memory.
+    """
+
+    def __init__(
+        self, source: str, selector: Selector, cache: Cache | None = None, loaded: Network | None = None
+    ) -> None:
+        self._loaded = loaded
+        self._source, self._selector, self._cache = source, selector, cache or Cache(None)
+        # A folder's weights can change under the same name.
+        files = sorted(Path(source).glob("*.safetensors"))
+        self._identity = digest(source, [(file.stat().st_size, file.stat().st_mtime_ns) for file in files])
+
+    @cached_property
+    def _network(self) -> Network:
+        return self._loaded or Network(self._source)
+
+    def predict(self, cases: Sequence[Case]) -> list[Prediction]:
+        return [self._one(*pair) for pair in zip(cases, self._selector.select(cases), strict=True)]
+
+    def estimate(self, cases: Sequence[Case]) -> Estimate:
+        return estimate_selection(self._selector, cases)
+
+    def _one(self, case: Case, selection: Selection) -> Prediction:
+        top_k = self._selector.recipe.top_k[0]
+        key = digest(self._identity, model_input(case, selection, top_k), case.question.choices)
+        stored = self._cache.get(key)
+        if stored is None:
+            text, count = fitted_input(self._network, case, selection, top_k)
+            scores = self._network.log_chances(text, [defuse(choice) for choice in case.question.choices])
+            self._cache.put([(key, stored := Completion(json.dumps([count, scores])))])
+        count, scores = json.loads(stored.text)
+        odds = np.exp(np.array(scores) - max(scores))
+        return Prediction(
+            int(odds.argmax()),
+            "The choice that the model was likeliest to write.",
+            tuple((odds / odds.sum()).tolist()),
+            kept=selection.kept,
+            rankings=selection.rankings,
+            nearest=selection.nearest,
+            shown=tuple(past.question.id for past in selection.opinions[:count]),
+        )

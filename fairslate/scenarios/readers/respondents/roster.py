@@ -1,0 +1,60 @@
+"""Gathers respondents, whatever the file's form, and refuses what is repeated or unknown."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from fairslate.core.errors import InputError
+from fairslate.core.questionnaire import Respondent, Survey
+from fairslate.core.text import counted
+from fairslate.scenarios.readers.respondents.questions import Entry
+from fairslate.scenarios.readers.tables import quoted
+
+
+class Roster:
+    """A panel's member may appear once in each wave, and is then one respondent with all their answers."""
+
+    def __init__(self, entries: Mapping[str, Entry] | None = None) -> None:
+        self.entries = dict(entries or {})
+        self.notes: list[str] = []
+        self._people: dict[str, Respondent] = {}
+        self._places: dict[tuple[str, str], str] = {}
+
+    def add(self, person: Respondent, where: str, wave: str = "") -> None:
+        if (person.id, wave) in self._places:
+            raise InputError(
+                f"{where}: the person {quoted(person.id)} is repeated; they first appear at "
+                f"{self._places[person.id, wave]}. Keep one of the two, or give each an id of its own."
+            )
+        self._places[person.id, wave] = where
+        if earlier := self._people.get(person.id):
+            split = (
+                None
+                if None in (earlier.history, person.history)
+                else (*(earlier.history or ()), *(person.history or ()))
+            )
+            person = Respondent(
+                person.id,
+                {**earlier.attributes, **person.attributes},
+                {**earlier.answers, **person.answers},
+                split,
+            )
+        self._people[person.id] = person
+
+    def set_topic(self, ids: Iterable[str], topic: str) -> None:
+        """Give these questions a topic, unless they have one."""
+        for id in ids:
+            entry = self.entries[id]
+            if topic and not entry.question.topic:
+                self.entries[id] = replace(entry, question=replace(entry.question, topic=topic))
+
+    def survey(self, name: str) -> Survey:
+        if not self._people:
+            raise InputError(f"{name} holds no respondents. It needs a row or a record for each person.")
+        if again := len(self._places) - len(self._people):
+            self.notes.append(
+                f"{counted(again, 'record')} of people seen in an earlier wave were joined to their first."
+            )
+        questions = {id: entry.question for id, entry in self.entries.items()}
+        return Survey(questions, tuple(self._people.values()), tuple(self.notes))
