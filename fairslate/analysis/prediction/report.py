@@ -109,8 +109,8 @@ def forecasts(result: PredictionResult) -> list[tuple[str, str, list[tuple[str, 
 
 def page(result: PredictionResult, figures: Path) -> str:
     """The report. Its figure is also saved in `figures`."""
+    from fairslate.analysis.plots.prediction import method_accuracy
     from fairslate.analysis.plots.style import save_figure
-    from fairslate.analysis.prediction.figure import method_accuracy
     from fairslate.analysis.report.page import render
 
     scored, scores = result.accuracy is not None, list(result.scores.values())
