@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairslate.core import axioms, bits
-from fairslate.core.arrays import Group
+from fairslate.core.arrays import Bits, Group
 from fairslate.core.pool import Pool
 from fairslate.core.scenario import Scenario
 from fairslate.core.slate import Slate
@@ -28,9 +28,13 @@ class Voted:
 
 @dataclass(frozen=True, eq=False)
 class LeftOut:
-    """`unserved` people do not approve their statement, or have none. `members` of them approve `wanted`."""
+    """`unserved` people have no statement that they approve, and `blandly_served` only a platitude.
+
+    The statement `wanted` would speak for `members` of them.
+    """
 
     unserved: int
+    blandly_served: int
     members: Group
     wanted: Voted | None
 
@@ -59,19 +63,22 @@ def common_ground(scenario: Scenario, pool: Pool, groups: Sequence[Group]) -> li
 
 
 def left_out(scenario: Scenario, pool: Pool, slate: Slate, groups: Sequence[Group]) -> LeftOut:
-    """Those whom their own statement does not speak for, and the statement that most of them share.
+    """Those whom their own statement does not speak for, and the statement that speaks for most of them."""
+    seats = pool.columns_of(slate.statements)
 
-    A statement that sets them apart is preferred to one that everybody agrees with.
-    """
-    unserved, seats = bits.everyone(pool.n), pool.columns_of(slate.statements)
-    for column, group in zip(seats, groups, strict=True):
-        unserved &= ~(pool.approvals[column] & bits.bits_of(group, pool.n))
-    size = bits.size_of(unserved)
+    def short_of(layer: Bits) -> Bits:
+        short = bits.everyone(pool.n)
+        for column, group in zip(seats, groups, strict=True):
+            short &= ~(layer[column] & bits.bits_of(group, pool.n))
+        return short
+
+    # Of votes, the top layer holds the approvals that set people apart.
+    speaks_for = pool.layers[-1] if scenario.votes is not None else pool.approvals
+    unserved, unspoken = bits.size_of(short_of(pool.approvals)), short_of(speaks_for)
     allowed = axioms.challengers(pool, seats)
     allowed[seats] = False
-    support = bits.support_among(pool.approvals, unserved) * allowed
-    if not support.any():
-        return LeftOut(size, np.arange(0), None)
-    column = int(np.where(support > 0, support / size - 0.5 * pool.support / pool.n, -1).argmax())
+    support = bits.support_among(speaks_for, unspoken) * allowed
+    column = int(support.argmax())
     wanted = Voted(pool.statements[column], tally_of(scenario, pool.statements[column]))
-    return LeftOut(size, bits.members_of(pool.approvals[column] & unserved, pool.n), wanted)
+    members = bits.members_of(speaks_for[column] & unspoken, pool.n)[: support[column]]
+    return LeftOut(unserved, bits.size_of(unspoken) - unserved, members, wanted if len(members) else None)

@@ -62,7 +62,7 @@ class Trial:
 
     @property
     def represented(self) -> float:
-        """Members who visibly agree, plus those with no visible vote times their group's hidden agree rate."""
+        """Members who visibly agree, plus those with no visible vote at the hidden votes' agree rate."""
         agreeing = sum(check.visible.agree for check in self.checks)
         rate = unseen_rate(self.checks)
         return (agreeing + (rate or 0) * sum(check.unseen for check in self.checks)) / self.pool.n

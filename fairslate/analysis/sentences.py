@@ -87,4 +87,4 @@ def scope(audit: Audit) -> str:
     if not audit.near_duplicates:
         return f"{sentence}."
     twins = counted(len(audit.near_duplicates), "near-duplicate")
-    return f"{sentence}, leaving out {twins} of the slate's own, which --strict would include."
+    return f"{sentence}, leaving out {twins} of the slate's own."

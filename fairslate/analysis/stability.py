@@ -16,6 +16,7 @@ from fairslate.core.slate import Slate
 RESAMPLES = 20
 #: Two statements have the same supporters if this share of those who approve either approve both.
 SAME_SUPPORTERS = 0.7
+_STANDS_IN = 0.3  # The least such share for one statement to count as another's runner-up.
 #: Random halves vary as much as bootstrap samples do. Those of a large population are cut to this size.
 MOST_PEOPLE = 2500
 _MOST_SEATS_CHOSEN = 200  # Long slates get fewer resamples.
@@ -58,18 +59,16 @@ def stability_of(slate: Slate, pool: Pool, procedure: Procedure, seed: int) -> l
     return [_recurrence(frame, column, own, others) for column in own]
 
 
-def _recurrence(pool: Pool, column: int, own: Sequence[int], others: Sequence[Sequence[int]]) -> Stability:
+def _recurrence(pool: Pool, column: int, own: Sequence[int], others: Sequence[list[int]]) -> Stability:
     overlap = _overlap(pool, column)
-    alike = [
-        [each for each in other if each == column or overlap[each] >= SAME_SUPPORTERS] for other in others
-    ]
+    alike = [column in other or bool((overlap[other] >= SAME_SUPPORTERS).any()) for other in others]
     stand_ins = Counter(
         max(fresh, key=lambda each: overlap[each])
-        for found in alike
-        if column not in found and (fresh := [each for each in found if each not in own])
+        for other in others
+        if column not in other and (fresh := [c for c in other if c not in own and overlap[c] >= _STANDS_IN])
     )
     runners_up = tuple(pool.statements[each].id for each, _ in stand_ins.most_common(2))
-    return Stability(len(others), sum(column in other for other in others), sum(map(bool, alike)), runners_up)
+    return Stability(len(others), sum(column in other for other in others), sum(alike), runners_up)
 
 
 def _overlap(pool: Pool, column: int) -> Floats:

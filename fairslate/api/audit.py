@@ -75,7 +75,7 @@ def _listed(ids: str | Iterable[Any]) -> list[str]:
 
 
 def _with_candidates(scenario: Scenario, ids: list[str]) -> Scenario:
-    """Bring back the named statements that would not have been seated here, but that have votes to judge by."""
+    """Bring back named statements that were set aside, where there are votes to judge them by."""
     missing = [each for each in ids if each not in scenario.columns]
     if not missing:
         return scenario

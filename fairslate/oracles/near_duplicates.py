@@ -14,11 +14,12 @@ from fairslate.core.votes import AGREE, Votes
 from fairslate.oracles.terms import term_vectors
 
 #: The least cosine between two texts' terms.
-LEAST_WORDING = 0.15
+LEAST_WORDING = 0.1
 #: People's chances of agreeing may differ on average by the first, plus the second times that cosine.
-GAP_ALLOWED = (0.05, 0.25)
-#: The least correlation between those chances, unless the texts are all but the same.
-LEAST_CORRELATION = 0.8
+GAP_ALLOWED = (0.035, 0.3)
+#: The least correlation between those chances is the first, or the second less the cosine if that is more.
+#: Texts that are all but the same need none.
+LEAST_CORRELATION = (0.8, 1.05)
 _SAME_TEXT = 0.8
 #: Whatever is predicted, two statements differ if this share of those who voted on both split their votes.
 MOST_SPLIT, _FEWEST_COMMON_VOTERS = 0.4, 10
@@ -49,7 +50,8 @@ class NearDuplicates:
         gap = np.abs(chances[1:] - chances[0]).mean(axis=1)
         chances -= chances.mean(axis=1, keepdims=True)
         chances /= np.linalg.norm(chances, axis=1, keepdims=True) + 1e-9
-        in_step = (chances[1:] @ chances[0] >= LEAST_CORRELATION) | (wording >= _SAME_TEXT)
+        least = np.maximum(LEAST_CORRELATION[0], LEAST_CORRELATION[1] - wording)
+        in_step = (chances[1:] @ chances[0] >= least) | (wording >= _SAME_TEXT)
         return in_step & (gap <= GAP_ALLOWED[0] + GAP_ALLOWED[1] * wording)
 
     def _split(self, one: int, other: int) -> bool:

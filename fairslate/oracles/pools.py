@@ -15,7 +15,7 @@ from fairslate.oracles.near_duplicates import NearDuplicates
 from fairslate.oracles.vote_model import VoteModel, fit_vote_model
 
 #: A statement's value to someone is their chance of agreeing, less this times everyone's.
-PLATITUDE_PENALTY = 0.3
+PLATITUDE_PENALTY = 0.4
 
 
 def model_of(scenario: Scenario) -> VoteModel | None:

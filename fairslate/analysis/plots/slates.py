@@ -44,6 +44,12 @@ def opinion_map(result: Result, *, ax: Axes | None = None) -> Axes:
         ax.scatter(
             *points[mine].T, size, colour(place), marker=marker, alpha=0.7, lw=0, label=seat_label(place)
         )
+        if mine.any() and len(result.slate) <= _MOST_LABELLED:
+            disc = {"boxstyle": "circle,pad=0.25", "fc": colour(place), "ec": "white"}
+            x, y = points[mine].mean(axis=0)
+            ax.text(
+                x, y, seat_label(place), color="white", weight="bold", ha="center", va="center", bbox=disc
+            )
     if not grouped.all():
         ax.scatter(*points[~grouped].T, size, GREY, marker="x", lw=0.8, label="none")
     ax.set(xticks=[], yticks=[], xlabel="Main division of opinion", ylabel="Second division")

@@ -43,7 +43,7 @@ def command(
     required = ["jr", *(key for names in require or () for key in axiom_keys(names))]
     if "bjr" in required:
         raise InputError(
-            "BJR needs everyone assigned to a seat, which a list of ids does not give. `fairslate run` checks it."
+            "BJR needs everyone's seat, which a list of ids does not give. `fairslate run` checks it."
         )
     with console.showing_progress():
         scenario = reading.load(source)
