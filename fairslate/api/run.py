@@ -1,18 +1,34 @@
 """Choose a slate through the Mesa model, and assess it."""
 
-from typing import Any
+from typing import Any, Literal, overload
 
-from fairslate.agents.procedure import check_seats
+from fairslate.agents.procedure import Procedure, check_seats
 from fairslate.analysis.assessment import assessed
 from fairslate.analysis.result import Result
 from fairslate.api.select import check_scenario, given
 from fairslate.core import progress
+from fairslate.core.errors import InputError
 from fairslate.core.queries import Process
 from fairslate.core.scenario import Scenario
+from fairslate.oracles.llm import Estimate, connect
 from fairslate.oracles.pools import model_of, pool_of
 from fairslate.simulation.deliberation import Deliberation
+from fairslate.simulation.generation.settings import take_model_options
 
 
+@overload
+def run(
+    scenario: Scenario,
+    k: int = ...,
+    process: str | Process = ...,
+    *,
+    dry_run: Literal[False] = ...,
+    **settings: Any,
+) -> Result: ...
+@overload
+def run(
+    scenario: Scenario, k: int = ..., process: str | Process = ..., *, dry_run: Literal[True], **settings: Any
+) -> Estimate: ...
 def run(
     scenario: Scenario,
     k: int = 5,
@@ -22,17 +38,42 @@ def run(
     sample_size: int | None = None,
     fill: bool = True,
     strict: bool = False,
+    llm: Any = None,
+    dry_run: bool = False,
+    options: Any = None,
+    options_method: Any = None,
     **settings: Any,
-) -> Result:
+) -> Result | Estimate:
     """Choose k statements that represent the scenario's participants, and audit them.
 
     `process` is a name or your own generator function, and other keywords are its settings.
     `fill` fills the seats that it leaves spare. With `strict`, the slate's near-duplicates may
     challenge it in the audit. `Result.save` writes the report.
+
+    `llm` is `provider:model`, `local`, `local:MODEL` or a LangChain chat model, which then writes new
+    statements. The command's other model options are keywords too, such as `base_url`, `max_calls`,
+    `judge` and `proxy`. With `dry_run`, nothing is sent, and an estimate is returned. `options` lists
+    options, between which the preferences in people's texts are read into their personae.
     """
     check_scenario(scenario)
     check_seats(k, scenario.n)
-    settings = given(sample_size=sample_size, **settings)
+    settings = given(sample_size=sample_size, llm=llm, dry_run=dry_run, **settings)
+    language_model, generation = take_model_options(settings)
+    procedure, ledger = Procedure(k, process, fill, settings=settings), language_model.open_ledger()
+    procedure.function()
+    if options is not None:
+        from fairslate.api.compare import with_preferences
+
+        client = None if llm is None else connect(language_model, ledger)
+        scenario = with_preferences(scenario, options, options_method, client, seed=seed)
+    elif options_method is not None:
+        raise InputError("--options-method needs --options, the list of options to compare.")
+    if llm is not None:
+        from fairslate.api.generative import run_with_model
+
+        return run_with_model(
+            scenario, procedure, language_model, generation, ledger, seed=seed, strict=strict
+        )
     model = model_of(scenario)
     pool = pool_of(scenario, model.chances if model else None)
     with progress.step("Choosing the slate"):

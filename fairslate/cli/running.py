@@ -1,11 +1,13 @@
 """What `run` and `demo` share: choose a slate, save it and show it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fairslate.cli import console
 from fairslate.core.files import check_writable
+from fairslate.core.text import counted
+from fairslate.oracles.llm.estimate import Estimate
 
 if TYPE_CHECKING:
     from fairslate.core.scenario import Scenario
@@ -21,10 +23,33 @@ def run_and_show(
         from fairslate.api.run import run
 
         result = run(scenario, **options)
-        report = result.save(out, save_approvals=save_approvals)
-    if as_json:
+        if not isinstance(result, Estimate):
+            report = result.save(out, save_approvals=save_approvals)
+    if isinstance(result, Estimate):
+        prices = options.get("price_in"), options.get("price_out")
+        console.print_json(result.to_json(*prices)) if as_json else console.say(result.describe(*prices))
+    elif as_json:
         console.print_json(result.to_json())
     else:
         from fairslate.cli.run_summary import show_result
 
         show_result(result, report)
+        if result.generation:
+            _show_generation(result.generation.to_json())
+
+
+def _show_generation(facts: Mapping[str, Any]) -> None:
+    usage, check = facts["usage"], facts["judge_check"]
+    console.say()
+    console.paragraph(
+        f"{facts['writer']} wrote {counted(facts['written'], 'statement')}, and {facts['judge']} judged. "
+        f"That took {counted(usage['model_calls'], 'model call')}, {usage['input_tokens']:,} tokens in and "
+        f"{usage['output_tokens']:,} out. The cache gave {counted(usage['cached_calls'], 'answer')}."
+    )
+    if check["verdict"] == "trusted":
+        console.paragraph(
+            f"On {check['held_out']:,} held-out real votes, the judge was {check['accuracy']:.0%} right "
+            f"(AUC {check['auc']['estimate']:.2f})."
+        )
+    for note in facts["notes"]:
+        console.paragraph(note)

@@ -3,11 +3,12 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+
+from fairslate.oracles.terms import terms
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|[^\s{_UNSPACED}]+")
-_TERM = re.compile(rf"(?=([{_UNSPACED}]{{2}}))|([^\W{_UNSPACED}]{{2,}})")
 _BREAK = re.compile(r"(?<=[。！？])(?![」』”）])\s*|(?:(?<=[.!?؟।])|(?<=[.!?][\"”’)]))\s+|\s*\n\s*")
 _ABBREVIATION = re.compile(r"(?:\b(?:[A-Za-z]|Mr|Mrs|Ms|Dr|St|Rd|Ave|vs|bzw|Nr)|^\d+)\.$")
 _BULLET = re.compile(r"^(?:[-*•–]|\d+[.)])\s+")
@@ -58,11 +59,6 @@ def leading_sentences(text: str, limit: int) -> str:
     return joined(kept)
 
 
-def terms(text: str) -> list[str]:
-    """Words cut to six letters, as a stemmer for no language in particular, or pairs of characters."""
-    return [pair or word[:6] for pair, word in _TERM.findall(text.casefold())]
-
-
 class Vocabulary:
     """Compares texts by the terms that they share, the rarer in a collection the more."""
 
@@ -81,6 +77,13 @@ class Vocabulary:
             length = math.hypot(*weights.values())
             self._vectors[text] = {term: weight / length for term, weight in weights.items()}
         return self._vectors[text]
+
+    def typicality(self, texts: Sequence[str]) -> list[float]:
+        """How much each text has in common with the others."""
+        total: Counter[str] = Counter()
+        for text in texts:
+            total.update(self.vector(text))
+        return [sum(w * (total[term] - w) for term, w in self.vector(text).items()) for text in texts]
 
     def similarity(self, first: str, second: str) -> float:
         """The cosine, from 0 to 1."""

@@ -5,11 +5,17 @@ from typing import Annotated
 
 import typer
 
+from fairslate.cli.generation_options import with_generation_options
 from fairslate.cli.input_options import Input, InputOptions, with_input_options
+from fairslate.cli.model_options import with_model_options
 from fairslate.cli.options import AsJson, Out, ProcessName, Seats, Seed, Strict
 from fairslate.cli.running import run_and_show
+from fairslate.oracles.llm.settings import ModelSettings
+from fairslate.simulation.generation.settings import GenerationSettings
 
 
+@with_generation_options
+@with_model_options
 @with_input_options
 def command(
     source: Input,
@@ -42,12 +48,25 @@ def command(
     constant: Annotated[
         float | None, typer.Option(metavar="C", help="For sampled: the bound's constant.")
     ] = None,
+    options: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="A list of options. Preferences read between them join the personae."
+        ),
+    ] = None,
+    options_method: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="How to read them: a method of `compare`, or its saved model."),
+    ] = None,
     *,
     reading: InputOptions,
+    model: ModelSettings,
+    generation: GenerationSettings,
 ) -> None:
     """Choose a slate, audit it and write a report.
 
-    The files go to fairslate-run, unless --out names another folder.
+    The files go to fairslate-run, unless --out names another folder. With --llm, a language model
+    also writes new statements, and proxies predict who would approve of them.
     """
     run_and_show(
         lambda: reading.load(source),
@@ -63,4 +82,8 @@ def command(
         vc_dimension=vc_dimension,
         delta=delta,
         constant=constant,
+        options=options,
+        options_method=options_method,
+        **vars(model),
+        **vars(generation),
     )

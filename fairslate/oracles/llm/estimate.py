@@ -2,17 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from fairslate.oracles.llm.request import Request, prompt_tokens
+from fairslate.core.errors import ModelError
+from fairslate.oracles.llm.request import Completion, Request, prompt_tokens
 
 RETRY_ALLOWANCE = 1.25
 REASONING_TOKENS = 500
 """Allowed a call in the high figure: a reasoning model is billed for thoughts that it does not show."""
 
 Range = tuple[int, int]
+
+
+@dataclass
+class Unplugged:
+    """The backend of a dry run, which needs no key and no model, and cannot send."""
+
+    name: str
+    in_process: bool
+    identity: str = "dry run"
+
+    def batches(self, requests: Sequence[Request]) -> Iterator[list[int]]:
+        raise ModelError("A dry run sends nothing, and this step has no estimate. Leave out --dry-run.")
+
+    def complete(self, requests: Sequence[Request]) -> list[Completion]:
+        return []
 
 
 @dataclass(frozen=True)
@@ -51,6 +67,12 @@ class Estimate:
             both(self.output_tokens, other.output_tokens),
             self.samples + other.samples,
         )
+
+    def times(self, low: float, high: float) -> Estimate:
+        """For between `low` and `high` times as much."""
+        spans = (self.calls, self.input_tokens, self.output_tokens)
+        calls, sent, written = ((round(least * low), round(most * high)) for least, most in spans)
+        return Estimate(calls, sent, written, self.samples)
 
     def cost(self, price_in: float | None, price_out: float | None) -> tuple[float, float] | None:
         """The range of cost, at prices for a million tokens."""

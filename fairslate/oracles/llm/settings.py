@@ -12,6 +12,7 @@ from fairslate.core.errors import InputError
 from fairslate.oracles.llm.budget import Ledger
 from fairslate.oracles.llm.cache import Cache, default_path
 from fairslate.oracles.llm.client import Client
+from fairslate.oracles.llm.estimate import Unplugged
 from fairslate.oracles.llm.request import Backend
 
 LOCAL_WRITER = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -86,6 +87,9 @@ def connect(settings: ModelSettings, ledger: Ledger | None = None) -> Client:
     spec = settings.llm
     if spec is None:
         raise InputError("This needs a language model. Give --llm provider:model, or --llm local.")
+    if settings.dry_run:
+        name = (spec.partition(":")[2] or LOCAL_WRITER) if is_local(spec) else spec
+        return Client(Unplugged(name if isinstance(name, str) else type(name).__name__, is_local(spec)))
     if is_local(spec):
         from fairslate.oracles.llm.local import LocalChatModel
 

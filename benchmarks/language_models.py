@@ -1,0 +1,124 @@
+"""The cost and accuracy of runs with a language model.
+
+    python benchmarks/language_models.py [scale] [tokens] [judge] [local]
+
+`judge` and `local` need the extra `local`, and take minutes. None of them uses the cache.
+"""
+
+import json
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from measure import DATA, FAIRSLATE, command_cost, print_hardware, print_row
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+
+def scale() -> None:
+    """Calls and true value with a simulated judge that is wrong one time in five."""
+    import fairslate
+    from fairslate.agents.procedure import Procedure
+    from fairslate.simulation.generation.gathering import gather
+    from fairslate.simulation.generation.simulated import SimulatedModel
+
+    source, procedure = fairslate.load(DATA / "polis" / "american-assembly.bowling-green"), Procedure(5)
+    for n, seed in ((1000, 0), (1000, 1), (1000, 2), (100_000, 0)):
+        world = SimulatedModel.of(source, n, seed=seed)
+        oracles = world.oracles()
+        value = world.true_value(procedure.choose(gather(oracles, procedure).pool))
+        calls, world.calls = world.calls, 0
+        assert oracles.voted_on is not None
+        unwritten = world.true_value(procedure.choose(oracles.voted_on))
+        full = world.true_value(procedure.choose(gather(world.oracles(ask_everyone=True), procedure).pool))
+        where = f"n = {n:,}, seed {seed}"
+        print_row(f"{where}: calls", f"{calls:,} ({world.calls:,} asking everyone)", "3,000", calls <= 3000)
+        kept = f"{value / full:.1%} ({value:.3f} of {full:.3f}; {unwritten:.3f} writing nothing)"
+        print_row(f"{where}: value kept", kept, "95%", value >= 0.95 * full)
+
+
+def tokens() -> None:
+    """Input tokens for a survey of 41 people, against a scripted server that answers at random."""
+    import random
+
+    import fairslate
+    from tests.scripted_server import ScriptedServer
+    from tests.scripted_town import is_approval, is_repeat_check
+
+    scenario = fairslate.load(DATA / "surveys" / "bowling-green-41")
+    words = " ".join(answer.text for answer in scenario.answers).replace(".", "").split()
+
+    def script(call):
+        rng = random.Random(call.prompt)
+        if is_repeat_check(call):
+            return "Same" if rng.random() < 0.1 else "Different"
+        return rng.choice("12345") if is_approval(call) else f"Statement: {' '.join(rng.sample(words, 45))}."
+
+    with ScriptedServer(script) as server:
+        usage = fairslate.run(scenario, 5, **vars(server.settings())).usage
+    size = sum(len(call.prompt.encode()) for call in server.calls)
+    measured = f"{usage['input_tokens']:,} in {usage['model_calls']:,} calls ({size:,} bytes)"
+    print_row(
+        "bowling-green-41: input tokens, at 4 characters each",
+        measured,
+        "900,000",
+        usage["input_tokens"] < 9e5,
+    )
+
+
+def judge() -> None:
+    """The local judge on every real rating, seeing only what each person wrote in the survey."""
+    import numpy as np
+
+    import fairslate
+    from fairslate.oracles.generative.calibration import auc
+    from fairslate.oracles.llm import ModelSettings
+    from fairslate.oracles.proxies import Question
+    from fairslate.simulation.generation.judges import open_judge
+    from fairslate.simulation.generation.settings import GenerationSettings
+
+    model = ModelSettings("local", cache=False)
+    for name, approving, target in (("abortion", 3, 0.8), ("chatbots", 3, None)):
+        scenario = fairslate.load(DATA / "surveys" / name)
+        assert scenario.ratings is not None
+        entries, words = scenario.ratings.entries, replace(scenario, ratings=None)
+        proxy = open_judge(words, model, GenerationSettings(), model.open_ledger(), 0).proxy
+        pairs = zip(entries.participant.tolist(), entries.statement.tolist(), strict=True)
+        questions = [Question(words.persona(person), scenario.statements[column]) for person, column in pairs]
+        started = time.perf_counter()
+        chances, approves = proxy.chances(questions), entries.value >= approving
+        speed = len(questions) / (time.perf_counter() - started)
+        score, halves = auc(chances, approves), [entries.participant % 2 == half for half in (0, 1)]
+        even, odd = (auc(chances[half], approves[half]) for half in halves)
+        right = np.mean((chances >= 0.5) == approves)
+        measured = (
+            f"{score:.3f} (even people {even:.3f}, odd {odd:.3f}); {right:.0%} right; {speed:.1f} pairs/s"
+        )
+        print_row(
+            f"{name}: AUC for a rating of {approving} or more",
+            measured,
+            str(target or ""),
+            target and score >= target,
+        )
+
+
+def local() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        survey = DATA / "surveys" / "abortion" / "responses.csv"
+        cost = command_cost(
+            [*FAIRSLATE, "run", survey, "-k", 5, "--llm", "local", "--no-cache", "--json", "--out", folder]
+        )
+    print_row(
+        "abortion, k = 5, --llm local", cost, "15 min, 8 GB", cost.seconds <= 900 and cost.megabytes <= 8000
+    )
+    for entry in json.loads(cost.output)["slate"]:
+        print(f"  {entry['seats']} × {entry['origin']}: {entry['text']}")
+
+
+if __name__ == "__main__":
+    print_hardware()
+    parts = {part.__name__: part for part in (scale, tokens, judge, local)}
+    for name in sys.argv[1:] or ("scale", "tokens"):
+        parts[name]()

@@ -1,0 +1,96 @@
+"""`run` with a language model."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fairslate.agents.procedure import Procedure
+from fairslate.analysis.assessment import assessed
+from fairslate.analysis.completions import expected_support, plausible_verdicts
+from fairslate.analysis.membership import members_of
+from fairslate.analysis.represented import Estimate
+from fairslate.analysis.result import Result
+from fairslate.core.scenario import Scenario
+from fairslate.core.votes import Votes
+from fairslate.oracles import llm
+from fairslate.oracles.factorisation import Gaussians
+from fairslate.oracles.llm import Ledger, ModelSettings
+from fairslate.oracles.vote_model import VoteModel
+from fairslate.simulation.generation.forecast import forecast
+from fairslate.simulation.generation.gathering import gather
+from fairslate.simulation.generation.oracles import ModelOracles, model_oracles
+from fairslate.simulation.generation.record import GenerationRecord, recorded
+from fairslate.simulation.generation.settings import GenerationSettings
+
+
+def run_with_model(
+    scenario: Scenario,
+    procedure: Procedure,
+    model: ModelSettings,
+    options: GenerationSettings,
+    ledger: Ledger,
+    *,
+    seed: int,
+    strict: bool,
+) -> Result | llm.Estimate:
+    oracles = model_oracles(scenario, model, options, seed=seed, ledger=ledger)
+    return forecast(oracles, procedure) if model.dry_run else run_with_oracles(oracles, procedure, strict)
+
+
+def run_with_oracles(oracles: ModelOracles, procedure: Procedure, strict: bool = False) -> Result:
+    """Gather a pool, and run the process once more on it.
+
+    A model does not return the best statement, so only that second run keeps the process's promise,
+    for every statement that was fully scored.
+    """
+    gathered = gather(oracles, procedure)
+    pool, seed = gathered.pool, oracles.seed
+    slate = gathered.slate or procedure.choose(pool, seed)
+    record = recorded(oracles, pool, slate.statements, members_of(slate, pool))
+    spent = oracles.ledger.usage
+    usage = {
+        "approval_queries": gathered.approval_queries,
+        "generative_queries": gathered.generative_queries,
+        "model_calls": spent.model_calls,
+        "input_tokens": spent.input_tokens,
+        "output_tokens": spent.output_tokens,
+    }
+    result = assessed(
+        oracles.scenario, pool, slate, procedure, seed=seed, usage=usage, strict=strict, generation=record
+    )
+    return _with_uncertainty(result, record, strict)
+
+
+def _with_uncertainty(result: Result, record: GenerationRecord, strict: bool) -> Result:
+    """Carry what was only inferred into each statement's interval, and into the audit's completions."""
+    oracles, pool, supports = record.oracles, result.pool, {}
+    scenario, model = oracles.scenario, oracles.vote_model
+    if model is not None and scenario.real_votes is not None:
+        voted = [each.id for each in result.slate if each.id in scenario.columns]
+        if voted and len(scenario.real_votes) < scenario.n * scenario.m:
+            columns = [scenario.columns[each] for each in voted]
+            supports = dict(
+                zip(voted, expected_support(scenario, model, pool, columns, result.seed), strict=True)
+            )
+        if oracles.extrapolates and scenario.votes is not None:
+            placed = [
+                model.statements[: scenario.m],
+                *(s.placed for s in oracles.oracle.growing.scored if s.placed),
+            ]
+            statements = Gaussians(
+                np.concatenate([p.mean for p in placed]), np.concatenate([p.covariance for p in placed])
+            )
+            unvoted = Votes.of(scenario.n, pool.m - scenario.m, [], [], [])
+            wider = Scenario(scenario.participants, pool.statements, votes=scenario.votes.beside(unvoted))
+            plausible = plausible_verdicts(
+                wider,
+                VoteModel(model.participants, statements, None),
+                pool,
+                result.seating,
+                result.seed,
+                strict,
+            )
+            result = replace(result, audit=replace(result.audit, plausible=plausible))
+    supports |= {name: Estimate(p.estimate, p.low, p.high) for name, p in record.predictions.items()}
+    entries = tuple(replace(entry, expected_support=supports.get(entry.id)) for entry in result.slate)
+    return replace(result, slate=entries, vote_model=model)

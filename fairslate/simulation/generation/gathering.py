@@ -1,0 +1,63 @@
+"""Run a process with a model's oracles, to gather the pool from which the slate is then chosen."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fairslate.agents.procedure import Procedure
+from fairslate.core import progress
+from fairslate.core.errors import InputError, ModelError
+from fairslate.core.pool import Pool
+from fairslate.core.slate import Slate
+from fairslate.simulation.deliberation import Deliberation
+from fairslate.simulation.generation.oracles import ModelOracles
+
+
+@dataclass(frozen=True, eq=False)
+class Gathered:
+    """`slate` is set only by `one-shot`, whose slate is what the model wrote."""
+
+    pool: Pool
+    slate: Slate | None
+    approval_queries: int
+    generative_queries: int
+
+
+def gathering_procedure(procedure: Procedure, oracles: ModelOracles) -> Procedure:
+    """`balanced` gathers for the processes that need a finished pool, or a query for every subset."""
+    if procedure.k > oracles.scenario.n:
+        raise InputError(
+            f"k = {procedure.k} is more than the sample of {oracles.scenario.n}. Raise --people."
+        )
+    if procedure.needs_pool or procedure.name == "exhaustive":
+        return Procedure(procedure.k)
+    if procedure.name == "sampled" and not procedure.settings.keys() & {"sample_size", "vc_dimension"}:
+        # No bound holds for all that a model can write, and its prompts are samples already.
+        return replace(procedure, settings={**procedure.settings, "sample_size": oracles.scenario.n})
+    return procedure
+
+
+def gather(oracles: ModelOracles, procedure: Procedure) -> Gathered:
+    scenario, k = oracles.scenario, procedure.k
+    live = gathering_procedure(procedure, oracles)
+    oracle = oracles.oracle
+    deliberation = Deliberation(
+        scenario, k, live.process, rng=oracles.seed, approval=oracle, generation=oracle, **live.settings
+    )
+    with progress.step("Writing and judging statements", k) as advance:
+        while deliberation.running:
+            deliberation.step()
+            advance(int(deliberation.running and deliberation.moderator.rounds[-1].seated))
+    queries, one_shot = deliberation.moderator.queries, procedure.name == "one-shot"
+    if not one_shot and procedure.fill:
+        # A process that covers everyone early may leave too few statements to fill the spare seats.
+        for _ in range(k):
+            if (pool := oracle.growing.pool).m >= k:
+                break
+            queries.generate(np.arange(scenario.n), pool.statements)
+    if not oracle.growing.pool.m or (one_shot and not (deliberation.slate and deliberation.slate.seats)):
+        raise ModelError("The model wrote no usable statement. Raise --max-words, or try another model.")
+    slate = deliberation.slate if one_shot else None
+    return Gathered(
+        oracle.growing.pool, slate, queries.approval_queries, queries.generative_queries + one_shot
+    )
