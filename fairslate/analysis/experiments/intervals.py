@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import ndtri, stdtrit
 
-_Z = float(ndtri(0.975))
+_Z = NormalDist().inv_cdf(0.975)
 
 
 def wilson(hits: ArrayLike, trials: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -34,6 +34,8 @@ def rates(rows: pd.DataFrame, by: Sequence[str], column: str) -> pd.DataFrame:
 
 def means(rows: pd.DataFrame, by: Sequence[str], column: str) -> pd.DataFrame:
     """A column's mean in each group, with Student's interval; one run gives no interval."""
+    from scipy.special import stdtrit
+
     known = rows.dropna(subset=[column]).astype({column: float})
     table = known.groupby(list(by), sort=False)[column].agg(mean="mean", error="sem", runs="size")
     half = stdtrit(table["runs"] - 1.0, 0.975) * table.pop("error")
@@ -45,11 +47,15 @@ def side_by_side(
     table: pd.DataFrame, index: Sequence[str], across: str, style: str = "{:.0%}"
 ) -> pd.DataFrame:
     """`means` or `rates` as a table for reading, with cells such as "35% (18%–57%)"."""
+
+    def text(value: float) -> str:
+        return "?" if np.isnan(value) else style.format(value)
+
     cells = [
-        style.format(mean) + ("" if np.isnan(low) else f" ({style.format(low)}–{style.format(high)})")
+        text(mean) + ("" if np.isnan(low) or low == high else f" ({text(low)}–{text(high)})")
         for mean, low, high in zip(table["mean"], table["low"], table["high"], strict=True)
     ]
-    heads = [value if isinstance(value, str) else f"{across} = {value:,g}" for value in table[across]]
+    heads = [value if isinstance(value, str) else f"{across} = {value:,.10g}" for value in table[across]]
     wide = table.assign(cell=cells, head=heads).pivot_table(
         index=list(index), columns="head", values="cell", aggfunc="first", sort=False
     )

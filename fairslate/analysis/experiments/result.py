@@ -84,7 +84,7 @@ class ExperimentResult:
                 "experiment.html",
                 result=self,
                 charts=charts,
-                tables=[(table, *readable(table)) for table in self.findings.tables],
+                tables=[(table, *readable(table)) for table in self.findings.tables if table.listed],
                 settings=[(s.name, label_of(s.value), s.meaning) for s in described(self.settings)],
             )
             write_text(scratch / "summary.html", page)

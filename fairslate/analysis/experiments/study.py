@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from matplotlib.axes import Axes
 
 from fairslate.core.errors import FairslateError
 from fairslate.core.scenario import Scenario
@@ -23,13 +22,17 @@ from fairslate.simulation.sweep.grid import Grid
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """A table, saved as `tables/STUDY-NAME.csv`. `shown` is its form in the summary, if that differs."""
+    """A table, saved as `tables/STUDY-NAME.csv`. `shown` is its form in the summary, if that differs.
+
+    With `listed` false, it is only saved.
+    """
 
     name: str
     title: str
     frame: pd.DataFrame
     note: str = ""
     shown: pd.DataFrame | None = None
+    listed: bool = True
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class Chart:
 
     name: str
     caption: str
-    draw: Callable[..., Axes]
+    draw: Callable[..., object]
     size: tuple[float, float] = (6.0, 3.8)
 
 

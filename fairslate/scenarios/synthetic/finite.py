@@ -100,19 +100,17 @@ class FiniteWorld:
             raise no_such_statement(str(name))
         return Statement(str(int(name)), self.universe.text(int(name)), "generated")
 
-    def approval(self, statement: Statement, participants: Group) -> Floats:
-        answers: np.ndarray
+    def approval(self, statement: Statement, participants: Group) -> np.ndarray:
         if len(participants) < self.n or not (participants[1:] > participants[:-1]).all():
-            answers = self.universe.approvers(int(statement.id))[self.kinds[participants]]
-            return answers
+            return self.universe.approvers(int(statement.id))[self.kinds[participants]]
         # Repeated runs keep asking everyone about the same few statements.
-        if statement.id not in self._remembered:
+        answers = self._remembered.get(statement.id)
+        if answers is None:
             if len(self._remembered) * self.n > _MOST_REMEMBERED:
                 self._remembered.clear()
             answers = self.universe.approvers(int(statement.id)).take(self.kinds)
             answers.flags.writeable = False
             self._remembered[statement.id] = answers
-        answers = self._remembered[statement.id]
         return answers
 
     def generate(

@@ -48,7 +48,9 @@ class LogicTask:
 
     @cached_property
     def world(self) -> FiniteWorld:
-        formulas, kinds = np.unique(self.formulas, axis=0, return_inverse=True)
+        codes = np.ravel_multi_index(tuple(self.formulas.T), (2, *[self.options] * 3))
+        _, first, kinds = np.unique(codes, return_index=True, return_inverse=True)
+        formulas = self.formulas[first]
         choices = list(itertools.combinations(range(self.options), self.chosen))
         true = np.zeros((self.options, math.comb(self.options, self.chosen)), bool)
         true[np.array(choices).T, np.arange(len(choices))] = True

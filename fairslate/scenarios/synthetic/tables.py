@@ -9,10 +9,15 @@ from fairslate.core import bits
 from fairslate.core.errors import InputError
 from fairslate.core.pool import Pool
 from fairslate.scenarios.synthetic.finite import FiniteWorld, Table
-from fairslate.scenarios.synthetic.world import People, Positive, Seed
+from fairslate.scenarios.synthetic.world import MOST_PEOPLE, People, Positive, Seed
 
 MOST_ENTRIES = 400_000_000
 Weight = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+def check_people(n: int) -> None:
+    if n > MOST_PEOPLE:
+        raise InputError(f"A world holds at most {MOST_PEOPLE:,} people, not {n:,}.")
 
 
 def _check_entries(kinds: int, statements: int) -> None:

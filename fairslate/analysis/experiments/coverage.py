@@ -1,0 +1,157 @@
+"""`coverage`: Figures 2 and 8 of Fish et al. and their table of JR violations, on any input or world."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated
+
+import pandas as pd
+from pydantic import Field
+
+from fairslate.agents.procedure import Procedure, check_seats
+from fairslate.analysis.experiments.coverage_cells import Outcome, on_data, on_world, with_model
+from fairslate.analysis.experiments.intervals import means, rates, side_by_side
+from fairslate.analysis.experiments.settings import Count, Counts
+from fairslate.analysis.experiments.study import Chart, Dataset, Findings, Lab, Study, Table
+from fairslate.analysis.experiments.trials import Named, Names, check_processes, predicted_note, world_with
+from fairslate.analysis.plots.laboratory import coverage_curves
+from fairslate.core.errors import InputError
+from fairslate.oracles.llm.estimate import Estimate
+from fairslate.oracles.pools import pool_of
+from fairslate.simulation import generation
+
+_METHOD = ["source", "process", "statements"]
+_CAPTIONS = {
+    "coverage": "the share of people who approve something on the slate",
+    "largest_uncovered": "the largest share who approve nothing on the slate and agree on one statement",
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    worlds: Annotated[tuple[Named, ...], "worlds to run on; with no input, boxes by default"] = ()
+    n: Annotated[Count, "people in a world"] = 1000
+    k: Annotated[Counts, "seats"] = (1, 2, 3, 4, 5, 6, 8, 10)
+    processes: Annotated[Names, "processes, beside the baselines"] = ("jr", "balanced")
+    writers: Annotated[Count, "people whose own statement exists, in a world or in free text"] = 25
+    subsample: Annotated[
+        float, Field(gt=0, le=1), "share of an input's people in each repeat, with no model"
+    ] = 0.8
+    repeats: Annotated[Count, "runs of each setting"] = 20
+    model_repeats: Annotated[Count, "runs of each setting with a model"] = 3
+
+
+def _asking(lab: Lab, settings: Settings, source: Dataset, seed: int) -> Iterator[Outcome]:
+    oracles = generation.model_oracles(source.scenario, lab.model, seed=seed, ledger=lab.ledger)
+    return with_model(oracles, settings.writers, settings.k, settings.processes)
+
+
+def _on_data(settings: Settings, source: Dataset, seed: int) -> Iterator[Outcome]:
+    return on_data(source, settings.subsample, settings.k, settings.processes, seed)
+
+
+def _on_world(settings: Settings, source: Named, seed: int) -> Iterator[Outcome]:
+    return on_world(source, settings.n, settings.writers, settings.k, settings.processes, seed)
+
+
+def _check(settings: Settings, lab: Lab) -> None:
+    check_processes(settings.processes)
+    if lab.model.llm is not None and not lab.datasets:
+        raise InputError("A model needs opinions in words. Give an input, or leave out --llm to use a world.")
+    for dataset in lab.datasets:
+        check_seats(max(settings.k), dataset.scenario.n)
+        if lab.model.llm is None and dataset.scenario.real_votes is None:
+            pool_of(dataset.scenario)  # Free text is refused here, with the advice to add a model.
+
+
+def run(settings: Settings, lab: Lab) -> Findings:
+    _check(settings, lab)
+    worlds = settings.worlds or (() if lab.datasets else ("boxes",))
+    for world in worlds:
+        check_seats(max(settings.k), world_with(world, settings.n, 0).n)
+    parts, summary, data = [], [], {"source": lab.datasets}
+    if lab.model.llm is not None:
+        parts.append(
+            lab.sweep(partial(_asking, lab, settings), data, repeats=settings.model_repeats, here=True)
+        )
+        summary.append(
+            "Approval of a statement with no real votes is the proxies' prediction, never a real vote."
+        )
+    elif lab.datasets:
+        parts.append(lab.sweep(partial(_on_data, settings), data, repeats=settings.repeats))
+        summary += predicted_note(list(lab.datasets))
+        summary.append(
+            "With no model, an input has only its existing statements. Add --llm for generative ones."
+        )
+    if worlds:
+        parts.append(lab.sweep(partial(_on_world, settings), {"source": worlds}, repeats=settings.repeats))
+    rows = pd.concat(parts, ignore_index=True)
+
+    curves = pd.concat([means(rows, [*_METHOD, "k"], name).assign(measure=name) for name in _CAPTIONS])
+    curves[["low", "high"]] = curves[["low", "high"]].clip(0, 1)
+    tables = [
+        _violations(rows, "jr_violated", "jr", "Runs whose slate violates JR"),
+        Table("curves", "Coverage and the largest uncovered coalition", curves, listed=False),
+    ]
+    if (rows["statements"] == "generative").any():
+        title = "The same, if only participants' own statements may challenge"
+        tables.insert(1, _violations(rows, "jr_violated_existing", "jr-existing", title))
+    charts = [
+        Chart(
+            f"{number}-{measure.replace('_', '-')}",
+            f"{source}: {caption}, with 95% intervals.",
+            partial(coverage_curves, table, measure),
+            (6.6, 3.8),
+        )
+        for number, (source, table) in enumerate(curves.groupby("source", sort=False), 1)
+        for measure, caption in _CAPTIONS.items()
+    ]
+    return Findings(rows, [*_sentences(rows), *summary], tables, charts)
+
+
+def _violations(rows: pd.DataFrame, column: str, name: str, title: str) -> Table:
+    table = rates(rows, [*_METHOD, "k"], column)
+    note = f"Out of {table['runs'].max():,} runs each. The CSV has the intervals."
+    return Table(name, title, table, note, side_by_side(table.assign(low=float("nan")), _METHOD, "k"))
+
+
+def _sentences(rows: pd.DataFrame) -> Iterator[str]:
+    k = min(rows["k"].unique(), key=lambda size: abs(size - 5))
+    for source, table in rows[rows["k"] == k].groupby("source", sort=False):
+        mean = table.groupby(["statements", "process"], sort=False)["coverage"].mean()
+        lists = [
+            f"with {kind} statements, "
+            + ", ".join(f"{name} {share:.0%}" for name, share in mean[kind].items())
+            for kind in table["statements"].unique()
+        ]
+        yield f"Coverage on {source} at k = {k}: {'; '.join(lists)}."
+
+
+def estimate(settings: Settings, lab: Lab) -> Estimate:
+    from fairslate.simulation.generation.forecast import forecast, judging
+
+    _check(settings, lab)
+    if lab.model.llm is None:
+        raise InputError("With no --llm this study sends nothing. Leave out --dry-run.")
+    total = Estimate()
+    for dataset in lab.datasets:
+        oracles = generation.model_oracles(dataset.scenario, lab.model, seed=lab.seed, ledger=lab.ledger)
+        own = 0 if oracles.has_votes else min(settings.writers, oracles.scenario.m) * oracles.panel_size
+        total += judging(oracles, (own, own))
+        for k in settings.k:
+            for process in (*settings.processes, "one-shot"):
+                total += forecast(oracles, Procedure(k, process))
+    # Repeats and sizes share some questions, which the cache then answers.
+    total = total.times(1 / len(settings.k), settings.model_repeats)
+    return Estimate(total.calls, total.input_tokens, total.output_tokens, total.samples[:3])
+
+
+STUDY = Study(
+    Settings,
+    run,
+    quick={"n": 300, "k": (2, 3, 5), "repeats": 4, "model_repeats": 1, "writers": 10},
+    question="How many people does a slate cover, and does writing new statements help?",
+    inputs=True,
+    model=True,
+    estimate=estimate,
+)
