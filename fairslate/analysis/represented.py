@@ -20,7 +20,7 @@ from fairslate.core.votes import Tally
 from fairslate.oracles.pools import pool_of
 
 FOLDS = 4
-_ENOUGH_CHECKS = 1000  # With this many hidden votes on members' own statements, further folds add little.
+_ENOUGH_CHECKS = 400  # With this many hidden votes on members' own statements, further folds add little.
 _Z = 1.96
 
 

@@ -39,7 +39,6 @@ _SETTINGS: dict[Any, Any] = {
     "axes.titlesize": 11,
     "font.size": 10,
     "legend.frameon": False,
-    "pdf.fonttype": 42,
     "savefig.dpi": 150,
     "svg.fonttype": "none",  # The browser draws the text, so every script shows.
     "svg.hashsalt": "fairslate",
@@ -81,17 +80,22 @@ def axes_or_new(ax: Axes | None, width: float = 6.0, height: float = 3.8) -> Axe
         return new_figure(width, height).add_subplot()
 
 
-def rendered(figure: Figure, suffix: str) -> bytes:
+def rendered(figure: Figure, suffix: str, truetype: bool = True) -> bytes:
     buffer = io.BytesIO()
-    with styled():
+    with styled(), matplotlib.rc_context({"pdf.fonttype": 42 if truetype else 3}):
         figure.savefig(buffer, format=suffix, metadata=_NO_DATES[suffix])
     figure.set_layout_engine("none")  # Laying out is half the work, and once is enough.
     return buffer.getvalue()
 
 
-def save_figure(figure: Figure, stem: Path, formats: Sequence[str] = FORMATS) -> str:
-    """Write `stem.svg`, `stem.png` and `stem.pdf`, and return the SVG, ready to go inside a page."""
-    files = {suffix: rendered(figure, suffix) for suffix in dict.fromkeys([*formats, "svg"])}
+def save_figure(
+    figure: Figure, stem: Path, formats: Sequence[str] = FORMATS, *, truetype: bool = True
+) -> str:
+    """Write `stem.svg`, `stem.png` and `stem.pdf`, and return the SVG, ready to go inside a page.
+
+    Publishers ask for `truetype` fonts in a PDF. Outlines look the same, and are written in half the time.
+    """
+    files = {suffix: rendered(figure, suffix, truetype) for suffix in dict.fromkeys([*formats, "svg"])}
     for suffix in formats:
         with staged_file(f"{stem}.{suffix}") as scratch:
             scratch.write_bytes(files[suffix])

@@ -94,5 +94,5 @@ def _figures(result: Result, folder: Path) -> Mapping[str, str]:
         for name, draw in progress.tracked(plots.items(), "Drawing the figures"):
             figure = draw().get_figure(root=True)
             assert figure is not None
-            pictures[name] = style.save_figure(figure, folder / name)
+            pictures[name] = style.save_figure(figure, folder / name, truetype=False)
     return pictures

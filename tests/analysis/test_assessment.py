@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+
+import fairslate
+from fairslate.analysis.beyond_the_slate import common_ground, left_out
+from fairslate.analysis.profiles import traits_of
+from fairslate.core.persona import Attribute
+from tests.instances import parties, voting
+
+
+def test_members_of_other_slates_are_approvers_and_there_is_no_bjr():
+    result = fairslate.run(fairslate.Scenario.from_approvals(parties(3, 2, 1)), 2, "jr")
+    assert [entry.members for entry in result.slate] == [["0", "1", "2"], ["3", "4"]]
+    assert result.to_json()["audit"]["bjr"] is None
+    assert (result.audit.coverage, result.audit.margin) == pytest.approx((5 / 6, 1 / 3))
+
+
+def test_a_safe_seat_is_stable_and_a_close_one_is_not():
+    safe, close = fairslate.run(fairslate.Scenario.from_approvals(parties(120, 41, 40)), 2, "jr").slate
+    assert safe.stability.same_statement == safe.stability.resamples
+    assert 2 < close.stability.same_statement < close.stability.resamples - 2
+
+
+def test_a_close_verdict_holds_in_only_some_completions():
+    # Half of 100 people are owed a seat. Of those who voted on the second statement, half agreed.
+    matrix = np.full((100, 2), -1.0)
+    matrix[:20, 1], matrix[40:, 1] = 1, np.nan
+    assert 0.2 < fairslate.audit(voting(matrix), ["0"], 2).plausible["jr"] < 0.8
+    matrix[:20, 1] = -1
+    assert fairslate.audit(voting(matrix), ["0"], 2).plausible["jr"] == 1
+
+
+def test_a_statement_too_new_to_be_seated_can_still_be_audited():
+    matrix = np.full((50, 2), 1.0)
+    matrix[3:, 1] = np.nan
+    scenario = voting(matrix).without_too_new()
+    assert fairslate.audit(scenario, ["1"]).checked == 2
+    with pytest.raises(fairslate.InputError, match="--exclude"):
+        fairslate.audit(voting(matrix).without([1], "excluded"), ["1"])
+
+
+def test_common_ground_needs_every_group_and_the_left_out_get_their_statement():
+    scenario = voting(
+        np.repeat([[1, 1, -1, -1], [1, 1, -1, -1], [1, -1, 1, -1], [1, -1, -1, 1]], [40, 40, 15, 5], axis=0)
+    )
+    result = fairslate.run(scenario, 1, "top")
+    camps = [np.arange(80), np.arange(80, 100)]
+    assert [each.statement.id for each in common_ground(scenario, result.pool, camps)] == ["0"]
+    worst = left_out(scenario, result.pool, result.seating, [result.slate[0].group])
+    assert (worst.unserved, worst.blandly_served, worst.wanted.statement.id, len(worst.members)) == (
+        0,
+        100,
+        "2",
+        15,
+    )
+
+
+@pytest.mark.parametrize(
+    ("young", "shown"),
+    [
+        ((20, 12, 15), [True, True, True]),
+        (
+            (20, 9, 15),
+            [False, False, True],
+        ),  # One hidden cell could be found by subtraction, so a second goes.
+        ((21, 9, 15), [False, False, True]),  # 21 of 30 leaves a complement of 9.
+        ((3, 3, 3), [False, False, False]),
+    ],
+)
+def test_small_cells_and_their_complements_are_hidden(young, shown):
+    ages = Attribute.of(
+        "age", ["young" if place < count else "old" for count in young for place in range(30)]
+    )
+    traits = traits_of(np.split(np.arange(90), 3), [ages])
+    assert [bool(each) for each in traits] == shown

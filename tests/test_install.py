@@ -1,0 +1,36 @@
+"""The package works once installed, far from the checkout. FAIRSLATE_PYTHONS lists other Pythons to try."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+CHECKOUT = Path(__file__).resolve().parents[1]
+UV = [sys.executable, "-m", "uv", "--quiet"]
+
+
+def call(*command, cwd):
+    done = subprocess.run([str(part) for part in command], cwd=cwd, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.mark.install
+@pytest.mark.parametrize("python", os.environ.get("FAIRSLATE_PYTHONS", sys.executable).split(os.pathsep))
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_package_runs(tmp_path, python, source):
+    package = f"git+{CHECKOUT.as_uri()}"
+    if source == "wheel":
+        call(*UV, "build", "--wheel", "--out-dir", tmp_path, CHECKOUT, cwd=tmp_path)
+        (package,) = tmp_path.glob("*.whl")
+    call(*UV, "venv", "--python", python, "env", cwd=tmp_path)
+    call(*UV, "pip", "install", "--python", "env", package, cwd=tmp_path)
+    fairslate = tmp_path / "env" / "bin" / "fairslate"
+    assert json.loads(call(fairslate, "demo", "--json", cwd=tmp_path))["audit"]["bjr"]["holds"]
+    (tmp_path / "ballots.abc.yaml").write_text("profile: [[0], [0], [1], [1], [2]]\n")
+    result = json.loads(call(fairslate, "run", "ballots.abc.yaml", "-k", 2, "--json", cwd=tmp_path))
+    assert [entry["id"] for entry in result["slate"]] == ["0", "1"]
+    assert json.loads(call(fairslate, "simulate", "minority-turnout", "--quick", "--json", cwd=tmp_path))
