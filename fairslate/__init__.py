@@ -5,7 +5,36 @@ from typing import TYPE_CHECKING, Any
 from fairslate.core.names import imported
 
 if TYPE_CHECKING:
+    from fairslate.agents.acting import ActingParticipant as ActingParticipant
+    from fairslate.agents.acting_moderator import ActingModerator as ActingModerator
+    from fairslate.agents.moderator import Moderator as Moderator
+    from fairslate.agents.participant import Participant as Participant
+    from fairslate.api.audit import audit as audit
+    from fairslate.api.compare import compare as compare
+    from fairslate.api.compare import with_preferences as with_preferences
+    from fairslate.api.experiment import experiment as experiment
+    from fairslate.api.export import export as export
+    from fairslate.api.export import to_abcvoting as to_abcvoting
+    from fairslate.api.finetune import finetune as finetune
+    from fairslate.api.load import load as load
+    from fairslate.api.predict import predict as predict
+    from fairslate.api.run import run as run
+    from fairslate.api.select import select as select
+    from fairslate.api.simulate import simulate as simulate
+    from fairslate.api.verify import verify as verify
+    from fairslate.core.errors import FairslateError as FairslateError
+    from fairslate.core.errors import InputError as InputError
+    from fairslate.core.errors import ModelError as ModelError
+    from fairslate.core.queries import ApprovalOracle as ApprovalOracle
+    from fairslate.core.queries import GenerativeOracle as GenerativeOracle
+    from fairslate.core.queries import Round as Round
     from fairslate.core.scenario import Scenario as Scenario
+    from fairslate.core.statement import Statement as Statement
+    from fairslate.scenarios.synthetic.population import Population as Population
+    from fairslate.scenarios.synthetic.worlds import make_world as make_world
+    from fairslate.simulation.consultation import Consultation as Consultation
+    from fairslate.simulation.deliberation import Deliberation as Deliberation
+    from fairslate.simulation.sweep import sweep as sweep
 
 __version__ = "0.1.0"
 
@@ -15,6 +44,17 @@ _MODULES = {
     "run": "api.run",
     "select": "api.select",
     "audit": "api.audit",
+    "verify": "api.verify",
+    "simulate": "api.simulate",
+    "experiment": "api.experiment",
+    "sweep": "simulation.sweep",
+    "predict": "api.predict",
+    "finetune": "api.finetune",
+    "compare": "api.compare",
+    "with_preferences": "api.compare",
+    "export": "api.export",
+    "to_abcvoting": "api.export",
+    "make_world": "scenarios.synthetic.worlds",
     "Scenario": "core.scenario",
     "Statement": "core.statement",
     "Round": "core.queries",
@@ -23,7 +63,10 @@ _MODULES = {
     "Participant": "agents.participant",
     "Moderator": "agents.moderator",
     "Deliberation": "simulation.deliberation",
-    "sweep": "simulation.sweep",
+    "ActingParticipant": "agents.acting",
+    "ActingModerator": "agents.acting_moderator",
+    "Consultation": "simulation.consultation",
+    "Population": "scenarios.synthetic.population",
     "FairslateError": "core.errors",
     "InputError": "core.errors",
     "ModelError": "core.errors",

@@ -2,19 +2,26 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 
 from fairslate.agents.procedure import check_seats
 from fairslate.analysis.audit import Audit, audit_slate, axiom_keys
 from fairslate.analysis.completions import has_gaps, plausible_verdicts
-from fairslate.api.select import check_scenario
+from fairslate.api.select import check_scenario, is_world
 from fairslate.core.errors import InputError
 from fairslate.core.scenario import Scenario
 from fairslate.core.slate import Slate
 from fairslate.core.text import counted
 from fairslate.oracles.pools import model_of, pool_of
+
+if TYPE_CHECKING:
+    from fairslate.analysis.world_audit import WorldAudit
+    from fairslate.scenarios.synthetic.world import World
+
+Ids = str | Iterable[Any]
+Names = str | Iterable[str]
 
 _WHY_NOT = {
     "excluded": "it was struck with --exclude",
@@ -24,29 +31,42 @@ _WHY_NOT = {
 }
 
 
+@overload
 def audit(
-    scenario: Scenario,
-    ids: str | Iterable[Any],
+    scenario: Scenario, ids: Ids, k: int | None = ..., axioms: Names = ..., **options: Any
+) -> Audit: ...
+@overload
+def audit(
+    scenario: "World", ids: Ids, k: int | None = ..., axioms: Names = ..., **options: Any
+) -> "WorldAudit": ...
+def audit(  # type: ignore[misc]
+    scenario: Any,
+    ids: Ids,
     k: int | None = None,
-    axioms: str | Iterable[str] = ("jr", "ejr_plus"),
+    axioms: Names = ("jr", "ejr_plus"),
     *,
     strict: bool = False,
     seed: int = 0,
     time_limit: float = 10.0,
-) -> Audit:
+) -> "Audit | WorldAudit":
     """Check the statements with these ids against `jr`, `ejr_plus` and `ejr`, whichever are named.
 
     k defaults to the number of ids. With `strict`, the slate's near-duplicates may challenge it.
     `time_limit` is the seconds that the search for `ejr` may take. `bjr` stays None, since a list of
-    ids assigns nobody to a seat.
+    ids assigns nobody to a seat. A world is checked for JR and EJR+ against its whole universe.
 
     >>> ballots = Scenario.from_approvals([[1, 1, 0], [1, 1, 0], [0, 0, 1], [0, 0, 1]])
     >>> audit(ballots, ["0", "1"]).jr
     Verdict(holds=False, witness=Witness(statement='2', level=1, size=2))
     """
+    wanted, listed = axiom_keys(axioms), _listed(ids)
+    if is_world(scenario):
+        from fairslate.analysis.world_audit import audit_world
+
+        if "ejr" in wanted:
+            raise InputError("The EJR audit needs a list of statements. Pass world.scenario().")
+        return audit_world(scenario, listed, k)
     check_scenario(scenario)
-    wanted = axiom_keys(axioms)
-    listed = _listed(ids)
     if k is None and not listed:
         raise InputError("The slate is empty. Give its statements' ids, such as --slate 3,12,40.")
     k = len(listed) if k is None else k
@@ -67,7 +87,7 @@ def audit(
     return replace(result, plausible={axiom: share for axiom, share in plausible.items() if axiom in wanted})
 
 
-def _listed(ids: str | Iterable[Any]) -> list[str]:
+def _listed(ids: Ids) -> list[str]:
     """Ids from a comma-separated string, or from a list of ids or of a result's entries."""
     if isinstance(ids, str):
         return [each.strip() for each in ids.split(",") if each.strip()]
@@ -82,7 +102,9 @@ def _with_candidates(scenario: Scenario, ids: list[str]) -> Scenario:
     aside = {each.statement.id: place for place, each in enumerate(scenario.set_aside)}
     for each in missing:
         if each not in aside:
-            raise InputError(f"No statement has the id {each!r}. `fairslate inspect --json` lists the ids.")
+            raise InputError(
+                f"No statement has the id {each!r}. `fairslate inspect INPUT --statements` lists the ids."
+            )
         reason = scenario.set_aside[aside[each]].reason
         if scenario.votes is None or reason in ("excluded", "moderated"):
             raise InputError(f"Statement {each!r} is not a candidate: {_WHY_NOT[reason]}.")

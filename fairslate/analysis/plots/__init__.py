@@ -9,6 +9,23 @@ _MODULES = {
     "group_heatmap": "slates",
     "coverage_by_k": "slates",
     "uncovered_by_k": "slates",
+    "represented_against_lift": "holdout",
+    "failure_curves": "sampling",
+    "sample_needed": "sampling",
+    "violations_by_size": "laboratory",
+    "violations_by_queries": "laboratory",
+    "coverage_curves": "laboratory",
+    "noise_decay": "laboratory",
+    "share_of_optimum": "laboratory",
+    "by_round": "rounds",
+    "by_setting": "rounds",
+    "seats_against_share": "rounds",
+    "social_network": "society",
+    "uncovered_people": "society",
+    "method_accuracy": "prediction",
+    "confusion": "comparison",
+    "option_ranking": "comparison",
+    "preference_graph": "comparison",
 }
 __all__ = list(_MODULES)
 
