@@ -71,6 +71,10 @@ def support_among(rows: Bits, group: Bits) -> Integers:
 
 
 def plain_support_among(rows: Bits, group: Bits) -> Integers:
+    if rows.size <= _BLOCK_WORDS:  # Short rows add up faster as a product, and float32 counts them exactly.
+        return (np.bitwise_count(rows & group).astype(np.float32) @ np.ones(len(group), np.float32)).astype(
+            np.int64
+        )
     support = np.empty(len(rows), np.int64)
     height = max(1, _BLOCK_WORDS // max(1, rows.shape[1]))
     for start in range(0, len(rows), height):

@@ -20,11 +20,18 @@ def _popcount(typing_context: Any, word: Any) -> Any:
 
 
 def _count(rows: Bits, group: Bits, support: Integers) -> None:
-    for row in range(rows.shape[0]):
-        total = 0
+    """Four rows at a time: four streams from memory arrive twice as fast as one."""
+    last = rows.shape[0] - 1
+    for first in range(0, last + 1, 4):
+        second, third, fourth = min(first + 1, last), min(first + 2, last), min(first + 3, last)
+        row_a, row_b, row_c, row_d = rows[first], rows[second], rows[third], rows[fourth]
+        a = b = c = d = 0
         for word in range(rows.shape[1]):
-            total += _popcount(rows[row, word] & group[word])  # type: ignore[call-arg, unused-ignore]
-        support[row] = total
+            a += _popcount(row_a[word] & group[word])
+            b += _popcount(row_b[word] & group[word])
+            c += _popcount(row_c[word] & group[word])
+            d += _popcount(row_d[word] & group[word])
+        support[first], support[second], support[third], support[fourth] = a, b, c, d
 
 
 _SIGNATURE = types.void(

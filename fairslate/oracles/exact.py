@@ -20,7 +20,10 @@ class ExactOracle:
         self.pool = pool
 
     def approval(self, statement: Statement, participants: Group) -> Floats:
-        return self.pool.grades([self.pool.columns[statement.id]], participants)[0]
+        pool, column = self.pool, self.pool.columns[statement.id]
+        if len(pool.layers) == 1 and pool.worth is None:
+            return bits.flags_among(pool.approvals[column], participants).astype(np.float32)
+        return pool.grades([column], participants)[0]
 
     def generate(
         self, participants: Group, excluded: Sequence[Statement] = (), rank: int | None = None

@@ -1,0 +1,86 @@
+"""Every speed and memory target of `run`, `select` and `audit`, and how they grow with the population.
+
+    python benchmarks/scale.py [counting] [commands] [growth] [peer]
+
+FAIRSLATE_DATA names a folder whose `polis/` holds conversations from `fairslate fetch`.
+RED_DWARF_PYTHON names a Python that has red-dwarf, if this one does not.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from measure import DATA, FAIRSLATE, command_cost, print_hardware, print_row
+
+HERE = Path(__file__).parent
+BOWLING_GREEN = "american-assembly.bowling-green"
+SELECT = (
+    "import fairslate, sys, time; scenario = fairslate.load(sys.argv[1]); select = fairslate.select;"
+    "started = time.perf_counter(); select(scenario); print(time.perf_counter() - started)"
+)
+
+
+def quickest(command, repeats=3):
+    return min((command_cost(command) for _ in range(repeats)), key=lambda cost: cost.seconds)
+
+
+def conversation(name):
+    folder = DATA / "polis" / name
+    if not folder.is_dir():
+        print_row(name, f"skipped: run `fairslate fetch {name}`, and set FAIRSLATE_DATA")
+    return folder if folder.is_dir() else None
+
+
+def counting(scratch):
+    for part in "peers", "million":
+        subprocess.run([sys.executable, HERE / "counting.py", part], check=True)
+
+
+def commands(scratch):
+    cost = quickest([*FAIRSLATE, "--help"], 5)
+    print_row("`fairslate --help`", cost, "≤ 0.5 s", cost.seconds <= 0.5)
+    if folder := conversation(BOWLING_GREEN):
+        cost = quickest([*FAIRSLATE, "run", folder, "--out", scratch / "out"])
+        print_row("`run` on Bowling Green", cost, "≤ 8 s, 1 GB", cost.seconds <= 8 and cost.megabytes <= 1000)
+
+
+def growth(scratch):
+    for people in 1000, 10_000, 100_000:
+        export = scratch / str(people)
+        command_cost([sys.executable, HERE / "large_inputs.py", export, people, 2000, 50])
+        cost = command_cost([*FAIRSLATE, "run", export, "--out", scratch / "out"])
+        report = (scratch / "out" / "report.html").stat().st_size / 2**20
+        met = cost.seconds <= 120 and cost.megabytes <= 4000 and report < 5
+        target = ("≤ 120 s, 4 GB, report < 5 MB", met) if people == 100_000 else ()
+        print_row(
+            f"`run`, {people:,} people, 2,000 statements, {50 * people:,} votes",
+            f"{cost}, report {report:.1f} MB",
+            *target,
+        )
+
+
+def peer(scratch):
+    python = os.environ.get("RED_DWARF_PYTHON", sys.executable)
+    if subprocess.run([python, "-c", "import reddwarf"], capture_output=True).returncode:
+        print_row("red-dwarf", "skipped: it is not installed")
+        return
+    for name in "brexit-consensus", "vtaiwan.uberx", BOWLING_GREEN:
+        if folder := conversation(name):
+            ours = float(command_cost([sys.executable, "-c", SELECT, folder]).output)
+            theirs = float(command_cost([python, HERE / "red_dwarf.py", folder]).output.split()[-1])
+            print_row(f"{name}, after loading", f"`select` {ours:.2f} s, red-dwarf {theirs:.2f} s")
+    print(
+        "\n`select` fits the vote model, and finds five equal groups with a statement each that satisfy BJR."
+        "\nred-dwarf projects the votes to two dimensions, finds two to five clusters, and ranks statements for each."
+    )
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (counting, commands, growth, peer)}
+    print_hardware()
+    print("| work | measured | target | |\n|---|---|---|---|", flush=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in sys.argv[1:] or parts:
+            parts[name](Path(scratch))
