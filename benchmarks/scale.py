@@ -73,7 +73,8 @@ def peer(scratch):
             print_row(f"{name}, after loading", f"`select` {ours:.2f} s, red-dwarf {theirs:.2f} s")
     print(
         "\n`select` fits the vote model, and finds five equal groups with a statement each that satisfy BJR."
-        "\nred-dwarf projects the votes to two dimensions, finds two to five clusters, and ranks statements for each."
+        "\nred-dwarf projects the votes to two dimensions, finds two to five clusters,"
+        " and ranks statements for each."
     )
 
 

@@ -1,6 +1,5 @@
 """Print results on stdout and progress on stderr. Nothing printed is read as markup or an escape."""
 
-import json
 import shutil
 import sys
 import textwrap
@@ -10,6 +9,7 @@ from contextlib import contextmanager
 from typing import TextIO
 
 from fairslate.core import progress
+from fairslate.core.files import json_text
 from fairslate.core.text import one_line, printable
 
 _SECONDS_BETWEEN_LINES = 10
@@ -40,7 +40,7 @@ def warn(text: str) -> None:
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value, allow_nan=False, indent=2))
+    print(json_text(value, ensure_ascii=True))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -87,8 +87,14 @@ def write_text(path: str | Path, text: str) -> None:
         scratch.write_text(text, encoding="utf-8", errors="replace", newline="\n")
 
 
+def json_text(value: object, *, ensure_ascii: bool = False) -> str:
+    """Indented for reading, unless it is too long to read: indenting is ten times slower."""
+    compact = json.dumps(value, ensure_ascii=ensure_ascii, allow_nan=False)
+    return compact if len(compact) > 2**21 else json.dumps(value, ensure_ascii=ensure_ascii, indent=2)
+
+
 def write_json(path: str | Path, value: object) -> None:
-    write_text(path, json.dumps(value, ensure_ascii=False, allow_nan=False, indent=2) + "\n")
+    write_text(path, json_text(value) + "\n")
 
 
 def write_csv(path: str | Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -20,6 +20,8 @@ def one_line(text: str, width: int | None = None) -> str:
 
 def spreadsheet_safe(text: str) -> str:
     """The text, with an apostrophe in front if a spreadsheet would run it as a formula."""
+    if text.isalnum():
+        return text
     risky = text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
     return "'" + text if risky and not _NUMBER.fullmatch(text) else text
 

@@ -102,9 +102,9 @@ def run(settings: Settings, lab: Lab) -> Findings:
     return Findings(
         rows,
         summary=[
-            f"On hidden votes, {first['represented']:.1%} agree with the statement that `{first['process']}` gives them, "
-            f"{100 * first['lift']:.1f} points more than would at random.",
-            f"A report's own estimate of that share was off by {100 * first['estimate_error']:.1f} points on average.",
+            f"On hidden votes, {first['represented']:.1%} agree with the statement that "
+            f"{first['process']} gives them, {100 * first['lift']:.1f} points more than would at random.",
+            f"A report's own estimate was off by {100 * first['estimate_error']:.1f} points on average.",
         ],
         tables=[
             _table("processes", "Means over the inputs", overall[["process", *slates]]),
