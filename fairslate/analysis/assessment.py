@@ -41,7 +41,7 @@ def assessed(
         supports = expected_support(scenario, model, pool, pool.columns_of(slate.statements), seed)
     repeatable = procedure.name not in _UNREPEATABLE
     stabilities = stability_of(slate, pool, procedure, seed) if repeatable else None
-    represented = estimate_represented(scenario, slate, groups, procedure if repeatable else None, seed)
+    represented = estimate_represented(scenario, pool, slate, procedure if repeatable else None, seed)
     entries = tuple(
         Entry(
             statement,

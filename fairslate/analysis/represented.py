@@ -12,7 +12,7 @@ import numpy as np
 from fairslate.agents.procedure import Procedure
 from fairslate.analysis.membership import members_of
 from fairslate.core import progress
-from fairslate.core.arrays import Flags, Group
+from fairslate.core.arrays import Flags
 from fairslate.core.pool import Pool
 from fairslate.core.scenario import Scenario
 from fairslate.core.slate import Slate
@@ -109,7 +109,7 @@ def trial(scenario: Scenario, hidden: Flags, procedure: Procedure, seed: int) ->
 
 
 def estimate_represented(
-    scenario: Scenario, slate: Slate, groups: Sequence[Group], procedure: Procedure | None, seed: int
+    scenario: Scenario, pool: Pool, slate: Slate, procedure: Procedure | None, seed: int
 ) -> Estimate | None:
     """The members who really agreed, plus the others at the rate that hidden votes give.
 
@@ -117,6 +117,7 @@ def estimate_represented(
     """
     if any(statement_id not in scenario.columns for statement_id in slate.ids):
         return None
+    groups = members_of(slate, pool)
     tallies = [
         scenario.tally(scenario.columns[each], group) for each, group in zip(slate.ids, groups, strict=True)
     ]
@@ -129,7 +130,12 @@ def estimate_represented(
     if rate is None:
         return None
     low, high = _interval(rate, checks, unseen)
-    return Estimate(*((agreeing + unseen * share) / scenario.n for share in (rate, low, high)))
+    estimate, low, high = ((agreeing + unseen * share) / scenario.n for share in (rate, low, high))
+    # Hidden votes come mostly from keen voters, who are the easiest to place. The model's own
+    # expectation covers the others too, so the range reaches down to it.
+    seats = zip(pool.columns_of(slate.statements), groups, strict=True)
+    expected = sum(float(pool.chances([column], group).sum(dtype=float)) for column, group in seats)
+    return Estimate(estimate, min(low, expected / scenario.n), high)
 
 
 def _cross_checks(scenario: Scenario, procedure: Procedure, seed: int) -> list[GroupCheck]:

@@ -55,7 +55,7 @@ def _answer(axiom: str, verdict: Verdict, audit: Audit) -> str:
     no_group = f"No group of {audit.quota:,} or more"
     if axiom == "jr":
         largest = audit.largest_uncovered.size if audit.largest_uncovered else 0
-        closest = f" The largest such group has {people(largest)}." if largest else ""
+        closest = f" The largest that does has {people(largest)}." if largest else ""
         return f"{no_group} shares a statement and agrees with nothing on the slate.{closest}"
     if axiom == "bjr":
         return f"{no_group} shares a statement that would suit each of them better than their own."

@@ -10,7 +10,6 @@ import pandas as pd
 from fairslate.agents.procedure import Procedure, check_seats
 from fairslate.analysis.audit import audit_slate
 from fairslate.analysis.experiments.study import Chart, Dataset, Findings, Lab, Study, Table
-from fairslate.analysis.membership import members_of
 from fairslate.analysis.plots.holdout import represented_against_lift
 from fairslate.analysis.represented import Trial, estimate_represented, trial
 from fairslate.core.errors import InputError
@@ -45,9 +44,7 @@ def _cell(dataset: Dataset, process: str, k: int, seed: int) -> dict[str, Any]:
     if done is None:
         raise InputError(f"{dataset.name} has too few votes to hide a quarter of them.")
     # What a report would have claimed, had it seen only the visible votes.
-    claimed = estimate_represented(
-        done.visible, done.slate, members_of(done.slate, done.pool), procedure, seed
-    )
+    claimed = estimate_represented(done.visible, done.pool, done.slate, procedure, seed)
     verdicts = audit_slate(done.pool, done.slate).verdicts
     return {
         "represented": done.represented,

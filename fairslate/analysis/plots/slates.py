@@ -45,11 +45,7 @@ def opinion_map(result: Result, *, ax: Axes | None = None) -> Axes:
             *points[mine].T, size, colour(place), marker=marker, alpha=0.7, lw=0, label=seat_label(place)
         )
         if mine.any() and len(result.slate) <= _MOST_LABELLED:
-            disc = {"boxstyle": "circle,pad=0.25", "fc": colour(place), "ec": "white"}
-            x, y = points[mine].mean(axis=0)
-            ax.text(
-                x, y, seat_label(place), color="white", weight="bold", ha="center", va="center", bbox=disc
-            )
+            _mark_middle(ax, points[mine].mean(axis=0), place, np.ptp(points, axis=0) + 1e-9)
     if not grouped.all():
         ax.scatter(*points[~grouped].T, size, GREY, marker="x", lw=0.8, label="none")
     ax.set(xticks=[], yticks=[], xlabel="Main division of opinion", ylabel="Second division")
@@ -59,6 +55,15 @@ def opinion_map(result: Result, *, ax: Axes | None = None) -> Axes:
             title="Group", loc="upper left", bbox_to_anchor=(1, 1), markerscale=scale, handletextpad=0.2
         )
     return ax
+
+
+def _mark_middle(ax: Axes, middle: Floats, place: int, span: Floats) -> None:
+    """A group's letter, moved up until it covers no other."""
+    while any(np.hypot(*(middle - text.get_position()) / span) < 0.06 for text in ax.texts):
+        middle = middle + np.array([0, 0.02]) * span
+    disc = {"boxstyle": "circle,pad=0.25", "fc": colour(place), "ec": "white"}
+    x, y = middle
+    ax.text(x, y, seat_label(place), color="white", weight="bold", ha="center", va="center", bbox=disc)
 
 
 def _positions(result: Result, shown: Group) -> Floats:
