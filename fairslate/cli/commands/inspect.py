@@ -41,7 +41,7 @@ def command(
         return
     _show_counts(found)
     console.say()
-    console.print_table(("Detected", "Value", "Overrule with"), found.guesses())
+    console.print_table(("Detected", "Value", "Overrule with"), _rows(found))
     _show_set_aside(found, everything=statements)
     if found.scenario.source.notes:
         console.say("\nNotes")
@@ -55,6 +55,15 @@ def command(
         )
     else:
         console.say("\nAdd --statements to list every statement with its id.")
+
+
+def _rows(found: "Inspection") -> list[tuple[str, str, str]]:
+    """The guesses, with a row for each line of one that has several."""
+    return [
+        ("", line, "") if number else (what, line, option)
+        for what, value, option in found.guesses()
+        for number, line in enumerate(value.split("\n"))
+    ]
 
 
 def _show_counts(found: "Inspection") -> None:

@@ -104,7 +104,8 @@ def _read_file(file: Source, options: ReadOptions) -> Reading:
 def _read_collection(path: Path, options: ReadOptions) -> Reading:
     sources = list_sources(path, options.limits)
     files = export_files(sources)
-    if files.comments or files.matrix or (files.votes and files.summary):
+    polis_votes = files.votes and re.search(rb"comment-id.*voter-id", files.votes.opening())
+    if files.comments or files.matrix or polis_votes:
         return read_polis(files, str(path), options)
     readable = [
         s for s in sources if s.name.endswith((*TABLE_SUFFIXES, *_SUFFIXES)) and "readme" not in s.name

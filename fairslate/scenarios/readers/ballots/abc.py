@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-import json
 from dataclasses import replace
 from typing import Any
 
+import yaml
+
 from fairslate.core.errors import InputError
 from fairslate.core.statement import Statement
+from fairslate.core.text import one_line
 from fairslate.scenarios.readers.ballots.annotations import annotated, annotated_notes, annotations
 from fairslate.scenarios.readers.ballots.bounded_yaml import Items, read_yaml
 from fairslate.scenarios.readers.ballots.election import Election, ballot_text, whole_number
@@ -58,7 +60,7 @@ def read_abc(file: Source, options: ReadOptions) -> Reading:
 def abc_text(election: Election, title: str, note: str = "", k: int | None = None) -> str:
     """The election as abcvoting reads it."""
     lines = annotations(election.candidates, 0, note)
-    lines.append(f"description: {json.dumps(title.encode(errors='replace').decode(), ensure_ascii=False)}")
+    lines.append(yaml.safe_dump({"description": one_line(title)}, allow_unicode=True, width=10**6).rstrip())
     lines.append(f"num_cand: {len(election.candidates)}")
     if k is not None:
         lines.append(f"committeesize: {k}")

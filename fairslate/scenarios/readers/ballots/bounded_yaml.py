@@ -33,6 +33,8 @@ def read_yaml(text: str, name: str, limits: Limits) -> Any:
         mark = getattr(error, "problem_mark", None)
         place = f"{name}, line {mark.line + 1}" if mark else name
         cause = getattr(error, "problem", None) or getattr(error, "reason", "unreadable")
+        if "nesting depth" in str(cause):  # The parser looks ahead, and may meet its own limit before ours.
+            limits.check("yaml_depth", limits.yaml_depth + 1, place, "or more levels of nesting")
         raise InputError(f"{place} is not valid YAML: {cause}. The file may be cut short.") from None
     except RecursionError:
         raise InputError(f"{name} is nested too deeply to read.") from None

@@ -56,9 +56,11 @@ class Election:
         return rows
 
 
-def election_of(scenario: Scenario, approvals: Bits, *, in_order: bool) -> Election:
+def election_of(
+    scenario: Scenario, approvals: Bits, *, in_order: bool = False, weighted: bool = True
+) -> Election:
     """Equal ballots merged into weights: neighbours only if ``in_order``, else all, the commonest first."""
-    differs = np.zeros(scenario.n, np.bool_)
+    differs = np.full(scenario.n, not weighted)
     differs[0] = True
     for row in approvals:
         flags = bits.unpack(row, scenario.n)

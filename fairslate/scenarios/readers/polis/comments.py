@@ -46,7 +46,6 @@ class Comments:
 class Summary:
     topic: str = ""
     description: str = ""
-    attribution: str = ""
     fictional: bool = False
 
 
@@ -73,6 +72,8 @@ def read_comments(table: Table, limits: Limits, log: Log) -> Comments:
         moderation = table.convert(column, _moderation, np.int8, "-1, 0 or 1")
     if (column := table.find("is-meta")) is not None:
         meta = table.convert(column, parse_flag, np.bool_, "true or false")
+    if blank := sum(not statement.text for statement in statements):
+        log.note(f"{counted(blank, 'statement has', 'statements have')} no text.")
     if waiting := int(np.count_nonzero(moderation == 0)):
         log.note(f"{counted(waiting, 'statement has', 'statements have')} not been moderated yet: kept.")
     return Comments(
@@ -98,7 +99,6 @@ def read_summary(source: Source | None, options: TableOptions, log: Log) -> Summ
     return Summary(
         values.get("topic", ""),
         values.get("conversationdescription", ""),
-        values.get("attribution", ""),
         bool(parse_flag(values.get("fictional", ""))),
     )
 

@@ -16,6 +16,8 @@ _ROLES = re.compile(
     r"(?: ?\(\d+\)| \d+| - copy| copy)?(?:\.csv)?\.\w+$"
 )
 
+ATTRIBUTION_FILE = "ATTRIBUTION.txt"
+
 
 @dataclass(frozen=True)
 class ExportFiles:
@@ -23,6 +25,7 @@ class ExportFiles:
     votes: Source | None = None
     matrix: Source | None = None
     summary: Source | None = None
+    attribution: Source | None = None
 
 
 def export_files(sources: Sequence[Source]) -> ExportFiles:
@@ -37,4 +40,5 @@ def export_files(sources: Sequence[Source]) -> ExportFiles:
                     f"{earlier} and {source} are two files of the same kind. Keep one export to a folder or "
                     "zip, or name the folder of the one that you mean."
                 )
-    return ExportFiles(**found)
+    attribution = next((source for source in sources if source.name == ATTRIBUTION_FILE.lower()), None)
+    return ExportFiles(**found, attribution=attribution)

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from fairslate.core.errors import InputError
 from fairslate.core.scenario import Scenario
+from fairslate.core.text import one_line
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.polis import signs
 from fairslate.scenarios.readers.polis.comments import (
@@ -48,7 +49,8 @@ def read_polis(files: ExportFiles, name: str, options: ReadOptions) -> Reading:
     else:
         scenario = Scenario(tuple(cast.participants), comments.statements, votes=cast.votes)
     summary = read_summary(files.summary, options.table, log)
-    source = log.source(summary.topic, summary.description, summary.attribution, summary.fictional)
+    credit = one_line(files.attribution.opening().decode(errors="replace"), 600) if files.attribution else ""
+    source = log.source(summary.topic, summary.description, credit, summary.fictional)
     return Reading(replace(scenario, source=source), comments.rejected, comments.meta)
 
 

@@ -66,6 +66,14 @@ def read_vote_matrix(source: Source, columns: Mapping[str, int], options: ReadOp
     names = [plain_id(name) for name in table.header]
     found = [column for column, name in enumerate(names) if name in columns or name.isdecimal()]
     _check_distinct(table, [names[column] for column in found])
+    usual = {*map(header_key, _MATRIX_COLUMNS), ""}
+    if others := [
+        name for name in names if not (name in columns or name.isdecimal() or header_key(name) in usual)
+    ]:
+        log.note(
+            f"{table.file_name}: ignored {counted(len(others), 'column')} that name no statement, such as "
+            f"{quoted(others[0])}."
+        )
     matrix = read_votes(table, found)
     people, offsets = np.nonzero(matrix != UNSEEN)
     positions = np.array([columns.get(names[column], -1) for column in found], dtype=np.int32)[offsets]

@@ -108,6 +108,12 @@ class Column:
             elif found:
                 kinds["neutral" if found[1] == 0 else found[0]] += count
         total = self.counts.total()
+        if (
+            kinds["agreement"]
+            and 5 * (kinds["agreement"] + kinds["neutral"]) >= total
+            and len(self.counts) < 10
+        ):
+            return "yes/no" if kinds["yes/no"] > kinds["agreement"] else "agreement"
         if 2 * (kinds.total() - kinds["large"]) <= total or 4 * kinds["large"] > total:
             return None
         if kinds["sign"] + kinds["grade"] > kinds["agreement"] + kinds["yes/no"]:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from fairslate.core.errors import InputError
 from fairslate.core.persona import Answer
+from fairslate.core.statement import Statement
 from fairslate.core.text import counted, one_line
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.reading import Log
@@ -13,6 +15,7 @@ from fairslate.scenarios.readers.shapes.columns import STATEMENT, TEXT
 from fairslate.scenarios.readers.shapes.layout import Layout
 from fairslate.scenarios.readers.tables import Labels, header_key, is_missing, quoted
 
+_BULLET = re.compile(r"^[ \t]*(?:[-*•–·]|\d{1,2}[.)])[ \t]+", re.MULTILINE)
 _NOT_QUESTIONS = frozenset(map(header_key, (*TEXT, *STATEMENT)))
 
 
@@ -37,11 +40,24 @@ def read_answers(layout: Layout, people: Labels, options: ReadOptions, log: Log)
             dict.fromkeys(answers)
         )  # A long table repeats a person's answer on each of their rows.
     questions = list(filter(None, dict.fromkeys(answer.question for answer in written)))
-    log.guess("questions", (f"{n}. {one_line(question, 90)}" for n, question in enumerate(questions[:40], 1)))
+    numbered = (f"{n}. {one_line(question, 130)}" for n, question in enumerate(questions[:100], start=1))
+    log.guess("questions", "\n".join(numbered))
     skipped = {question for name in options.skip_question for question in _meant(name, questions)}
     for question in filter(skipped.__contains__, questions):
         log.note(f"Left out the answers to {quoted(question, 120)}, as asked.")
     return tuple(answer for answer in answers if answer.question not in skipped)
+
+
+def own_statements(answers: Sequence[Answer]) -> tuple[Statement, ...]:
+    """A statement for each answer, numbered from 1. A list of demands gives one for each of its items."""
+    texts = [(answer.participant, text) for answer in answers for text in _items(answer.text)]
+    return tuple(Statement(str(n), text, author=author) for n, (author, text) in enumerate(texts, start=1))
+
+
+def _items(text: str) -> list[str]:
+    """A list under a lead-in stays whole, since the lead-in may be "Things we must not do"."""
+    lead_in, *items = (item.strip() for item in _BULLET.split(text))
+    return [text] if lead_in or not any(items) else list(filter(None, items))
 
 
 def _meant(name: str, questions: Sequence[str]) -> list[str]:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from fairslate.core.errors import InputError
@@ -11,7 +9,9 @@ from fairslate.core.names import unknown
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.repeats import TIME_COLUMNS
 from fairslate.scenarios.readers.shapes import columns as names
-from fairslate.scenarios.readers.shapes.columns import Column, word_count
+from fairslate.scenarios.readers.shapes.columns import Column
+from fairslate.scenarios.readers.shapes.unclaimed import Unclaimed
+from fairslate.scenarios.readers.shapes.wide import may_be_long, mostly_grades, statement_columns
 from fairslate.scenarios.readers.tables import Table, header_key, quoted
 
 SHAPES = ("long", "wide", "ratings", "text")
@@ -38,49 +38,11 @@ class Layout:
     anonymise: bool = False
 
 
-class _Free:
-    """The columns that have no role yet."""
-
-    def __init__(self, table: Table) -> None:
-        self.table = table
-        self.columns = {position: Column(table, position) for position in range(len(table.header))}
-
-    def peek(self, known: Iterable[str]) -> Column | None:
-        found = (self.table.find(name) for name in known)
-        return next((self.columns[position] for position in found if position in self.columns), None)
-
-    def take(self, column: Column | None) -> Column | None:
-        return column and self.columns.pop(column.position)
-
-    def take_all(self, columns: Iterable[Column]) -> list[Column]:
-        return [self.columns.pop(column.position) for column in list(columns)]
-
-    def named(self, given: Iterable[str | None], option: str) -> list[Column]:
-        """The columns that the user named: by header, by number from 1, or by a unique part of a header."""
-        found = []
-        for name in dict.fromkeys(filter(None, given)):
-            position = self._position(name, option)
-            if position not in self.columns:
-                raise InputError(f"{option} {quoted(name)}: another option already names that column.")
-            found.append(self.columns.pop(position))
-        return found
-
-    def _position(self, name: str, option: str) -> int:
-        header = self.table.header
-        if name not in header and name.isdecimal() and len(name) < 9 and 1 <= int(name) <= len(header):
-            return int(name) - 1
-        position = header.index(name) if header.count(name) == 1 else self.table.find(name)
-        partial = [place for place, text in enumerate(header) if name.casefold() in text.casefold()]
-        if position is None and len(partial) != 1:
-            return self.table.require(name, option=option)
-        return partial[0] if position is None else position
-
-
 def detect_layout(table: Table, options: ReadOptions) -> Layout:
     """The user's choices first, then known column names, then what the cells look like."""
     if options.shape not in (None, *SHAPES):
         raise unknown("shape", str(options.shape), SHAPES)
-    free, layout = _Free(table), Layout(table)
+    free, layout = Unclaimed(table), Layout(table)
     layout.ignored = free.named(options.ignore_column, "--ignore-column")
     layout.participant = _first(free.named([options.participant_column], "--participant-column"))
     layout.vote = _first(free.named([options.vote_column], "--vote-column"))
@@ -108,13 +70,13 @@ def _first(columns: list[Column]) -> Column | None:
     return columns[0] if columns else None
 
 
-def _claim_long(free: _Free, layout: Layout, options: ReadOptions) -> bool:
+def _claim_long(free: Unclaimed, layout: Layout, options: ReadOptions) -> bool:
     """Take the columns of a table with a row a vote, if that is what this is."""
     vote = layout.vote or free.peek((*names.RATING, *names.VOTE))
     if vote is None and (value := free.peek(names.VALUE)) and value.kind:
         vote = value
-    given = layout.statements[0] if len(layout.statements) == 1 and not layout.statements[0].kind else None
-    given = given or (_first(layout.statements) if vote and len(layout.statements) == 1 else None)
+    given = layout.statements[0] if len(layout.statements) == 1 else None
+    given = given if given and (vote or not given.kind) else None
     number = free.peek(names.STATEMENT_ID)
     wording = given or free.peek(names.STATEMENT)
     if vote and not wording:
@@ -149,7 +111,7 @@ def _claim_long(free: _Free, layout: Layout, options: ReadOptions) -> bool:
     return True
 
 
-def _refuse_unnamed_long(free: _Free, statement: Column | None, options: ReadOptions) -> None:
+def _refuse_unnamed_long(free: Unclaimed, statement: Column | None, options: ReadOptions) -> None:
     """A statement column beside one column of votes is a long table, whatever that column is called."""
     votes = [c for c in free.columns.values() if c.kind and c is not statement and not c.is_bookkeeping]
     votes = [column for column in votes if not column.is_demographic and header_key(column.header) != "id"]
@@ -160,7 +122,7 @@ def _refuse_unnamed_long(free: _Free, statement: Column | None, options: ReadOpt
         )
 
 
-def _claim_linking_column(free: _Free, layout: Layout, required: bool) -> None:
+def _claim_linking_column(free: Unclaimed, layout: Layout, required: bool) -> None:
     """Where people have several rows and no id, a name or an address tells whose rows they are."""
     if layout.participant is None:
         layout.participant = free.take(free.peek(names.PERSONAL))
@@ -172,7 +134,7 @@ def _claim_linking_column(free: _Free, layout: Layout, required: bool) -> None:
         free.table.require("participant", option="--participant-column")
 
 
-def _claim_wide(free: _Free, layout: Layout, options: ReadOptions) -> None:
+def _claim_wide(free: Unclaimed, layout: Layout, options: ReadOptions) -> None:
     """Take the columns of a table with a row a person, or a row an answer."""
     if not layout.texts:
         text = free.peek((*names.TEXT, *names.STATEMENT))
@@ -186,58 +148,25 @@ def _claim_wide(free: _Free, layout: Layout, options: ReadOptions) -> None:
     if layout.participant is None and first and not first.header and first.is_varied and not first.is_prose:
         layout.participant = free.take(first)  # pandas writes its index without a name
     if not layout.statements and options.shape != "text" and layout.question is None:
-        layout.statements = free.take_all(_statement_columns(list(free.columns.values())))
-    kinds = Counter(column.kind for column in layout.statements)
+        rest = list(free.columns.values())
+        layout.statements = free.take_all(statement_columns(rest))
+        person = [layout.participant] if layout.participant else []
+        one_row_each = person and len(free.table.distinct(person[0].position)) == len(free.table)
+        if options.shape is None and not one_row_each and may_be_long([*person, *rest], layout.statements):
+            raise InputError(
+                f"{free.table.name} seems to have a row for each vote, but its columns have unfamiliar "
+                f"names: {free.table.describe_columns()}. Name them with --participant-column, "
+                "--statement-column and --vote-column or, if each row is a person, use --shape wide."
+            )
     asked = options.shape == "ratings" or options.scale is not None or options.approving is not None
-    layout.graded = bool(layout.statements) and (asked or _mostly_grades(kinds))
+    layout.graded = bool(layout.statements) and (asked or mostly_grades(layout.statements))
     if options.shape in ("wide", "ratings") and not layout.statements:
         raise InputError(
             f"{free.table.name}: no column holds votes or ratings. Name them with --statement-column."
         )
 
 
-def _mostly_grades(kinds: Counter[str | None]) -> bool:
-    # A statement that nearly everyone rates 0 or 1 looks like votes, so a minority of grades decides.
-    return 2 * kinds["grade"] > kinds["sign"] and kinds["grade"] + kinds["sign"] > kinds["agreement"]
-
-
-def _statement_columns(columns: list[Column]) -> list[Column]:
-    """The columns that hold votes on a statement, as opposed to a yes, a no or a count about the person."""
-    voted = [column for column in columns if column.kind and not column.is_bookkeeping]
-    voted = [column for column in voted if column.kind == "agreement" or not column.is_demographic]
-    if not voted:
-        return []
-    kinds = Counter(column.kind for column in voted)
-    graded = _mostly_grades(kinds)
-    usual = {"grade", "sign"} if graded else {max(kinds, key=lambda kind: (kind != "grade") * kinds[kind])}
-    sentences = sum(word_count(column.header) >= 3 for column in voted)
-    if not sentences and len(voted) == 1 and any(column.is_prose for column in columns):
-        return []
-
-    def is_statement(column: Column) -> bool:
-        words = word_count(column.header)
-        if column.kind == "agreement" or (column.kind in usual and 2 * sentences <= len(voted)):
-            return True
-        if column.kind in usual:
-            return words > 1 or len(column.counts) > 2
-        return words >= 4 and not graded and (column.kind != "grade" or "sign" in usual)
-
-    unseen = [
-        c
-        for c in columns
-        if not c.counts and not c.is_bookkeeping and not c.is_private and not c.header.endswith("?")
-    ]
-    unseen = [
-        c
-        for c in unseen
-        if not c.is_demographic
-        and (word_count(c.header) >= 3 or not sentences)
-        and header_key(c.header) not in names.TEXT
-    ]
-    return sorted([*filter(is_statement, voted), *unseen], key=lambda column: column.position)
-
-
-def _claim_rest(free: _Free, layout: Layout) -> None:
+def _claim_rest(free: Unclaimed, layout: Layout) -> None:
     alone = len(free.table.header) == 1
     for column in free.columns.values():
         if column.is_private and not column.kind:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -16,17 +15,12 @@ from fairslate.core.votes import Ratings, Votes
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.reading import Log
 from fairslate.scenarios.readers.repeats import latest_rows
-from fairslate.scenarios.readers.shapes.columns import Column, word_count
+from fairslate.scenarios.readers.shapes.columns import Column
 from fairslate.scenarios.readers.shapes.layout import Layout
+from fairslate.scenarios.readers.shapes.naming import grid_rows, named_statements, statement_text
 from fairslate.scenarios.readers.shapes.scales import Scale, read_ratings
-from fairslate.scenarios.readers.tables import Labels, Table, is_missing, plain_id, quoted
+from fairslate.scenarios.readers.tables import Labels, Table, is_missing, quoted
 from fairslate.scenarios.readers.vocabulary import UNSEEN, meaning, read_votes
-
-# A name this short can be typed after --slate, so it serves as its own id.
-_LONGEST_ID = 40
-# A row of a grid question: Google Forms writes "Question [Row]", and Qualtrics "Question - Row".
-_GOOGLE_GRID = re.compile(r"(?P<stem>.*?)\s*\[(?P<row>.+)\]", re.DOTALL)
-_QUALTRICS_GRID = re.compile(r"(?P<stem>.+?) - (?P<row>.+)", re.DOTALL)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +38,8 @@ def read_long(layout: Layout, people: Labels, options: ReadOptions, log: Log) ->
     named = table.ids((layout.statement_id or layout.statement).position)
     options.limits.check_shape(len(people.values), len(named.values), table.name)
     if layout.statement_id in (None, layout.statement):
-        named = table.labels(layout.statement.position, lambda cell: " ".join(plain_id(cell).split()))
-        statements = _statements(named.values)
+        named = table.labels(layout.statement.position, statement_text)
+        statements = named_statements(named.values)
     else:
         statements = _worded(table, named, layout.statement)
     values, scale = _values(layout, layout.vote.position, options, log)
@@ -74,7 +68,7 @@ def read_wide(layout: Layout, people: Labels, options: ReadOptions, log: Log) ->
     """A row a person and a column a statement."""
     table = layout.table
     options.limits.check_shape(len(table), len(layout.statements), table.name)
-    texts, stems = _grid_rows(layout.statements)
+    texts, stems = grid_rows(layout.statements)
     for text, times in Counter(texts).items():
         if times > 1 or not text:
             numbers = [
@@ -88,7 +82,7 @@ def read_wide(layout: Layout, people: Labels, options: ReadOptions, log: Log) ->
     matrix, scale = _values(layout, [column.position for column in layout.statements], options, log)
     rows, columns = np.nonzero(matrix != UNSEEN)
     entries = Votes.of(len(table), len(texts), people.codes[rows], columns, matrix[rows, columns])
-    found = _opinions(_statements(texts), entries, scale, {})
+    found = _opinions(named_statements(texts), entries, scale, {})
     found.grid_questions.extend(stems)
     return found
 
@@ -131,16 +125,9 @@ def _opinions(
     )
 
 
-def _statements(names: Sequence[str]) -> tuple[Statement, ...]:
-    """Short names are their own ids. Sentences are numbered from 1, in order of appearance."""
-    if all(len(name) <= _LONGEST_ID and "," not in name for name in names):
-        return tuple(Statement(name, "" if name.isdecimal() else name) for name in names)
-    return tuple(Statement(str(number), text) for number, text in enumerate(names, start=1))
-
-
 def _worded(table: Table, ids: Labels, wording: Column) -> tuple[Statement, ...]:
     """Statements from a column of ids and one of texts, which need be filled only once for each id."""
-    texts = table.labels(wording.position, lambda cell: " ".join(cell.split()))
+    texts = table.labels(wording.position, statement_text)
     _, rows = np.unique(ids.codes.astype(np.int64) * len(texts.values) + texts.codes, return_index=True)
     found: dict[str, str] = {}
     for row in np.sort(rows).tolist():
@@ -152,19 +139,3 @@ def _worded(table: Table, ids: Labels, wording: Column) -> tuple[Statement, ...]
                 "--ignore-column."
             )
     return tuple(Statement(name, found.get(name, "")) for name in ids.values)
-
-
-def _grid_rows(columns: Sequence[Column]) -> tuple[list[str], list[str]]:
-    """Each column's statement, and the grids' questions. A row keeps its question if it needs it."""
-    headers = [" ".join(plain_id(column.header).split()) for column in columns]
-    matches = [_GOOGLE_GRID.fullmatch(header) or _QUALTRICS_GRID.fullmatch(header) for header in headers]
-    stems = Counter(match["stem"] for match in matches if match)
-    rows = list(headers)
-    for place, match in enumerate(matches):
-        # "Parks" means nothing without "How would you rate…"; a sentence stands alone.
-        if match and stems[match["stem"]] > 1:
-            alone = columns[place].kind == "agreement" or word_count(match["row"]) >= 3 or not match["stem"]
-            rows[place] = match["row"].strip() if alone else headers[place]
-    repeats = Counter(rows)
-    texts = [row if repeats[row] == 1 else header for row, header in zip(rows, headers, strict=True)]
-    return texts, [stem for stem, times in stems.items() if times > 1 and stem]

@@ -10,7 +10,6 @@ import numpy as np
 from fairslate.core.errors import InputError
 from fairslate.core.persona import Attribute
 from fairslate.core.scenario import Scenario
-from fairslate.core.statement import Statement
 from fairslate.core.text import counted, one_line
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.polis.comments import COMMENT_COLUMNS
@@ -19,7 +18,7 @@ from fairslate.scenarios.readers.polis.read import read_polis
 from fairslate.scenarios.readers.private import identifies_people, is_private
 from fairslate.scenarios.readers.reading import Log, Reading
 from fairslate.scenarios.readers.shapes.columns import KNOWN_NAMES, Column
-from fairslate.scenarios.readers.shapes.free_text import read_answers
+from fairslate.scenarios.readers.shapes.free_text import own_statements, read_answers
 from fairslate.scenarios.readers.shapes.layout import Layout, detect_layout
 from fairslate.scenarios.readers.shapes.opinions import Opinions, read_long, read_wide
 from fairslate.scenarios.readers.shapes.people import anonymised, read_attributes, read_people
@@ -141,9 +140,7 @@ def _texts_as_statements(scenario: Scenario, options: ReadOptions, log: Log) -> 
     )
     return replace(
         kept,
-        statements=tuple(
-            Statement(str(n), a.text, author=a.participant) for n, a in enumerate(kept.answers, 1)
-        ),
+        statements=own_statements(kept.answers),
         source=replace(kept.source, participants_left_out=silent),
     )
 

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from fairslate.core.errors import InputError
 from fairslate.core.text import counted
 from fairslate.scenarios.readers.limits import Limits
-from fairslate.scenarios.readers.tables.cells import quoted
+from fairslate.scenarios.readers.tables.cells import header_key, quoted, tidy
 from fairslate.scenarios.readers.tables.header import (
     HEAD_ROWS,
     Header,
@@ -29,6 +29,9 @@ from fairslate.scenarios.readers.tables.options import TableOptions
 from fairslate.scenarios.readers.tables.table import Table
 
 _CHUNK_CELLS = 200_000
+_TOTALS = frozenset(
+    {"total", "totals", "grandtotal", "sum", "summe", "gesamt", "average", "mean", "合計", "合计"}
+)
 
 
 def assemble(
@@ -37,9 +40,13 @@ def assemble(
     options: TableOptions,
     expect: Collection[str],
     headerless: bool = False,
+    lines: int = 0,
     **origin: Any,
 ) -> Table:
-    """The table under the header of ``records``. ``origin`` holds its format, encoding and so on."""
+    """The table under the header of ``records``. ``origin`` holds its format, encoding and so on.
+
+    ``lines`` is the length of the file, if known, so that a huge table is refused before it is built.
+    """
     head = list(islice((record for record in records if reach(record[1])), HEAD_ROWS))
     if not head:
         raise InputError(f"{name} is empty. Export or save it again.")
@@ -47,6 +54,7 @@ def assemble(
     header = _header(head, name, options, expect, headerless)
     for line, cells in head[: header.stop]:
         options.limits.check("text_length", max(map(len, cells)), f"{name}, line {line}", "characters")
+    options.limits.check("cells", (lines - 1) * len(header.names), name, "lines × columns")
     notes = []
     if header.start:
         notes.append(
@@ -132,7 +140,7 @@ class _Body:
             self.limits.check("text_length", len(longest), f"{self.name}, line {line}", "characters")
         self.limits.check("lines", len(self.lines), self.name, "rows or more")
         self.limits.check("cells", len(self.lines) * self.width, self.name, "cells or more")
-        words = np.array(list(map(str.strip, index)), dtype=np.dtypes.StringDType())
+        words = np.array(list(map(tidy, index)), dtype=np.dtypes.StringDType())
         # Code 0 is the empty cell in every chunk.
         codes = np.where(words == "", 0, np.arange(len(words)) + self.word_count).astype(np.int32)
         self.codes.frombytes(codes[local].tobytes())
@@ -141,17 +149,25 @@ class _Body:
 
 
 def _tidy(table: Table, notes: list[str]) -> Table:
-    """Drop blank rows, repeats of the header, and columns with neither a name nor a value."""
+    """Drop blank rows, repeats of the header, closing totals, and columns with neither a name nor a value."""
     keep = table.cells.any(axis=1)
     repeats = np.flatnonzero(keep) if len(table.header) > 1 else np.empty(0, dtype=np.intp)
     for column, name in enumerate(table.header):
         if not len(repeats):
             break
         found = table.words[table.cells[repeats, column]]
-        repeats = repeats[(found == name) | (found == "\ufeff" + name)]
+        repeats = repeats[found == name]
     if len(repeats):
         keep[repeats] = False
         notes.append(f"{table.file_name}: skipped {counted(len(repeats), 'repeat')} of the header row.")
+    for row in np.flatnonzero(keep)[-3:][::-1] if len(table.header) > 1 and table.header_line else ():
+        label = next(filter(None, table.words[table.cells[row]].tolist()))
+        if header_key(label) not in _TOTALS or label in table.words[table.cells[: max(0, row - 3)][-50:]]:
+            break
+        keep[row] = False
+        notes.append(
+            f"{table.file_name}: skipped the {quoted(label)} row at the end, line {table.lines[row]}."
+        )
     if not keep.all():
         table = table.rows(keep)
     columns = [column for column, name in enumerate(table.header) if name or table.cells[:, column].any()]

@@ -24,6 +24,19 @@ def header_key(name: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
 
 
+def tidy(cell: str) -> str:
+    """A cell without padding or the invisible differences that copying and pasting leave."""
+    if cell.isascii():
+        return cell.strip()
+    return (
+        unicodedata.normalize("NFC", cell)
+        .replace("\xa0", " ")
+        .strip()
+        .strip("\ufeff\u200b\u200e\u200f")
+        .strip()
+    )
+
+
 def is_missing(cell: str) -> bool:
     """Whether a cell is empty, or holds what R, pandas, SQL or a typist writes for empty."""
     return cell.casefold() in _MISSING

@@ -47,7 +47,7 @@ def read_delimited(
             "encoding": encoding,
             "delimiter": DELIMITER_NAMES.get(delimiter, delimiter),
         }
-        return assemble(records, name, options, expect, headerless, **origin)
+        return assemble(records, name, options, expect, headerless, data.count(b"\n"), **origin)
 
     try:
         return parse(quotes=True)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from statistics import median_high
 
-from fairslate.scenarios.readers.tables.cells import header_key
+from fairslate.scenarios.readers.tables.cells import header_key, tidy
 
 Record = tuple[int, list[str]]
 """The line on which a row starts, and its cells."""
@@ -64,8 +64,8 @@ def header_index(rows: Sequence[Sequence[str]], expect: Collection[str]) -> int:
 
 def read_header(rows: Sequence[Sequence[str]], start: int) -> Header:
     """The header that begins at ``rows[start]``, with the rows that Qualtrics puts below it."""
-    names = tuple(cell.strip().lstrip("\ufeff") for cell in rows[start])
-    below = [tuple(cell.strip() for cell in cells) for cells in rows[start + 1 : start + 3]]
+    names = tuple(map(tidy, rows[start]))
+    below = [tuple(map(tidy, cells)) for cells in rows[start + 1 : start + 3]]
     import_ids = [any(cell.startswith('{"ImportId"') for cell in cells) for cells in below]
     if import_ids[:1] == [True]:
         return Header(names, start, start + 2)

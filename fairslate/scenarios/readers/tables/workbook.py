@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import io
+import re
 import warnings
+import zipfile
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -18,6 +20,9 @@ from fairslate.scenarios.readers.tables.cells import cell_text, header_key, quot
 from fairslate.scenarios.readers.tables.header import HEAD_ROWS, Record, expected_names, reach
 from fairslate.scenarios.readers.tables.options import TableOptions
 from fairslate.scenarios.readers.tables.table import Table
+
+_LAST_ROW = 1_048_576
+_UNCALCULATED = re.compile(rb'<c r="([A-Z]+\d+)"(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
 def read_workbook(
@@ -35,6 +40,7 @@ def read_workbook(
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
         with closing(book):
             sheet = _choose(book.worksheets, name, options, expect)
+            _refuse_uncalculated(data, sheet, name)
             records = _records(sheet, name, options.limits)
             table = assemble(records, name, options, expect, headerless, format="xlsx", sheet=sheet.title)
     if options.sheet is None and len(book.worksheets) > 1:
@@ -64,9 +70,28 @@ def _records(sheet: Any, name: str, limits: Limits) -> Iterator[Record]:
         sheet.reset_dimensions()  # some exporters declare A1:A1 whatever the sheet holds
         for row, values in enumerate(sheet.iter_rows(values_only=True), start=1):
             limits.check("lines", row, name, "rows or more")
+            if row > _LAST_ROW:
+                raise InputError(f"{name} has more rows than a sheet can hold. Save it again as xlsx or CSV.")
             cells = [_restore(cell_text(value)) for value in values]
+            del cells[reach(cells) :]
             width = max(width, len(cells))
-            yield row, cells + [""] * (width - len(cells))
+            if cells:
+                yield row, cells + [""] * (width - len(cells))
+
+
+def _refuse_uncalculated(data: bytes, sheet: Any, name: str) -> None:
+    """A program that writes a formula stores no value for it, and openpyxl would give an empty cell."""
+    with (
+        _damage_reported(name),
+        zipfile.ZipFile(io.BytesIO(data)) as archive,
+        archive.open(sheet._worksheet_path) as part,
+    ):
+        found = _UNCALCULATED.search(part.read(20_000_000))
+    if found:
+        raise InputError(
+            f"{name}, cell {found[1].decode()} holds a formula that was never calculated. Open the workbook "
+            "in a spreadsheet and save it, or store the cell as text."
+        )
 
 
 def _restore(text: str) -> str:

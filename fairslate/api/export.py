@@ -1,0 +1,90 @@
+"""Hand a scenario's approvals to other social-choice tools."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fairslate.agents.procedure import check_seats
+from fairslate.api.select import check_scenario
+from fairslate.core import bits, progress
+from fairslate.core.arrays import Bits
+from fairslate.core.errors import InputError
+from fairslate.core.files import write_text
+from fairslate.core.scenario import Scenario
+from fairslate.core.votes import AGREE
+from fairslate.oracles.pools import pool_of
+from fairslate.scenarios.readers.ballots.abc import abc_text
+from fairslate.scenarios.readers.ballots.election import election_of
+from fairslate.scenarios.readers.ballots.preflib import cat_text
+from fairslate.scenarios.readers.ballots.profiles import profile_of
+
+# abcvoting refuses weighted profiles in some rules and checks, so weights wait until they are needed.
+_MOST_UNWEIGHTED = 100_000
+
+
+@dataclass(frozen=True)
+class Exported:
+    """What a file holds. `predicted` of its `approvals` are the vote model's, and not real votes."""
+
+    path: Path
+    participants: int
+    statements: int
+    approvals: int
+    predicted: int
+
+
+def export(
+    scenario: Scenario, path: str | Path, *, real_only: bool = False, k: int | None = None
+) -> Exported:
+    """Write the approvals that an audit uses as abcvoting's `.abc.yaml` or PrefLib's `.cat`, by the suffix.
+
+    Unseen votes are predicted, and the file says so; with `real_only` they do not approve. Voters are
+    anonymous. Statements' ids and texts go in comments, which `load` reads back. `k` is stored as
+    abcvoting's `committeesize`.
+    """
+    path = Path(path)
+    as_cat = path.suffix.lower() == ".cat"
+    if not (as_cat or path.name.lower().endswith(".abc.yaml")):
+        raise InputError(f"{path} must end in .abc.yaml (abcvoting) or .cat (PrefLib).")
+    approvals, real = _approvals(scenario, real_only)
+    if k is not None:
+        check_seats(k, scenario.n)
+    total = bits.size_of(approvals)
+    predicted = total - real
+    note = (
+        f"{predicted:,} of the {total:,} approvals were predicted for unseen statements." if predicted else ""
+    )
+    with progress.step(f"Writing {path.name}"):
+        if as_cat:
+            text = cat_text(election_of(scenario, approvals), scenario.source.title, note, path.name)
+        else:
+            election = election_of(scenario, approvals, in_order=True, weighted=scenario.n > _MOST_UNWEIGHTED)
+            text = abc_text(election, scenario.source.title, note, k)
+        write_text(path, text)
+    return Exported(path, scenario.n, scenario.m, total, predicted)
+
+
+def to_abcvoting(scenario: Scenario, *, real_only: bool = False) -> Any:
+    """An abcvoting `Profile` of the approvals that an audit uses. `fairslate.load` takes one back.
+
+    Candidate j is `scenario.statements[j]` and voter i is `scenario.participants[i]`. Above 100,000
+    people, neighbours with the same ballot become one weighted voter.
+    """
+    approvals, _ = _approvals(scenario, real_only)
+    return profile_of(election_of(scenario, approvals, in_order=True, weighted=scenario.n > _MOST_UNWEIGHTED))
+
+
+def _approvals(scenario: Scenario, real_only: bool) -> tuple[Bits, int]:
+    """The approvers of each statement, and how many of the approvals are real."""
+    check_scenario(scenario)
+    if scenario.ballots is not None:
+        return scenario.ballots, bits.size_of(scenario.ballots)
+    votes = scenario.real_votes
+    if votes is None:
+        raise InputError("This input has only texts, so it has no approvals to export.")
+    agreed = votes.where(votes.value == AGREE)
+    if real_only:
+        return np.stack([bits.bits_of(agreed.on(j)[0], scenario.n) for j in range(scenario.m)]), len(agreed)
+    return pool_of(scenario, near_duplicates=False).approvals, len(agreed)

@@ -1,0 +1,75 @@
+"""Statements' texts and ids, from tables that spell out the text and give no id."""
+
+from __future__ import annotations
+
+import re
+import zlib
+from collections import Counter
+from collections.abc import Sequence
+from itertools import takewhile
+
+from fairslate.core.statement import Statement
+from fairslate.scenarios.readers.shapes.columns import Column, word_count
+from fairslate.scenarios.readers.tables import plain_id
+
+# A name this short can be typed after --slate, so it serves as its own id.
+_LONGEST_ID = 40
+_ID_WORDS = 3
+# A row of a grid question: Google Forms writes "Question [Row]", and Qualtrics "Question - Row".
+_GOOGLE_GRID = re.compile(r"(?P<stem>[^\[]*?) ?\[(?P<row>.+)\]")
+_QUALTRICS_GRID = re.compile(r"(?P<stem>.+?) - (?P<row>.+)")
+
+
+def statement_text(cell: str) -> str:
+    """A statement on one line, so that wrapping it differently does not make it another statement."""
+    return " ".join(plain_id(cell).split())
+
+
+def named_statements(names: Sequence[str]) -> tuple[Statement, ...]:
+    """Short names are their own ids. Sentences get their first words, so ids never depend on order.
+
+    >>> [s.id for s in named_statements(["Build the bypass, and soon.", "No more flats"])]
+    ['build-the-bypass', 'no-more-flats']
+    """
+    if all(len(name) <= _LONGEST_ID and "," not in name for name in names):
+        return tuple(Statement(name, "" if name.isdecimal() else name) for name in names)
+    slugs = _slugs({name: re.findall(r"\w{1,12}", re.sub("['’]", "", name[:400].lower())) for name in names})
+    times = Counter(slugs.values())
+    return tuple(
+        Statement(
+            slug if slug and times[slug] == 1 else f"{slug or 's'}-{zlib.crc32(name.encode()):08x}", name
+        )
+        for name, slug in ((name, slugs[name]) for name in names)
+    )
+
+
+def grid_rows(columns: Sequence[Column]) -> tuple[list[str], list[str]]:
+    """Each column's statement, and the grids' questions. A row keeps its question if it needs it."""
+    headers = [statement_text(column.header) for column in columns]
+    matches = [_GOOGLE_GRID.fullmatch(header) or _QUALTRICS_GRID.fullmatch(header) for header in headers]
+    stems = Counter(match["stem"] for match in matches if match)
+    rows = list(headers)
+    for place, match in enumerate(matches):
+        # "Parks" means nothing without "How would you rate…"; a sentence stands alone.
+        if match and stems[match["stem"]] > 1:
+            alone = columns[place].kind == "agreement" or word_count(match["row"]) >= 3 or not match["stem"]
+            rows[place] = match["row"].strip() if alone else headers[place]
+    repeats = Counter(rows)
+    texts = [row if repeats[row] == 1 else header for row, header in zip(rows, headers, strict=True)]
+    return texts, [stem for stem, times in stems.items() if times > 1 and stem]
+
+
+def _slugs(words: dict[str, list[str]]) -> dict[str, str]:
+    """Each statement's first words or, where several open alike, its first words after what they share."""
+    groups: dict[str, dict[str, list[str]]] = {}
+    for name, own in words.items():
+        groups.setdefault("-".join(own[:_ID_WORDS]), {})[name] = own
+    slugs = {}
+    for slug, group in groups.items():
+        shared = len(list(takewhile(lambda row: len(set(row)) == 1, zip(*group.values(), strict=False))))
+        if all(len(own) == shared for own in group.values()):
+            slugs.update(dict.fromkeys(group, slug))
+        else:
+            later = _slugs({name: own[shared:] for name, own in group.items()})
+            slugs.update({name: later[name] or slug for name in group})
+    return slugs

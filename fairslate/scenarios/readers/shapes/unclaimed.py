@@ -1,0 +1,47 @@
+"""The columns of a table that have no role yet."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from fairslate.core.errors import InputError
+from fairslate.scenarios.readers.shapes.columns import Column
+from fairslate.scenarios.readers.tables import Table, quoted
+
+
+class Unclaimed:
+    """Each column is taken once, so none plays two parts."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.columns = {position: Column(table, position) for position in range(len(table.header))}
+
+    def peek(self, known: Iterable[str]) -> Column | None:
+        found = (self.table.find(name) for name in known)
+        return next((self.columns[position] for position in found if position in self.columns), None)
+
+    def take(self, column: Column | None) -> Column | None:
+        return column and self.columns.pop(column.position)
+
+    def take_all(self, columns: Iterable[Column]) -> list[Column]:
+        return [self.columns.pop(column.position) for column in list(columns)]
+
+    def named(self, given: Iterable[str | None], option: str) -> list[Column]:
+        """The columns that the user named: by header, by number from 1, or by a unique part of a header."""
+        found = []
+        for name in dict.fromkeys(filter(None, given)):
+            position = self._position(name, option)
+            if position not in self.columns:
+                raise InputError(f"{option} {quoted(name)}: another option already names that column.")
+            found.append(self.columns.pop(position))
+        return found
+
+    def _position(self, name: str, option: str) -> int:
+        header = self.table.header
+        if name not in header and name.isdecimal() and len(name) < 9 and 1 <= int(name) <= len(header):
+            return int(name) - 1
+        position = header.index(name) if header.count(name) == 1 else self.table.find(name)
+        partial = [place for place, text in enumerate(header) if name.casefold() in text.casefold()]
+        if position is None and len(partial) != 1:
+            return self.table.require(name, option=option)
+        return partial[0] if position is None else position
