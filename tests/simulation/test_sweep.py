@@ -63,8 +63,9 @@ def test_local_processes_give_the_same_rows_after_a_worker_is_killed(serial, tmp
     pd.testing.assert_frame_equal(result.rows, serial, check_exact=True)
 
 
-def test_dask_gives_the_same_rows_also_after_a_worker_is_killed(serial, tmp_path):
+def test_dask_gives_the_same_rows_also_after_a_worker_is_killed(serial, tmp_path, monkeypatch):
     distributed = pytest.importorskip("distributed")
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 60)
     with distributed.LocalCluster(n_workers=0, silence_logs=50, **LOOPBACK) as local:
         address = local.scheduler_address
         command = [sys.executable, "-m", "dask", "worker", address, "--host", "127.0.0.1", "--nthreads", "1"]
@@ -95,14 +96,15 @@ def test_a_scheduler_without_workers_is_refused(monkeypatch):
         sweep(make_cell(), GRID, scheduler=local.scheduler_address)
 
 
-def test_an_unreachable_scheduler_is_refused(monkeypatch):
+def test_an_unreachable_scheduler_is_refused(monkeypatch, tmp_path):
     pytest.importorskip("distributed")
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.3)
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"
         with pytest.raises(InputError, match=f"No Dask scheduler answers at {address}"):
-            sweep(make_cell(), GRID, scheduler=address)
+            sweep(make_cell(), GRID, scheduler=address, store=tmp_path / "new" / "cells.jsonl")
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_a_cell_that_raises_or_always_crashes_loses_no_other():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import logging
 import pickle
 import time
 import uuid
@@ -15,8 +16,8 @@ from fairslate.simulation.sweep.grid import Cell
 from fairslate.simulation.sweep.local import Arrivals, pickled
 from fairslate.simulation.sweep.outcome import CRASHED, Outcome, run_cell
 
-CONNECT_SECONDS = 3.0
-WORKER_SECONDS = 5.0
+CONNECT_SECONDS = 4.0
+WORKER_SECONDS = 10.0
 # A cluster's manager may need a while to replace workers that die during a sweep.
 REPLACEMENT_SECONDS = 60.0
 _IN_FLIGHT = 2000
@@ -39,8 +40,15 @@ def on_cluster(function: Callable[..., Any], cells: Mapping[int, Cell], schedule
             f"No Dask scheduler answers at {scheduler} ({reason}). Check the address, which looks like "
             "tcp://HOST:8786, or start one with `dask scheduler`."
         ) from error
-    with client:
-        yield from _gather(client, function, cells)
+    # Dask logs a traceback when it loses its scheduler, which is reported here in a sentence.
+    logger = logging.getLogger("distributed.client")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL)
+    try:
+        with client:
+            yield from _gather(client, function, cells)
+    finally:
+        logger.setLevel(level)
 
 
 def _gather(client: Any, function: Callable[..., Any], cells: Mapping[int, Cell]) -> Arrivals:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dis
 import hashlib
 import types
 import uuid
@@ -89,7 +90,7 @@ def _function(function: types.FunctionType) -> list[Any]:
 
 def _names(code: types.CodeType) -> list[str]:
     inner = [name for const in code.co_consts if isinstance(const, types.CodeType) for name in _names(const)]
-    return [*code.co_names, *inner]
+    return [step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL"] + inner
 
 
 def _is_ours(value: Any) -> bool:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from fairslate.core.errors import InputError
+from fairslate.core.files import check_writable
 from fairslate.simulation.sweep.fingerprint import fingerprint
 from fairslate.simulation.sweep.grid import Cell
 from fairslate.simulation.sweep.outcome import Row
@@ -41,26 +42,26 @@ class Journal:
         self.path = path
         self.finished: dict[str, tuple[Row, ...]] = {}
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
             content = path.read_bytes() if path.exists() else b""
         except OSError as error:
             raise self._unusable(error) from error
+        # The file is made with its first cell, so a sweep that is refused leaves nothing behind.
+        check_writable(path.parent)
         if _HEADER.startswith(content):
-            self._append(_HEADER[len(content) :])
+            self._lead = _HEADER[len(content) :]
             return
         header, *lines = content.split(b"\n")
         self._check(header)
         for line in lines:
             self._read(line)
-        self._append(b"" if content.endswith(b"\n") else b"\n")
+        self._lead = b"" if content.endswith(b"\n") else b"\n"
 
     def add(self, key: str, rows: Sequence[Row]) -> None:
-        self._append(json.dumps({"key": key, "rows": rows}).encode() + b"\n")
-
-    def _append(self, data: bytes) -> None:
         try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
             with self.path.open("ab") as file:
-                file.write(data)
+                file.write(self._lead + json.dumps({"key": key, "rows": rows}).encode() + b"\n")
+            self._lead = b""
         except OSError as error:
             raise self._unusable(error) from error
 
