@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import fields
 from functools import cache, partial
 from pathlib import Path
@@ -15,7 +15,7 @@ from fairslate.analysis.comparison.sources import read_material, read_training, 
 from fairslate.core.errors import InputError
 from fairslate.core.names import unknown
 from fairslate.core.scenario import Scenario
-from fairslate.oracles.llm import Client, ModelSettings, connect
+from fairslate.oracles.llm import Client, Estimate, ModelSettings, connect
 from fairslate.oracles.proxies.comparative.methods import Recipe
 from fairslate.oracles.proxies.comparative.settings import MethodSettings
 from fairslate.oracles.proxies.comparative.stated import stances, with_stances
@@ -119,12 +119,23 @@ def with_preferences(
 
     `method` is as for `compare`, and `linear` by default. The prompting methods ask `client`.
     """
-    method = "linear" if method is None else method
-    recipe = Recipe.of([method], MethodSettings(seed=seed), _given(client))
-    reading = Job(texts_of(scenario, read_options(options)).rows, recipe).run()
+    reading = _persona_job(scenario, options, method, client, seed).run()
     unread = sum(judgement.preference is None for judgement in reading.judgements)
     found = stances(reading.comparisons, reading.judgements)
-    return with_stances(scenario, found, f"the method {_name(method)}", unread)
+    return with_stances(scenario, found, f"the method {_name(method or 'linear')}", unread)
+
+
+def preference_estimate(scenario: Scenario, options: Any, method: Any = None) -> Estimate:
+    """What `with_preferences` would ask of a language model."""
+    return _persona_job(scenario, options, method, None, 0).estimate()
+
+
+def _persona_job(scenario: Scenario, options: Any, method: Any, client: Client | None, seed: int) -> Job:
+    # With no client, `connect` raises the error that says how to name a model.
+    recipe = Recipe.of(
+        [method or "linear"], MethodSettings(seed=seed), lambda: client or connect(ModelSettings())
+    )
+    return Job(texts_of(scenario, read_options(options)).rows, recipe)
 
 
 def _load_texts(source: Any, **options: Any) -> Scenario:
@@ -132,10 +143,6 @@ def _load_texts(source: Any, **options: Any) -> Scenario:
 
     # Someone who wrote a comment has a say here, however few votes they cast.
     return load(source, min_votes=0, **options)
-
-
-def _given(client: Client | None) -> Callable[[], Client]:
-    return lambda: client or connect(ModelSettings())  # The latter says how to name a model.
 
 
 def _among(settings: dict[str, Any], names: Sequence[str]) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from fairslate.api.compare import compare
 from fairslate.oracles.proxies.comparative import methods
 from tests.comparisons import PROPOSALS, labelled_rows, write_rows
 from tests.scripted_server import ScriptedServer
+from tests.scripted_town import is_approval
 
 GROUP = (PROPOSALS / "comments.csv", "--options", PROPOSALS / "options.csv")
 
@@ -156,6 +157,18 @@ def test_options_that_no_one_names_are_pointed_out(cli):
     outcome = cli("compare", GROUP[0], "--options", "options.txt", "--out", "out")
     assert outcome.status == 0
     assert "No text names Zeppelin, Monorail" in outcome.out
+
+
+def test_run_shows_the_preferences_to_the_proxies(cli):
+    def script(call):
+        return "5" if is_approval(call) else "The town should build a tram before anything else."
+
+    with ScriptedServer(script) as server:
+        outcome = cli("run", *GROUP, "-k", 1, *server.options, "--no-cache", "--json")
+    assert outcome.status == 0, outcome.err
+    assert len(outcome.json["slate"]) == 1
+    asked = [call.prompt for call in server.calls if is_approval(call)]
+    assert any("trust rails" in prompt and "Prefers Tram to Bus lanes." in prompt for prompt in asked)
 
 
 def test_the_example_ends_in_a_slate(capsys):

@@ -63,6 +63,9 @@ class GroupPreferences:
             return ["No text states a preference between two of the options. Check the names and aliases."]
         if self.condorcet_winner is not None:
             lines = [f"{self.condorcet_winner} is the Condorcet winner: it leads each other option."]
+            leads = [m for m in self.margins if m.a == self.condorcet_winner]
+            if close := [m.b for m in leads if m.p_value >= 0.05]:
+                lines.append(f"Its lead is small enough to be chance against {', '.join(close)}.")
         elif self.unbeaten:
             lines = [
                 f"There is no Condorcet winner. Unbeaten, but not ahead of every other option: "

@@ -54,7 +54,7 @@ def read_material(
         table = open_table(source, columns, table_options)
         if options is None or has_pairs(table, columns):
             found = read_comparisons(table, columns, options or ())
-            return Material(Path(found.name).name, found.rows, found.notes)
+            return Material(found.name, found.rows, found.notes)
     return texts_of(source if isinstance(source, Scenario) else load(source), options)
 
 
@@ -83,4 +83,4 @@ def read_training(
     found = read_comparisons(
         open_table(source, columns, TableOptions()), columns, options or (), training=True
     )
-    return Examples(found.rows, Path(found.name).name), found.notes
+    return Examples(found.rows, found.name), found.notes

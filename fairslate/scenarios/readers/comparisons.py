@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from fairslate.core.errors import InputError
+from fairslate.core.text import counted
 from fairslate.oracles.proxies.comparative.comparison import CLASSES, Comparison, Option, Preference
 from fairslate.oracles.proxies.comparative.mentions import name_key
 from fairslate.scenarios.readers.tables import (
@@ -87,15 +89,16 @@ def read_comparisons(
         raise InputError(f"{table.name}: the text and the two options must be three different columns.")
     if not len(table):
         raise InputError(f"{table.name} has a header but no rows.")
-    notes = list(table.notes)
+    # Notes end up in reports, which are shared, so they show the file's name and not its path.
+    name, notes = Path(table.name).name, list(table.notes)
     if columns.label and not training:
         label: int | None = column(columns.label, (), "--label-column")
     else:
         label = table.find(*filter(None, [columns.label]), *_LABEL)
     if label is None and training and (label := table.find("prediction")) is not None:
-        notes.append(f"The labels in {table.name} are an earlier run's predictions.")
+        notes.append(f"The labels in {name} are an earlier run's predictions.")
     if label is not None and any(parse_number(cell) is not None for cell in table.distinct(label)):
-        notes.append(f"Labels in {table.name} are read as {_NUMBERS}.")
+        notes.append(f"Labels in {name} are read as {_NUMBERS}.")
 
     known = {name_key(name): option for option in aliases for name in option.names}
     named = {name: _with_aliases(name, known) for name in table.distinct([a, b])}
@@ -112,7 +115,11 @@ def read_comparisons(
         )
         for row, (said, first, second, own_id) in enumerate(cells)
     )
-    return ComparisonTable(table.name, rows, tuple(notes))
+    if 0 < (unlabelled := sum(row.label is None for row in rows)) < len(rows):
+        notes.append(
+            f"Without a label in {name}, so not scored or learnt from: {counted(unlabelled, 'row')}."
+        )
+    return ComparisonTable(name, rows, tuple(notes))
 
 
 def _with_aliases(name: str, known: dict[str, Option]) -> Option:

@@ -30,6 +30,10 @@ def test_a_condorcet_winner_and_its_margins():
     assert [stance.quote for stance in found.margins[0].evidence] == ["a>b", "a>b", "a>b", "b>a", "a=b"]
 
 
+def test_a_narrow_lead_is_called_narrow():
+    assert group("a>b " * 9 + "a>c").verdict[1] == "Its lead is small enough to be chance against c."
+
+
 def test_a_cycle_may_lie_below_a_winner():
     assert (group("a>b b>c c>a").condorcet_winner, group("a>b b>c c>a").cycles) == (None, (("a", "b", "c"),))
     below = group("a>c c>b b>a d>a d>b d>c", "abcd")

@@ -86,10 +86,14 @@ class Judgement:
 
 @dataclass(frozen=True)
 class Examples:
-    """Labelled comparisons to learn from. `origin` says where they and their labels came from."""
+    """Labelled comparisons to learn from. `origin` says where they and their labels came from.
+
+    `caution` is added to a linear model's log odds of "none", for examples that are tidier than real text.
+    """
 
     rows: tuple[Comparison, ...]
     origin: str
+    caution: float = 0.0
 
 
 @runtime_checkable

@@ -83,7 +83,9 @@ def train_encoder(examples: Examples, settings: MethodSettings) -> TrainedModel:
     for loss in tracked(losses, "Training the encoder", len(batches)):
         if not math.isfinite(loss):
             raise InputError("Training diverged. Lower --learning-rate.")
-    network.rule_out([index for index in range(len(CLASSES)) if index not in lessons.classes])
+    rows = np.bincount(lessons.classes, minlength=len(CLASSES))
+    visits = np.bincount(lessons.classes[np.concatenate(batches)], minlength=len(CLASSES))
+    network.correct_for((visits / np.maximum(rows, 1)).tolist())
     return TrainedModel(Encoder(network), examples.origin, lessons.one_sided)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +12,7 @@ import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, get_linear_schedule_with_warmup
 from transformers.utils import logging
 
-from fairslate.oracles.proxies.comparative.comparison import CLASSES
+from fairslate.oracles.proxies.comparative.comparison import CLASSES, Preference
 from fairslate.oracles.proxies.comparative.masking import FIRST, SECOND, excerpt
 
 HYPOTHESIS = f"{FIRST} is better than {SECOND}."
@@ -56,10 +57,11 @@ class Network:
                 advance(len(rows))
         return result
 
-    def rule_out(self, classes: list[int]) -> None:
-        """Never answer with these classes, which training did not show."""
+    def correct_for(self, visits: Sequence[float]) -> None:
+        """Undo the lean towards classes whose rows were visited more often. One never seen is ruled out."""
+        bias = _head(self.model)[1].bias
         with torch.no_grad():
-            _head(self.model)[1].bias[classes] = _IMPOSSIBLE
+            bias += bias.new_tensor([-math.log(count) if count else _IMPOSSIBLE for count in visits])
 
 
 def _head(model: Any) -> tuple[str, Any]:
@@ -98,11 +100,17 @@ def train(
     network: Network, inputs: Sequence[Any], classes: np.ndarray, batches: Sequence[np.ndarray], rate: float
 ) -> Iterator[float]:
     """Take one step for each batch, and yield its loss."""
-    trained = _upper_half(network.model)
-    optimiser = torch.optim.AdamW(trained, lr=rate, weight_decay=0.01, fused=True)
-    schedule = get_linear_schedule_with_warmup(optimiser, len(batches) // 16, len(batches))
     targets = torch.as_tensor(classes, dtype=torch.long, device=network.model.device)
     absent = torch.bincount(targets, minlength=len(CLASSES)) == 0
+    trained, head = _upper_half(network.model), set(_head(network.model)[1].parameters())
+    # The output for "equal" starts as a copy of that for "none", and needs longer steps to part from it.
+    head_rate = rate if absent[CLASSES.index(Preference.EQUAL)] else 20 * rate
+    groups = [
+        {"params": [parameter for parameter in trained if parameter not in head]},
+        {"params": [parameter for parameter in trained if parameter in head], "lr": head_rate},
+    ]
+    optimiser = torch.optim.AdamW(groups, lr=rate, weight_decay=0.01, fused=True)
+    schedule = get_linear_schedule_with_warmup(optimiser, len(batches) // 16, len(batches))
     for rows in batches:
         logits = network.logits([inputs[row] for row in rows]).masked_fill(absent, _IMPOSSIBLE)
         loss = torch.nn.functional.cross_entropy(logits, targets[rows])

@@ -16,7 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from fairslate.core.files import write_json
 from fairslate.core.progress import step
-from fairslate.oracles.proxies.comparative.comparison import CLASSES, Examples
+from fairslate.oracles.proxies.comparative.comparison import CLASSES, Examples, Preference
 from fairslate.oracles.proxies.comparative.features import features
 from fairslate.oracles.proxies.comparative.trained import Lessons, TrainedModel
 
@@ -72,4 +72,5 @@ def train_linear(examples: Examples) -> TrainedModel:
     # With two classes scikit-learn keeps one row, for the second against the first.
     fitted = regression.classes_[-len(regression.coef_) :]
     weights[:, fitted], bias[fitted] = regression.coef_.T, regression.intercept_
+    bias[CLASSES.index(Preference.NONE)] += examples.caution
     return TrainedModel(Linear(vectoriser, weights, bias), examples.origin, lessons.one_sided)

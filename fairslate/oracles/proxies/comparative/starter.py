@@ -12,6 +12,8 @@ from fairslate.oracles.proxies.comparative.comparison import Comparison, Example
 
 ORIGIN = "the built-in, model-written sentence patterns"
 _COPIES = 14
+# The best macro F1 on a sample of CompSent-19's training file. With 0, most preferences found were false.
+_CAUTION = 1.5
 _OPTIONS = {"X": Option("Aster"), "Y": Option("Birch"), "Z": Option("Cedar")}
 _LABELS = {"prefers": Preference.A, "equal": Preference.EQUAL, "none": Preference.NONE}
 
@@ -36,4 +38,6 @@ def starter_examples() -> Examples:
         for pattern in patterns[section] * _COPIES
     ]
     # Every other row is swapped, so that few-shot examples show B winning too.
-    return Examples(tuple(row.swapped if index % 2 else row for index, row in enumerate(rows)), ORIGIN)
+    return Examples(
+        tuple(row.swapped if index % 2 else row for index, row in enumerate(rows)), ORIGIN, _CAUTION
+    )

@@ -76,7 +76,7 @@ class TrainedModel:
         masks = [mask(comparison) for comparison in comparisons]
         texts = sorted({masked.text for masked in masks if len(masked.unnamed) <= self.one_sided})
         chances, shortened = self.scorer.score(texts) if texts else (np.empty(0), [])
-        scored = dict(zip(texts, zip(chances, shortened, strict=True), strict=True))
+        scored = {text: (chances[row], shortened[row]) for row, text in enumerate(texts)}
         return [
             _judgement(masked, *scored[masked.text])
             if len(masked.unnamed) <= self.one_sided
