@@ -33,19 +33,20 @@ def latest_rows(
 
     ``pairs`` and ``values`` run parallel to ``rows``. Times are read only where a vote was changed.
     """
-    order = np.argsort(pairs, kind="stable")
-    last = np.diff(pairs[order], append=-1) != 0
+    # Sorting numbers is several times faster than a stable argsort.
+    ordered, order = np.divmod(np.sort(pairs * len(rows) + np.arange(len(rows))), max(1, len(rows)))
+    last = np.diff(ordered, append=-1) != 0
     if last.all():
-        return rows
-    changed = order[1:][~last[:-1] & (np.diff(values[order]) != 0)]
-    contested = np.isin(pairs, pairs[changed])
-    settled = order[last & ~contested[order]]
-    disputes = np.flatnonzero(contested)
-    winners = disputes[_latest(table.rows(rows[disputes]), pairs[disputes], time_columns)]
+        return rows[order]
+    group = np.cumsum(last) - last
+    contested = np.zeros(group[-1] + 1, np.bool_)
+    contested[group[1:][~last[:-1] & (np.diff(values[order]) != 0)]] = True
+    winners, disputes = order[last], order[contested[group]]
+    winners[contested] = disputes[_latest(table.rows(rows[disputes]), pairs[disputes], time_columns)]
     rule = "the latest counts" if time_columns else "there is no time column, so the later row counts"
     repeats = counted(int((~last).sum()), "vote repeats", "votes repeat")
     log.note(f"{repeats} or change an earlier one by the same person on the same statement: {rule}.")
-    return rows[np.sort(np.concatenate([settled, winners]))]
+    return rows[winners]
 
 
 def _latest(table: Table, pairs: NDArray[np.int64], time_columns: Sequence[int]) -> NDArray[np.intp]:
@@ -76,7 +77,8 @@ def _latest(table: Table, pairs: NDArray[np.int64], time_columns: Sequence[int])
 def _possible_times(table: Table, column: int) -> list[NDArray[np.float64]]:
     """The times in a column, once for each way in which its dates can be read."""
     cells = table.texts(column)
-    numbers = np.array([parse_number(cell) for cell in cells], dtype=np.float64)
+    plain = all(cell.isdecimal() and len(cell) < 20 for cell in cells)
+    numbers = np.array(list(map(float if plain else parse_number, cells)), dtype=np.float64)
     if not np.isnan(numbers).any():
         return [np.where(numbers > _SURELY_MILLISECONDS, numbers / 1000, numbers)]
 

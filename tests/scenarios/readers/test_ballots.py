@@ -117,7 +117,7 @@ def test_preflib_00069_approves_in_its_last_category(shared):
 
 def test_austrias_largest_party_gets_two_seats_of_five(shared):
     pool = pool_of(load(shared / "ballots/preflib/00057-00000002.cat"))
-    assert [statement.id for statement in Procedure(5).choose(pool, 0).statements].count("1") == 2
+    assert [statement.id for statement in Procedure(5).choose(pool, 0).seats].count("1") == 2
 
 
 @pytest.mark.parametrize("size", ["S", "M", "L", "VL"])

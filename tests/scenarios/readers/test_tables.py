@@ -1,11 +1,12 @@
 import math
+import random
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from fairslate import InputError
-from fairslate.scenarios.readers.tables import TableOptions, parse_number, read_table
+from fairslate.scenarios.readers.tables import TableOptions, bulk, delimited, parse_number, read_table
 from fairslate.scenarios.readers.tables.cells import tidy
 from tests.inputs import csv_text, save, save_xlsx
 
@@ -33,12 +34,40 @@ def test_writing_then_reading_loses_nothing(tmp_path, rows, delimiter):
 
 
 def test_rows_stay_aligned_across_chunks(read, monkeypatch):
-    monkeypatch.setattr("fairslate.scenarios.readers.tables.assemble._CHUNK_CELLS", 10)
+    monkeypatch.setattr("fairslate.scenarios.readers.tables.body._CHUNK_CELLS", 10)
     rows = [[f"p{i % 7}", str(i)] for i in range(200)]
     table = read(csv_text([["who", "n"], *rows]))
     assert rows_of(table) == rows
     assert table.labels(0).values == [f"p{i}" for i in range(7)]
     assert table.numbers(1).tolist() == list(range(200))
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_reading_in_blocks_gives_what_the_csv_module_does(read, monkeypatch, seed):
+    rng = random.Random(seed)
+    usual = ["", "1", "-1", " x ", "12345678", "123456789", "a longer cell" * 3, '"quoted"', '""', "café\xa0"]
+    odd = [
+        [],
+        ["short"],
+        ["1", "2", '"a,b"'],
+        ["1", '"two\nlines"', "3"],
+        ['"a""b"', ' "c"', 'd"e'],
+        ["x" * 300, "", ""],
+    ]
+    rows = [rng.choices(usual, k=3) for _ in range(400)]
+    rows[rng.randrange(130, 400)] = odd[seed % len(odd)]
+    text = rng.choice(["\n", "\r\n"]).join(map(",".join, [["a", "b", "c"], *rows])) + rng.choice(["", "\n"])
+    data = text.encode(rng.choice(["utf-8", "utf-8-sig", "cp1252"]))
+    slow, split = read(data), []
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 300)
+    monkeypatch.setattr(delimited, "split_block", lambda *given: split.append(1) or bulk.split_block(*given))
+    fast = read(data)
+    assert split
+    assert (rows_of(fast), fast.lines.tolist(), fast.notes) == (
+        rows_of(slow),
+        slow.lines.tolist(),
+        slow.notes,
+    )
 
 
 def test_errors_name_the_line_on_which_the_row_starts(read):

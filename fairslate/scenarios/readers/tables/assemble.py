@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from array import array
-from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
-from itertools import chain, count, islice
+from itertools import chain, islice
 from pathlib import PurePath
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fairslate.core.errors import InputError
 from fairslate.core.text import counted
-from fairslate.scenarios.readers.limits import Limits
-from fairslate.scenarios.readers.tables.cells import header_key, quoted, tidy
+from fairslate.scenarios.readers.tables.body import Body
+from fairslate.scenarios.readers.tables.cells import header_key, quoted
 from fairslate.scenarios.readers.tables.header import (
     HEAD_ROWS,
     Header,
@@ -28,7 +25,6 @@ from fairslate.scenarios.readers.tables.header import (
 from fairslate.scenarios.readers.tables.options import TableOptions
 from fairslate.scenarios.readers.tables.table import Table
 
-_CHUNK_CELLS = 200_000
 _TOTALS = frozenset(
     {"total", "totals", "grandtotal", "sum", "summe", "gesamt", "average", "mean", "合計", "合计"}
 )
@@ -41,11 +37,13 @@ def assemble(
     expect: Collection[str],
     headerless: bool = False,
     lines: int = 0,
+    read_rest: Callable[[Body], None] | None = None,
     **origin: Any,
 ) -> Table:
     """The table under the header of ``records``. ``origin`` holds its format, encoding and so on.
 
     ``lines`` is the length of the file, if known, so that a huge table is refused before it is built.
+    ``read_rest`` adds the rows that follow ``records``.
     """
     head = list(islice((record for record in records if reach(record[1])), HEAD_ROWS))
     if not head:
@@ -61,8 +59,10 @@ def assemble(
             f"{PurePath(name).name}: what stands above line {head[header.start][0]} was taken for a title "
             f"and skipped ({quoted(' '.join(head[0][1]).strip())}). If that is wrong, use --header-row."
         )
-    body = _Body(name, len(header.names), options.limits)
+    body = Body(name, len(header.names), options.limits)
     body.read(chain(head[header.stop :], records))
+    if read_rest:
+        read_rest(body)
     if body.short_lines:
         notes.append(
             f"{PurePath(name).name}: {len(body.short_lines):,} of the rows have fewer cells than the header "
@@ -87,65 +87,6 @@ def _header(
             f"{name}: --header-row {options.header_row} is blank, or not among the first {len(lines)} rows."
         )
     return read_header(rows, lines.index(options.header_row))
-
-
-class _Body:
-    """The rows under a header, kept in chunks as indices into each chunk's distinct cells."""
-
-    def __init__(self, name: str, width: int, limits: Limits) -> None:
-        self.name, self.width, self.limits = name, width, limits
-        self.lines = array("i")
-        self.short_lines = array("i")
-        self.codes = array("i")
-        self.words = [np.array([""], dtype=np.dtypes.StringDType())]
-        self.word_count = 1
-
-    def read(self, records: Iterator[Record]) -> None:
-        width, note_line = self.width, self.lines.append
-        while True:
-            flat: list[str] = []
-            exhausted = True
-            for line, cells in islice(records, max(1, _CHUNK_CELLS // width)):
-                exhausted = False
-                if len(cells) != width:
-                    if not reach(cells):
-                        continue
-                    cells = self._fit(line, cells)
-                flat += cells
-                note_line(line)
-            if exhausted:
-                return
-            self._store(flat)
-
-    def arrays(self) -> tuple[NDArray[np.int32], NDArray[Any], NDArray[np.int32]]:
-        cells = np.frombuffer(self.codes, dtype=np.int32).reshape(-1, self.width)
-        return cells, np.concatenate(self.words), np.frombuffer(self.lines, dtype=np.int32)
-
-    def _fit(self, line: int, cells: list[str]) -> list[str]:
-        if reach(cells) > self.width:
-            raise InputError(
-                f"{self.name}, line {line} has {reach(cells)} cells, but the header has {self.width}. Put "
-                "quotes around text that holds the delimiter, or use --delimiter or --header-row."
-            )
-        if len(cells) < self.width:
-            self.short_lines.append(line)
-        return cells[: self.width] + [""] * (self.width - len(cells))
-
-    def _store(self, flat: list[str]) -> None:
-        index: dict[str, int] = defaultdict(count().__next__)
-        local = np.fromiter(map(index.__getitem__, flat), dtype=np.int32, count=len(flat))
-        longest = max(index, key=len, default="")
-        if len(longest) > self.limits.text_length:
-            line = self.lines[(len(self.codes) + flat.index(longest)) // self.width]
-            self.limits.check("text_length", len(longest), f"{self.name}, line {line}", "characters")
-        self.limits.check("lines", len(self.lines), self.name, "rows or more")
-        self.limits.check("cells", len(self.lines) * self.width, self.name, "cells or more")
-        words = np.array(list(map(tidy, index)), dtype=np.dtypes.StringDType())
-        # Code 0 is the empty cell in every chunk.
-        codes = np.where(words == "", 0, np.arange(len(words)) + self.word_count).astype(np.int32)
-        self.codes.frombytes(codes[local].tobytes())
-        self.words.append(words)
-        self.word_count += len(words)
 
 
 def _tidy(table: Table, notes: list[str]) -> Table:

@@ -7,10 +7,13 @@ import io
 import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 
 from fairslate.core.errors import InputError
 from fairslate.scenarios.readers.tables.assemble import assemble
+from fairslate.scenarios.readers.tables.body import Body
+from fairslate.scenarios.readers.tables.bulk import LONGEST_CELL, split_block
 from fairslate.scenarios.readers.tables.header import HEAD_ROWS, Record, expected_names, header_index, reach
 from fairslate.scenarios.readers.tables.options import TableOptions
 from fairslate.scenarios.readers.tables.table import Table
@@ -19,6 +22,8 @@ ONE_COLUMN = "\x1f"
 DELIMITER_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe", ONE_COLUMN: "none"}
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _SAMPLE_CHARACTERS = 1 << 20
+_BLOCK_BYTES = 1 << 20
+_ASCII_SAFE = ("utf-8", "utf-8-sig", "windows-1252", "cp1252")
 
 
 class _BrokenQuotes(InputError):
@@ -39,16 +44,19 @@ def read_delimited(
     else:
         delimiter = _named(hint[1]) if hint else _detect(sample.split("\n", skip)[-1], expect)
 
-    def parse(quotes: bool) -> Table:
-        records = split_records(islice(_text(data, encoding), skip, None), name, delimiter, quotes, skip)
-        kind = "TSV" if delimiter == "\t" else "CSV"
-        origin = {
-            "format": kind,
-            "encoding": encoding,
-            "delimiter": DELIMITER_NAMES.get(delimiter, delimiter),
-        }
-        return assemble(records, name, options, expect, headerless, data.count(b"\n"), **origin)
+    kind = "TSV" if delimiter == "\t" else "CSV"
+    origin = {"format": kind, "encoding": encoding, "delimiter": DELIMITER_NAMES.get(delimiter, delimiter)}
 
+    def parse(quotes: bool, bulk_from: int | None = None) -> Table:
+        records = split_records(
+            islice(_text(data[:bulk_from], encoding), skip, None), name, delimiter, quotes, skip
+        )
+        rest = None if bulk_from is None else partial(_read_blocks, data, bulk_from, encoding, delimiter)
+        return assemble(records, name, options, expect, headerless, data.count(b"\n"), rest, **origin)
+
+    if options.limits.text_length >= LONGEST_CELL and (start := _bulk_start(data, encoding, delimiter, skip)):
+        with suppress(_BrokenQuotes):
+            return parse(quotes=True, bulk_from=start)
     try:
         return parse(quotes=True)
     except _BrokenQuotes:
@@ -59,6 +67,30 @@ def read_delimited(
         if any("fewer cells" in note for note in table.notes):
             raise
         return table
+
+
+def _bulk_start(data: bytes, encoding: str, delimiter: str, skip: int) -> int | None:
+    """A place well below the header from which a large file can be read in blocks, if there is one."""
+    if len(data) < _BLOCK_BYTES or encoding not in _ASCII_SAFE or delimiter not in ",;\t|":
+        return None
+    if b"\r" in data and data.count(b"\r") != data.count(b"\r\n"):
+        return None
+    start = sum(map(len, islice(io.BytesIO(data), skip + 2 * HEAD_ROWS)))
+    return None if data.count(b'"', 0, start) % 2 else start
+
+
+def _read_blocks(data: bytes, start: int, encoding: str, delimiter: str, body: Body) -> None:
+    encoding, lines = encoding.removesuffix("-sig"), data.count(b"\n", 0, start)
+    while start < len(data):
+        end = data.find(b"\n", start + _BLOCK_BYTES) + 1 or len(data)
+        block = data[start:end].replace(b"\r\n", b"\n").removesuffix(b"\n") + b"\n"
+        if cells := split_block(block, delimiter, body.width, encoding):
+            body.add_block(lines + 1, *cells)
+        else:
+            if b'"' in block:  # A quoted cell may run past the end of this block.
+                end = len(data)
+            body.read(split_records(_text(data[start:end], encoding), body.name, delimiter, skipped=lines))
+        start, lines = end, lines + block.count(b"\n")
 
 
 def split_records(
