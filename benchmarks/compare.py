@@ -5,12 +5,15 @@ python benchmarks/compare.py [linear] [encoder] [prompting[=SPEC]]
 
 import json
 import sys
+import tempfile
+from pathlib import Path
 
 from measure import DATA, FAIRSLATE, command_cost, print_hardware, print_row
 
 TRAIN = DATA / "comparisons" / "compsent19" / "data.csv"
 HELD_OUT = DATA / "comparisons" / "compsent19" / "held-out-data.csv"
 COLLEGES = DATA / "comparisons" / "college-confidential.csv"
+PROPOSALS = Path(__file__).parents[1] / "examples" / "proposals"
 SAMPLE = 40
 
 
@@ -30,6 +33,12 @@ def measure(title, *arguments, macro=0.0, micro=0.0):
 def linear(_):
     measure("linear, CompSent-19", HELD_OUT, "--train", TRAIN, macro=0.69)
     measure("linear, College Confidential, 5 folds", COLLEGES, "--folds", 5)
+    with tempfile.TemporaryDirectory() as model:
+        # An input without labels makes it learn from the built-in examples.
+        texts = (PROPOSALS / "comments.csv", "--options", PROPOSALS / "options.csv")
+        command_cost([*FAIRSLATE, "compare", *texts, "--save-model", model])
+        measure("linear, built-in examples, CompSent-19", HELD_OUT, "--method", model)
+        measure("linear, built-in examples, College Confidential", COLLEGES, "--method", model)
 
 
 def encoder(_):

@@ -122,9 +122,7 @@ class ComparisonResult:
             f"{remark} ({len(ids):,} in all; first at {kind} {ids[0]})" for remark, ids in remarks.items()
         ]
         if self.reading.trained_on == ORIGIN and self.model is None:
-            notes.append(
-                "The built-in patterns know plain English wording only. --train or --llm reads more."
-            )
+            notes.append("The built-in examples teach only plain English. Try --train, or --method few-shot.")
         return notes
 
     def to_json(self) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from fairslate.oracles.proxies.comparative.comparison import Comparer, Compariso
 from fairslate.oracles.proxies.comparative.prompting import Prompted, Style, choose_examples
 from fairslate.oracles.proxies.comparative.screening import worth_asking
 from fairslate.oracles.proxies.comparative.settings import MethodSettings
-from fairslate.oracles.proxies.comparative.starter import starter_examples
+from fairslate.oracles.proxies.comparative.starter import starter_examples, starter_shots
 from fairslate.oracles.proxies.comparative.trained import load_model
 
 #: Each prompting method's prompt, and whether it shows examples.
@@ -100,7 +100,7 @@ class Recipe:
 
     def _prompted(self, index: int, examples: Examples | None) -> Prompted:
         style, few_shot = PROMPTING[str(self.parts[index])]
-        shown = choose_examples((examples or starter_examples()).rows) if few_shot else ()
+        shown = choose_examples(examples.rows if examples else starter_shots()) if few_shot else ()
         return Prompted(self.client, style, shown, self._settings(index))
 
     def _settings(self, index: int) -> MethodSettings:

@@ -7,10 +7,11 @@ import re
 import tomllib
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 from fairslate.oracles.proxies.comparative.comparison import Comparison, Examples, Option, Preference
 
-ORIGIN = "the built-in, model-written sentence patterns"
+ORIGIN = "the built-in, model-written examples"
 _COPIES = 14
 # The best macro F1 on a sample of CompSent-19's training file. With 0, most preferences found were false.
 _CAUTION = 1.5
@@ -18,10 +19,22 @@ _OPTIONS = {"X": Option("Aster"), "Y": Option("Birch"), "Z": Option("Cedar")}
 _LABELS = {"prefers": Preference.A, "equal": Preference.EQUAL, "none": Preference.NONE}
 
 
+def _patterns() -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath("starter.toml").read_text(encoding="utf-8"))
+
+
+def starter_shots() -> tuple[Comparison, ...]:
+    """One example for each answer, to show a language model."""
+    return tuple(
+        Comparison(text, Option(a), Option(b), Preference(label))
+        for text, a, b, label in _patterns()["shown"]
+    )
+
+
 @cache
 def starter_examples() -> Examples:
     """The patterns of `starter.toml`, filled in the same way on every run."""
-    patterns = tomllib.loads(files(__package__).joinpath("starter.toml").read_text(encoding="utf-8"))
+    patterns = _patterns()
     slots = {name.lower(): words for name, words in patterns["slots"].items()}
     rng = random.Random(0)
 
@@ -37,7 +50,4 @@ def starter_examples() -> Examples:
         for section, label in _LABELS.items()
         for pattern in patterns[section] * _COPIES
     ]
-    # Every other row is swapped, so that few-shot examples show B winning too.
-    return Examples(
-        tuple(row.swapped if index % 2 else row for index, row in enumerate(rows)), ORIGIN, _CAUTION
-    )
+    return Examples(tuple(rows), ORIGIN, _CAUTION)

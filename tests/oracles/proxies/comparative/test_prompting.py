@@ -49,6 +49,11 @@ def test_examples_are_the_shortest_texts_over_100_words_or_else_the_longest():
     assert [(row.label, len(row.text.split())) for row in choose_examples(rows)] == [("a", 101), ("b", 40)]
 
 
+def test_few_shot_has_an_example_of_each_answer_without_any_labels():
+    estimate = Recipe.of(["few-shot"], MethodSettings(), lambda: None).estimate([ROW], None)
+    assert [message.content for message in estimate.samples[0].messages[2::2]] == list(PHRASES.values())
+
+
 def test_a_retry_continues_the_conversation():
     (answer,), (first, second) = run(["Well, tea, I suppose", "Prefers A"])
     assert (answer.preference, answer.retries) == ("a", 1)

@@ -10,6 +10,7 @@ from fairslate.oracles.proxies.comparative.encoder import plan_batches, train_en
 from fairslate.oracles.proxies.comparative.linear import train_linear
 from fairslate.oracles.proxies.comparative.screening import judge_all
 from fairslate.oracles.proxies.comparative.settings import MethodSettings
+from fairslate.oracles.proxies.comparative.starter import starter_examples
 from fairslate.oracles.proxies.comparative.trained import MANIFEST, load_model
 from tests.comparisons import FORMS, ask, examples
 
@@ -52,6 +53,11 @@ def test_a_saved_model_answers_the_same_and_holds_no_pickle(model, tmp_path):
     model.save(tmp_path)
     assert {path.suffix for path in tmp_path.iterdir()} <= {".json", ".npz", ".safetensors", ".txt"}
     assert load_model(tmp_path).judge(UNSEEN) == model.judge(UNSEEN)
+
+
+def test_the_built_in_examples_teach_plain_comparisons():
+    rows = [*UNSEEN, ask("Tea is cheaper than coffee and could be had anywhere. We need it now.", label="a")]
+    assert [j.preference for j in train_linear(starter_examples()).judge(rows)] == [row.label for row in rows]
 
 
 @pytest.fixture
