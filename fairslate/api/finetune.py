@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import math
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,7 +14,6 @@ from fairslate.analysis.prediction.protocol import Trial
 from fairslate.analysis.prediction.result import PredictionResult
 from fairslate.analysis.prediction.runs import Run, run_method
 from fairslate.api.prediction_options import Options, check_counts
-from fairslate.core import progress
 from fairslate.core.errors import InputError
 from fairslate.core.files import check_writable, staged_folder, write_text
 from fairslate.core.questionnaire import Respondent, Survey
@@ -26,9 +24,18 @@ from fairslate.oracles.proxies.opinions.networks import Network
 from fairslate.oracles.proxies.opinions.recipe import RECIPES
 from fairslate.oracles.proxies.opinions.seeding import stream
 from fairslate.oracles.proxies.opinions.selection import Selection
-from fairslate.oracles.proxies.opinions.tuned import FORMAT, Training, Tuned, fitted_input, model_input
+from fairslate.oracles.proxies.opinions.training import Plan, train
+from fairslate.oracles.proxies.opinions.tuned import (
+    FORMAT,
+    Training,
+    Tuned,
+    fitted_input,
+    identity_of,
+    model_input,
+)
 
 BASE = "google/flan-t5-small"
+CHECKPOINT = "checkpoint.pt"
 # The paper's 1e-5 for Flan-T5 suits its 50,000 steps. A CPU takes a few hundred, which need longer strides.
 RATES = {"sequence-to-sequence": 5e-4, "causal": 5e-5}
 
@@ -74,6 +81,7 @@ def finetune(
     With `llm`, the examples hold filtered attributes and the model's top 8 opinions, as in the paper.
     Without, they hold all the attributes and the 8 most similar opinions. The other keywords are the
     options of `fairslate finetune`. Afterwards `predict(..., f"finetuned:{out}")` uses the model.
+    The same call again takes up an interrupted training.
 
     Returns:
         A `FinetuneResult`, or with `dry_run` an estimate of the calls and tokens.
@@ -121,29 +129,20 @@ def finetune(
         for t, s in zip(lessons, taught, strict=True)
     ]
     rate = learning_rate or RATES["causal" if network.causal else "sequence-to-sequence"]
-    started = time.perf_counter()
-    with progress.step("Training", epochs * len(pairs)) as advance:
-        for count, _ in network.train(pairs, epochs=epochs, batch=batch_size, rate=rate, seed=seed):
-            advance(count)
-    result = replace(result, training_seconds=round(time.perf_counter() - started, 1))
+    plan = Plan(identity_of(base), pairs, epochs, batch_size, rate, seed)
+    result = replace(result, training_seconds=round(train(network, plan, folder / CHECKPOINT), 1))
     with staged_folder(folder, stale=("evaluation", "*.safetensors", "*.safetensors.index.json")) as scratch:
         network.save(scratch)
         Training.of(base, selector, training_people, survey.questions.values()).after(earlier).write(scratch)
-    if not tests:
-        return result
-    runs = (before, score("finetuned", TRAINED, str(folder)))
-    settings = {
-        "seeds": [seed],
-        "history": history,
-        "examples": len(pairs),
-        "epochs": epochs,
-        "learning_rate": rate,
-    }
-    evaluation = PredictionResult(
-        tuple(tests), runs, settings | given.describe(workshop.similarity), survey.notes, given.ledger
-    )
-    evaluation.save(folder / "evaluation")
-    return replace(result, evaluation=evaluation)
+    if tests:
+        runs = (before, score("finetuned", TRAINED, str(folder)))
+        settings = {"seeds": [seed], "history": history, "examples": len(pairs), "epochs": epochs}
+        settings |= {"learning_rate": rate, **given.describe(workshop.similarity)}
+        evaluation = PredictionResult(tuple(tests), runs, settings, survey.notes, given.ledger)
+        evaluation.save(folder / "evaluation")
+        result = replace(result, evaluation=evaluation)
+    (folder / CHECKPOINT).unlink(missing_ok=True)
+    return result
 
 
 def _split(

@@ -3,213 +3,238 @@
 from __future__ import annotations
 
 import numpy as np
-from scipy import linalg
+from scipy.linalg import lapack
 
-from fairslate.oracles.proxies.opinions.tallies import Floats, Ints, Layout, Tallies
+from fairslate.oracles.proxies.opinions.tallies import STEPS, Floats, Ints, Layout, Tallies, block
 
 # A share is smoothed as if this many more people had answered as they do on like questions.
 SMOOTHING = 4.0
 # An association seen in this many people counts half.
 DOUBT = 12.0
 RIDGE = 1.0
-# Beyond this many past answers only the best associated are used, which bounds the cost a person.
+# These bound the cost a person. Beyond them, only the best connected questions are used.
 MAX_HISTORY = 48
 MAX_STEPPING_STONES = 128
 
-# The sources of evidence, a column each in what `Evidence.of` returns.
-SOURCES = (
-    "share",
-    "share, when many answered",
-    "share on like questions",
-    "off the scale",
-    "answers",
-    "answers, relative to the share",
-    "attributes",
-    "attributes, relative to the share",
-    "leaning",
-    "leaning, squared",
-    "habit",
-    "habit on like questions",
-    "leaning on like questions",
-    "leaning on the same scale",
-    "strength",
-    "refusals",
-    "answers, directly",
-    "answers, by way of other questions",
-    "attributes, directly",
-    "attributes, by way of other questions",
-    "share, unlogged",
-)
+#: The sources of evidence, each with the weight that it gets where there is nobody to learn from.
+SOURCES = {
+    "log share": 1.0,
+    "log share, when many answered": 0.0,
+    "log share on like questions": 0.0,
+    "share": 0.0,
+    "off the scale": 0.0,
+    "answers": 1.0,
+    "answers, relative to the share": 0.0,
+    "attributes": 1.0,
+    "attributes, relative to the share": 0.0,
+    "answers, in one step": 0.0,
+    "attributes, in one step": 0.0,
+    "answers, in two steps": 0.0,
+    "attributes, in two steps": 0.0,
+    "leaning": 0.0,
+    "leaning, squared": 0.0,
+    "habit": 1.0,
+    "habit on like questions": 0.0,
+    "leaning on like questions": 0.0,
+    "leaning on the same scale": 0.0,
+    "strength": 0.0,
+    "refusals": 0.0,
+}
+_COLUMN = {name: column for column, name in enumerate(SOURCES)}
 
 
 class Evidence:
-    """Reads evidence about one person from the tallies, less that person's own row."""
+    """Reads evidence about one person from the tallies, less that person's own cells, `own`.
 
-    def __init__(self, layout: Layout, tallies: Tallies) -> None:
-        self.layout, self.tallies = layout, tallies
+    `history` and `attributes` are the cells that may be known of them, and `targets` the items to
+    predict. `cold` reads as if nobody had answered the targets.
+    """
 
-    def of(self, own: Ints, history: Ints, attributes: Ints, targets: Ints, cold: bool = False) -> Floats:
-        """A row for each cell of the `targets` items and a column for each of `SOURCES`.
-
-        `own` are the person's cells in the tallies. `history` and `attributes` are the cells that
-        may be known of them. `cold` reads as if nobody had answered the targets.
-        """
-        layout = self.layout
-        mine = np.zeros(len(layout.item), np.float32)
-        mine[own] = 1
-        history = self._most_alike(history, targets) if cold else self._most_telling(history, targets, mine)
-        given = np.concatenate([history, attributes])
-        items = np.concatenate([layout.item[given], targets])
-        cells, sizes = layout.cells(items), layout.size[items]
-        starts, item_of = np.cumsum(sizes) - sizes, np.repeat(np.arange(len(items)), sizes)
-        past, known = sizes[: len(history)].sum(), sizes[: len(given)].sum()
-
-        def per_item(values: Floats) -> Floats:
-            return np.add.reduceat(values, starts)[item_of]
-
-        counts = self.tallies.single[cells] - mine[cells]
-        own_labels = np.bincount(layout.label[own], minlength=len(self.tallies.by_label))
-        elsewhere = (self.tallies.by_label - own_labels)[layout.label[cells]] - counts
-        if cold:
-            counts[known:] = 0
-        answered = per_item(counts)
-        elsewhere += np.where(
-            layout.on_scale[cells] | (per_item(layout.on_scale[cells] * 1.0) == 0), 2.0, 0.2
+    def __init__(
+        self,
+        layout: Layout,
+        tallies: Tallies,
+        own: Ints,
+        history: Ints,
+        attributes: Ints,
+        targets: Ints,
+        cold: bool,
+    ) -> None:
+        self.layout, self.tallies, self.own, self.targets, self.cold = layout, tallies, own, targets, cold
+        self.mine = np.zeros(len(layout.item), np.float32)
+        self.mine[own] = 1
+        self.history = self._most_telling(history)
+        self.given = np.concatenate([self.history, attributes])
+        # The cells of the past questions come first, then those of the attributes, then the targets'.
+        self.items = np.concatenate([layout.item[self.given], targets])
+        self.cells, sizes = layout.cells(self.items), layout.size[self.items]
+        self.starts, self.item_of = np.cumsum(sizes) - sizes, np.repeat(np.arange(len(sizes)), sizes)
+        self.past, self.known = (
+            slice(0, sizes[: len(self.history)].sum()),
+            slice(0, sizes[: len(self.given)].sum()),
         )
-        prior = elsewhere / per_item(elsewhere)
+        self.new = slice(self.known.stop, None)
+        self.target_of = self.item_of[self.new] - len(self.given)
+        self.chosen = self.starts[: len(self.given)] + self.given - layout.start[layout.item[self.given]]
+
+    def table(self) -> Floats:
+        """A row for each cell of the targets, and a column for each of `SOURCES`."""
+        found = self._shares()
+        if len(self.given):
+            self.surprise = -self.share[self.known]
+            self.surprise[self.chosen] += 1
+            found |= {} if self.cold else self._regressions() | self._paths()
+        if len(self.history):
+            found |= self._habits()
+        table = np.zeros((len(SOURCES), len(self.target_of)))
+        for name, values in found.items():
+            table[_COLUMN[name]] = values
+        return table.T
+
+    def _per_item(self, values: Floats) -> Floats:
+        return np.add.reduceat(values, self.starts)[self.item_of]
+
+    def _shares(self) -> dict[str, Floats]:
+        """How often others chose each cell, here and on questions with the same choices."""
+        layout, cells, new = self.layout, self.cells, self.new
+        counts = self.tallies.single[cells] - self.mine[cells]
+        own_labels = np.bincount(layout.label[self.own], minlength=len(self.tallies.by_label))
+        elsewhere = (self.tallies.by_label - own_labels)[layout.label[cells]] - counts
+        if self.cold:
+            counts[new] = 0
+        on_scale = layout.on_scale[cells] * 1.0
+        # Few people refuse, so a choice off the scale starts with a tenth of the weight.
+        elsewhere += np.where((on_scale > 0) | (self._per_item(on_scale) == 0), 2.0, 0.2)
+        prior, answered = elsewhere / self._per_item(elsewhere), self._per_item(counts)
         share = (counts + SMOOTHING * prior) / (answered + SMOOTHING)
+        place = (layout.place[cells] - self._per_item(share * layout.place[cells])) * on_scale
+        self.share = share.astype(np.float32)
+        #: Each cell's place on its scale, in standard deviations from the mean.
+        self.lean = (place / np.sqrt(self._per_item(share * place**2) + 0.05)).astype(np.float32)
+        return {
+            "log share": np.log(share[new]),
+            "log share, when many answered": np.log(share[new]) * answered[new] / (answered[new] + DOUBT),
+            "log share on like questions": np.log(prior[new]),
+            "share": share[new],
+            "off the scale": 1 - on_scale[new],
+        }
 
-        place = (layout.place[cells] - per_item(share * layout.place[cells])) * layout.on_scale[cells]
-        lean = place / np.sqrt(per_item(share * place**2) + 0.05)
-        new = slice(known, None)
-        out = np.zeros((len(SOURCES), len(cells) - known))
-        out[0] = np.log(share[new])
-        out[1] = out[0] * answered[new] / (answered[new] + DOUBT)
-        out[2] = np.log(prior[new])
-        out[3] = ~layout.on_scale[cells[new]]
-        out[20] = share[new]
-        if not len(given):
-            return out.T
-        target_of = item_of[new] - len(given)
-        if not cold:
-            out[16:20] = self._pulls(own, history, attributes, targets)[:, target_of] * lean[new]
+    def _regressions(self) -> dict[str, Floats]:
+        """The best linear prediction of each target cell from the known ones."""
+        known, past, new, share = self.known, self.past, self.new, self.share
+        member = (self.item_of[:, None] == np.arange(len(self.items))).astype(np.float32)
+        given = member[known, : len(self.given)]
+        joint = block(self.tallies.together, self.cells[known], self.cells)
+        joint -= self.mine[self.cells[known], None] * self.mine[self.cells]
+        # Covariances among the people who answered both questions, shrunk toward none.
+        by_item = joint @ member
+        joint -= by_item @ (member.T * share)
+        joint -= (given * share[known, None]) @ (given.T @ joint)
+        covariance = joint * (given @ (1 / (given.T @ by_item + DOUBT)) @ member.T)
 
-        chosen = starts[: len(given)] + given - layout.start[layout.item[given]]
-        surprise = -share[:known]
-        surprise[chosen] += 1
-        joint = self.tallies.together[cells[:known, None], cells] - np.outer(mine[cells[:known]], mine[cells])
-        if cold:
-            joint[:, known:] = 0
-        covariance = _covariance(joint, share, starts, len(given), item_of)
+        same = given @ given.T
+        among = (
+            covariance[:, known] * (1 - same)
+            - same * share[known, None] * share[known]
+            + np.diag(share[known])
+        )
+        weights, found = _solve(among, self.surprise, RIDGE / 4), {}
+        for name, part in (("answers", past), ("attributes", slice(past.stop, known.stop))):
+            found[name] = weights[part] @ covariance[part, new]
+            found[f"{name}, relative to the share"] = np.log(
+                np.maximum(1 + found[name] / (share[new] + 0.05), 0.3)
+            )
+        if count := len(self.history):
+            # The same along the scales: one number for each pair of questions, which few people can pin down.
+            leans = member * self.lean[:, None]
+            along = leans[past, :count].T @ covariance[past] @ leans
+            np.fill_diagonal(along, 1)
+            expected = (
+                _solve(along[:, :count], self.lean[self.chosen[:count]], RIDGE) @ along[:, len(self.given) :]
+            )
+            found["leaning"] = expected[self.target_of] * self.lean[new]
+            found["leaning, squared"] = found["leaning"] ** 2
+        return found
 
-        # The best linear prediction of each target cell from the known ones.
-        among = covariance[:, :known].copy()
-        same = item_of[:known, None] == item_of[:known]
-        among[same] = (np.diag(share[:known]) - np.outer(share[:known], share[:known]))[same]
-        weights = _solve(among, surprise, RIDGE / 4)
-        for column, part in ((4, slice(0, past)), (6, slice(past, known))):
-            out[column] = weights[part] @ covariance[part, new]
-            out[column + 1] = np.log(np.maximum(1 + out[column] / (share[new] + 0.05), 0.3))
-        if not len(history):
-            return out.T
-
-        # The same along the scales: one number for each pair of questions, which few people can pin down.
-        h, t = slice(0, len(history)), slice(len(given), None)
-        along = np.add.reduceat(covariance[:past] * lean[:past, None], starts[h], axis=0)
-        along = np.add.reduceat(along * lean, starts, axis=1)
-        np.fill_diagonal(along, 1)
-        leaning = lean[chosen[h]]
-        expected = (_solve(along[:, h], leaning, RIDGE) @ along[:, t])[target_of]
-        out[8] = expected * lean[new]
-        out[9] = (expected * lean[new]) ** 2
-
-        # The person's habits, which need nobody who answered both questions.
-        alike = layout.alike[items[h, None], targets]
-        same_label = layout.label[cells[:past], None] == layout.label[cells[new]]
-        same_scale = layout.label[cells[starts[h]], None] == layout.label[cells[starts[t]]]
-        habit = same_label * surprise[:past, None]
-        like = alike * same_scale
-        out[10] = habit.sum(0) / (2 + same_scale.sum(0))[target_of]
-        out[11] = (habit * like[item_of[:past]][:, target_of]).sum(0) / (1 + like.sum(0))[target_of]
-        out[12] = (leaning @ alike / (1 + alike.sum(0)))[target_of] * lean[new]
-        out[13] = (leaning @ like / (1 + like.sum(0)))[target_of] * lean[new]
-        strength = np.abs(layout.place[cells])
-        out[14] = surprise[:past] @ strength[:past] / (4 + len(history)) * strength[new]
-        out[15] = surprise[:past] @ ~layout.on_scale[cells[:past]] / (4 + len(history)) * out[3]
-        return out.T
-
-    def _pulls(self, own: Ints, history: Ints, attributes: Ints, targets: Ints) -> Floats:
+    def _paths(self) -> dict[str, Floats]:
         """How far the history and the attributes pull along each target's scale, in one step and in two.
 
         Few people may have answered both a past question and the target. Many more have answered one
         of them and some third question, so the two-step path is far less noisy.
         """
-        layout, tallies = self.layout, self.tallies
-        place, placed = layout.places(own)
+        layout, tallies, targets, axes = self.layout, self.tallies, self.targets, self.layout.axis[self.given]
+        place, placed = layout.places(self.own)
         overlap = tallies.both[targets].sum(0) - placed[targets].sum() * placed
-        via = np.argsort(-overlap, kind="stable")[:MAX_STEPPING_STONES]
-        given = np.concatenate([history, attributes])
-        rows = np.concatenate([targets, layout.axis[given]])
-        columns = np.concatenate([via[overlap[via] > 0], layout.axis[given]])
+        stones = np.argsort(-overlap, kind="stable")[: min(MAX_STEPPING_STONES, np.count_nonzero(overlap))]
+        rows, columns = np.concatenate([targets, axes]), np.concatenate([stones, axes])
 
-        answered = tallies.both.diagonal() - placed
-        mean = (tallies.sums.diagonal() - place) / (answered + 1)
+        answered = tallies.both.diagonal() - placed + 1
+        mean = (tallies.sums.diagonal() - place) / answered
         spread = np.sqrt(
-            np.maximum((tallies.products.diagonal() - place**2) / (answered + 1) - mean**2, 0) + 0.1
+            np.maximum((tallies.products.diagonal() - place**2) / answered - mean**2, 0) + 0.1 * STEPS**2
         )
         r, c = rows[:, None], columns
-        both = tallies.both[r, c] - placed[r] * placed[c]
-        covariance = tallies.products[r, c] - place[r] * place[c] + both * mean[r] * mean[c]
-        covariance -= (tallies.sums[r, c] - place[r] * placed[c]) * mean[c]
-        covariance -= (tallies.sums[c, r] - place[c] * placed[r]) * mean[r]
+        both = block(tallies.both, rows, columns) - placed[r] * placed[c]
+        covariance = block(tallies.products, rows, columns) - place[r] * place[c]
+        covariance -= (block(tallies.sums, rows, columns) - place[r] * placed[c] - both * mean[r]) * mean[c]
+        covariance -= (block(tallies.sums, columns, rows).T - placed[r] * place[c]) * mean[r]
         correlation = covariance / ((both + DOUBT) * spread[r] * spread[c]) * (r != c)
 
-        known_place, known = layout.places(given)
-        score = ((known_place - mean) * known / spread)[layout.axis[given]]
-        is_past = np.arange(len(given)) < len(history)
-        scores = np.array([score * is_past, score * ~is_past])
-        to_targets, stones = correlation[: len(targets)].T, len(columns) - len(given)
-        one_step = scores @ to_targets[stones:]
-        two_steps = scores @ correlation[len(targets) :, :stones] @ to_targets[:stones] / 3
-        return np.array([one_step[0], two_steps[0], one_step[1], two_steps[1]]) / np.sqrt(
-            len(given) / 9 + 0.5
+        known_place, known = layout.places(self.given)
+        score, is_past = (
+            ((known_place - mean) * known / spread)[axes],
+            np.arange(len(axes)) < len(self.history),
         )
+        scores = np.array([score * is_past, score * ~is_past]) / np.sqrt(len(axes) / 9 + 0.5)
+        to_targets, count = correlation[: len(targets)].T, len(stones)
+        pulls = {
+            "one step": scores @ to_targets[count:],
+            "two steps": scores @ correlation[len(targets) :, :count] @ to_targets[:count] / 3,
+        }
+        return {
+            f"{source}, in {path}": pull[row, self.target_of] * self.lean[self.new]
+            for path, pull in pulls.items()
+            for row, source in enumerate(("answers", "attributes"))
+        }
 
-    def _most_alike(self, history: Ints, targets: Ints) -> Ints:
-        alike = self.layout.alike[self.layout.item[history][:, None], targets].sum(axis=1)
-        return history[np.sort(np.argsort(-alike, kind="stable")[:MAX_HISTORY])]
+    def _habits(self) -> dict[str, Floats]:
+        """The person's own tendencies, which need nobody who answered both questions."""
+        layout, past, new, count, of = self.layout, self.past, self.new, len(self.history), self.target_of
+        label, leaning = layout.label[self.cells], self.lean[self.chosen[:count]]
+        alike = layout.alike[self.items[:count, None], self.targets]
+        same_scale = label[self.starts[:count], None] == label[self.starts[len(self.given) :]]
+        like = alike * same_scale
+        habit = (label[past, None] == label[new]) * self.surprise[past, None]
+        strength, off_scale = np.abs(layout.place[self.cells]), ~layout.on_scale[self.cells]
+        return {
+            "habit": habit.sum(0) / (2 + same_scale.sum(0))[of],
+            "habit on like questions": (habit * like[:, of][self.item_of[past]]).sum(0)
+            / (1 + like.sum(0))[of],
+            "leaning on like questions": (leaning @ alike / (1 + alike.sum(0)))[of] * self.lean[new],
+            "leaning on the same scale": (leaning @ like / (1 + like.sum(0)))[of] * self.lean[new],
+            "strength": self.surprise[past] @ strength[past] / (4 + count) * strength[new],
+            "refusals": self.surprise[past] @ off_scale[past] / (4 + count) * off_scale[new],
+        }
 
-    def _most_telling(self, history: Ints, targets: Ints, mine: Floats) -> Ints:
+    def _most_telling(self, history: Ints) -> Ints:
         if len(history) <= MAX_HISTORY:
             return history
-        cells = self.layout.cells(targets)
-        sizes = self.layout.size[targets]
-        starts = np.cumsum(sizes) - sizes
-        counts = self.tallies.single[cells] - mine[cells]
-        share = (counts + 1) / np.repeat(np.add.reduceat(counts + 1, starts), sizes)
-        joint = self.tallies.together[history[:, None], cells] - np.outer(mine[history], mine[cells])
-        expected = np.repeat(np.add.reduceat(joint, starts, axis=1), sizes, axis=1) * share
-        chi_squared = ((joint - expected) ** 2 / (expected + 1)).sum(axis=1)
-        return history[np.sort(np.argsort(-chi_squared, kind="stable")[:MAX_HISTORY])]
-
-
-def _covariance(joint: Floats, share: Floats, starts: Ints, given: int, item_of: Ints) -> Floats:
-    """Covariance of known cells with all cells, among those who answered both, shrunk toward none."""
-    rows = item_of[: len(joint)]
-    by_row = np.add.reduceat(joint, starts, axis=1)
-    by_column = np.add.reduceat(joint, starts[:given], axis=0)
-    both = np.add.reduceat(by_row, starts[:given], axis=0)[rows][:, item_of]
-    left = share[: len(joint), None]
-    return (joint - by_row[:, item_of] * share - left * (by_column[rows] - both * share)) / (both + DOUBT)
+        layout, mine = self.layout, self.mine
+        if self.cold:
+            worth = layout.alike[layout.item[history][:, None], self.targets].sum(axis=1)
+        else:
+            cells, sizes = layout.cells(self.targets), layout.size[self.targets]
+            starts, counts = np.cumsum(sizes) - sizes, self.tallies.single[cells] - mine[cells]
+            share = (counts + 1) / np.repeat(np.add.reduceat(counts + 1, starts), sizes)
+            joint = block(self.tallies.together, history, cells) - np.outer(mine[history], mine[cells])
+            expected = np.repeat(np.add.reduceat(joint, starts, axis=1), sizes, axis=1) * share
+            worth = ((joint - expected) ** 2 / (expected + 1)).sum(axis=1)
+        return history[np.sort(np.argsort(-worth, kind="stable")[:MAX_HISTORY])]
 
 
 def _solve(covariance: Floats, values: Floats, ridge: float) -> Floats:
-    # Pairs seen in different people need not make a valid covariance matrix; more ridge always does.
-    while True:
-        try:
-            steadied = covariance + ridge / 2 * np.eye(len(values))
-            linalg.cholesky(steadied, check_finite=False)
-        except linalg.LinAlgError:
-            ridge *= 2
-        else:
-            return np.linalg.solve(steadied + ridge / 2 * np.eye(len(values)), values)
+    # Pairs seen in different people need not make a valid covariance matrix; enough ridge always does.
+    half = np.eye(len(values), dtype=np.float32) * (ridge / 2)
+    while lapack.spotrf(covariance + half, clean=False)[1]:
+        half *= 2
+    return lapack.sposv(covariance + 2 * half, values)[1]

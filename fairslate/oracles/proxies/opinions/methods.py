@@ -47,6 +47,8 @@ class Workshop:
     unsure_below: float = UNSURE_BELOW
     trust: float = TRUST
     practice: int = 0
+    # Copies made for other seeds share this, and so share the fit.
+    _fitted: list[Population] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         replace(Recipe(), **self.changes)
@@ -63,7 +65,7 @@ class Workshop:
         if method == "commonest":
             return Commonest(self.survey)
         if method == "population":
-            return Population(self.survey, history=self.history, seed=self.seed)
+            return self._population()
         if kind == "hybrid":
             return self.hybrid(self.build(rest or "choire"))
         if kind == "finetuned" and rest:
@@ -81,10 +83,18 @@ class Workshop:
         return Selector(recipe, self.similarity, self.helper() if asks else None, self.seed)
 
     def hybrid(self, model: Predictor) -> Hybrid:
-        population = Population(self.survey, history=self.history, seed=self.seed)
         return Hybrid(
-            population, model, unsure_below=self.unsure_below, trust=self.trust, practice=self._practice()
+            self._population(),
+            model,
+            unsure_below=self.unsure_below,
+            trust=self.trust,
+            practice=self._practice(),
         )
+
+    def _population(self) -> Population:
+        if not self._fitted:
+            self._fitted.append(Population(self.survey, history=self.history))
+        return self._fitted[0]
 
     def _practice(self) -> list[tuple[Case, int]]:
         rng, questions = stream(self.seed, "practice"), self.survey.questions

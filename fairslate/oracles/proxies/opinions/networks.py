@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from fairslate.core.errors import InputError
 from fairslate.oracles.llm.runtime import loading
 
 MAX_TOKENS = 1024
@@ -66,53 +64,22 @@ class Network:
         import torch
 
         with torch.inference_mode():
-            return (-self._losses([self._prompt(prompt)], [self._answer(a) for a in answers]).sum(1)).tolist()
-
-    def train(
-        self, pairs: Sequence[tuple[str, str]], *, epochs: int, batch: int, rate: float, seed: int
-    ) -> Iterator[tuple[int, float]]:
-        """AdamW with a warm-up, as in the paper. Yields each step's number of examples and loss."""
-        import torch
-        from transformers import get_linear_schedule_with_warmup
-
-        torch.manual_seed(seed)
-        encoded = [(self._prompt(prompt), self._answer(answer)) for prompt, answer in pairs]
-        batches = [
-            rows for epoch in range(epochs) for rows in _batches(encoded, batch, random.Random(seed + epoch))
-        ]
-        # Dropout is slow on a CPU, and a single pass has nothing to overfit.
-        self.model.train(epochs > 1)
-        # The word tables are nearly half of a small model's weights, and a survey has no new words to teach.
-        for table in (self.model.get_input_embeddings(), self.model.get_output_embeddings()):
-            table.requires_grad_(False)
-        trained = [weights for weights in self.model.parameters() if weights.requires_grad]
-        optimiser = torch.optim.AdamW(trained, lr=rate, weight_decay=0.01, fused=True)
-        schedule = get_linear_schedule_with_warmup(optimiser, min(100, len(batches) // 10), len(batches))
-        for rows in batches:
-            losses = self._losses([prompt for prompt, _ in rows], [answer for _, answer in rows])
-            loss = losses.sum() / len(rows)
-            if not torch.isfinite(loss):
-                raise InputError(f"Training diverged at a learning rate of {rate:g}. Lower --learning-rate.")
-            loss.backward()
-            torch.nn.utils.clip_grad_norm_(trained, 1.0)
-            optimiser.step()
-            schedule.step()
-            optimiser.zero_grad()
-            yield len(rows), float(loss.detach())
-        self.model.eval()
+            return (
+                -self.losses([self.prompt_tokens(prompt)], [self.answer_tokens(a) for a in answers]).sum(1)
+            ).tolist()
 
     def save(self, folder: Path) -> None:
         self.model.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
 
-    def _prompt(self, text: str) -> list[int]:
+    def prompt_tokens(self, text: str) -> list[int]:
         return self.tokenizer(text, verbose=False)["input_ids"][-self._prompt_room :]
 
-    def _answer(self, text: str) -> list[int]:
+    def answer_tokens(self, text: str) -> list[int]:
         words = self.tokenizer(" " * self.causal + text, add_special_tokens=False)["input_ids"]
         return [*words[: self._answer_room - 1], self.tokenizer.eos_token_id]
 
-    def _losses(self, prompts: list[list[int]], answers: list[list[int]]) -> Any:
+    def losses(self, prompts: list[list[int]], answers: list[list[int]]) -> Any:
         """The loss of each token of each answer. One prompt may serve all the answers."""
         import torch
 
@@ -149,11 +116,3 @@ class Network:
         return tokens, torch.tensor(
             [[1] * len(row) + [0] * (width - len(row)) for row in rows], device=device
         )
-
-
-def _batches(encoded: Sequence[Any], size: int, rng: random.Random) -> list[list[Any]]:
-    """Examples of a like length go together, which spares padding."""
-    rows = sorted(encoded, key=lambda pair: len(pair[0]) * rng.uniform(0.95, 1.05))
-    batches = [rows[start : start + size] for start in range(0, len(rows), size)]
-    rng.shuffle(batches)
-    return batches

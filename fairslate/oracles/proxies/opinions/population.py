@@ -12,7 +12,7 @@ from functools import cached_property
 from itertools import groupby
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from fairslate.core.questionnaire import Case, Prediction, Question, Survey
 from fairslate.oracles.proxies.opinions.evidence import SOURCES, Evidence
@@ -23,10 +23,7 @@ FOLDS = 5
 # The weights are few, so a few hundred practice runs settle them however large the survey is.
 PRACTICE_RUNS = 300
 PRACTICE_QUESTIONS = 25
-# With nobody to learn from, the weights stay here: the smoothed share, and a little of the rest.
-_START = np.array(
-    [{"share": 1.0, "answers": 1.0, "attributes": 1.0, "habit": 1.0}.get(s, 0.0) for s in SOURCES]
-)
+_START = np.array(list(SOURCES.values()))
 
 
 class Commonest:
@@ -64,14 +61,16 @@ class Population:
     prediction except the history in the case.
 
     `history` is how many answers a practice run shows: a count, or a share of the person's answers.
-    It should match the cases, or the probabilities will be too bold or too timid.
+    It should match the cases, or the probabilities will be too bold or too timid. Folds and practice
+    runs are fixed, so one fit serves every seed of an evaluation.
     """
 
-    def __init__(self, survey: Survey, *, history: float = 0.2, seed: int = 0) -> None:
-        self._survey, self._history, self._seed = survey, history, seed
+    def __init__(self, survey: Survey, *, history: float = 0.2) -> None:
+        self._survey, self._history = survey, history
         self._row_of = {person.id: row for row, person in enumerate(survey.respondents)}
         self._answers = Counter(id for person in survey.respondents for id in person.answers)
         self._weights: dict[tuple[int, bool], Floats] = {}
+        self._threads = ThreadpoolController()
         self._count(dict(survey.questions))
 
     def predict(self, cases: Sequence[Case]) -> list[Prediction]:
@@ -79,7 +78,7 @@ class Population:
             self._count(self._questions | new)
         predictions: list[Prediction] = []
         # The matrices are small: a second BLAS thread only waits for the first.
-        with threadpool_limits(1):
+        with self._threads.limit(limits=1):
             for key, run in groupby(cases, lambda c: (c.person, c.attributes, c.history, self._is_cold(c))):
                 predictions += self._person(list(run), self.fold(key[0]), key[3])
         return predictions
@@ -87,14 +86,14 @@ class Population:
     def predict_without(self, fold: int, cases: Sequence[Case]) -> list[Prediction]:
         """For people outside a fold, as if the fold's people had never answered."""
         self._weights_for(fold, False)
-        with threadpool_limits(1), self._evidence.tallies.without(self._rows[self._folds == fold]):
+        with self._threads.limit(limits=1), self._tallies.without(self._rows[self._folds == fold]):
             return [prediction for case in cases for prediction in self._person([case], fold, False)]
 
     def _count(self, questions: dict[str, Question]) -> None:
         self._questions = questions
         self._layout = Layout(list(questions.values()), self._survey.respondents)
         self._rows = people_by_cells(self._survey, self._layout)
-        self._evidence = Evidence(self._layout, Tallies(self._layout, self._rows))
+        self._tallies = Tallies(self._layout, self._rows)
 
     def _is_cold(self, case: Case) -> bool:
         """Whether nobody else answered the question."""
@@ -109,7 +108,9 @@ class Population:
         known = [past for past in first.history if past.question.id in layout.questions]
         history = layout.answer_cells({past.question.id: past.choice for past in known})
         own = self._own(self._row_of[first.person]) if first.person in self._row_of else history[:0]
-        evidence = self._evidence.of(own, history, layout.attribute_cells(first.attributes), targets, cold)
+        evidence = Evidence(
+            layout, self._tallies, own, history, layout.attribute_cells(first.attributes), targets, cold
+        ).table()
         sizes = layout.size[targets]
         chances = softmax(evidence @ weights, sizes).tolist()
         shares = np.exp(evidence[:, 0]).tolist()
@@ -120,7 +121,7 @@ class Population:
         return self._rows.indices[self._rows.indptr[row] : self._rows.indptr[row + 1]]
 
     def fold(self, person: str) -> int:
-        return zlib.crc32(f"{self._seed} {person}".encode(errors="replace")) % FOLDS
+        return zlib.crc32(person.encode(errors="replace")) % FOLDS
 
     @cached_property
     def _folds(self) -> Ints:
@@ -128,13 +129,13 @@ class Population:
 
     def _weights_for(self, fold: int, cold: bool) -> Floats:
         if (fold, cold) not in self._weights:
-            with self._evidence.tallies.without(self._rows[self._folds == fold]):
+            with self._tallies.without(self._rows[self._folds == fold]):
                 self._weights[fold, cold] = self._practise(fold, cold)
         return self._weights[fold, cold]
 
     def _practise(self, fold: int, cold: bool) -> Floats:
         layout = self._layout
-        rng = np.random.default_rng([self._seed, fold])
+        rng = np.random.default_rng(fold)
         evidence, sizes, truth = [], [], []
         for row in np.resize(rng.permutation(np.flatnonzero(self._folds != fold)), self._runs(fold)):
             own = self._own(row)
@@ -146,7 +147,11 @@ class Population:
             shown = min(wanted, len(answers) - 1)
             hidden = answers[shown : shown + PRACTICE_QUESTIONS]
             targets = layout.item[hidden]
-            evidence.append(self._evidence.of(own, answers[:shown], own[is_attribute], targets, cold))
+            evidence.append(
+                Evidence(
+                    layout, self._tallies, own, answers[:shown], own[is_attribute], targets, cold
+                ).table()
+            )
             sizes.append(layout.size[targets])
             truth.append(hidden - layout.start[targets])
         if not evidence:

@@ -18,6 +18,7 @@ _UNDETERMINED = re.compile(
     r"|\bundetermined\b",
     re.IGNORECASE,
 )
+_TWO_LETTERS = re.compile(r"\W*(?:Answer\W*)?[A-Z][\s.)*]*(?:or|and|,|/)[\s(*]*[A-Z](?:\W*$|[.)])")
 _LIST = re.compile(r"\[([^\[\]]*)(?:\]|$)")
 _NUMBER = re.compile(r"(?<![\w-])\d{1,6}(?!\w)")
 _NONE = re.compile(r"\W*(none\b.*)?", re.IGNORECASE)
@@ -44,7 +45,7 @@ def read_answer(text: str, choices: Sequence[str]) -> int | None:
 
 def _named(text: str, choices: Sequence[str]) -> int | None:
     labels, words = letters(len(choices)), [defuse(choice) for choice in choices]
-    if re.match(r"\W*[A-Z]\W*(?:or|and|,|/)\W*[A-Z](?:\W*$|[.)])", text):
+    if _TWO_LETTERS.match(text):
         return None
     for names in (labels, [f"{a} {b}" for a, b in zip(labels, words, strict=True)], words):
         if (found := read_choice(text, names)) is not None:

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,15 +16,19 @@ from scipy import sparse
 
 from fairslate.core.errors import InputError
 from fairslate.core.questionnaire import Question, Respondent, Survey
-from fairslate.oracles.wording import Vocabulary
+from fairslate.oracles.terms import term_vectors
 
 Ints = NDArray[np.intp]
 Floats = NDArray[np.floating]
 
-# The tallies then take up to 4 GB. All of OpinionQA needs about 6,500.
+# The tallies then take up to 3 GB. All of OpinionQA needs about 6,500.
 MAX_CELLS = 20_000
 _MAX_ATTRIBUTE_VALUES = 20
 _BANDS = 5
+#: Places on an axis are whole numbers up to this. float32 then sums 460,000 people exactly.
+STEPS = 6
+# Above this share of cells filled, dense products are quicker than sparse ones.
+_DENSE = 0.05
 
 
 class Layout:
@@ -54,20 +59,21 @@ class Layout:
         spare = len(self.item) - sum(sizes[: len(questions)])
         places = np.array([place for q in questions for place in q.scale] + [None] * spare, dtype=float)
         self.on_scale = ~np.isnan(places)
-        self.place = np.round(np.nan_to_num(places) * 64) / 64
+        self.place = np.nan_to_num(places)
         self.to_place, self.to_placed = self._axes(len(questions), spare)
         # Cells share a label when the same choice sits in the same list of choices.
         labels: dict[object, int] = {}
         keys = [(q.choices, index) for q in questions for index in range(len(q.choices))]
         self.label: Ints = np.array([labels.setdefault(key, len(labels)) for key in [*keys, *range(spare)]])
-        self.alike = _alike([question.text for question in questions])
+        words = term_vectors([question.text for question in questions]).astype(np.float32)
+        self.alike: Floats = (words @ words.T).toarray()
 
     def _axes(self, questions: int, spare: int) -> tuple[sparse.csr_array, sparse.csr_array]:
         """From cells to axes: where a cell puts a person, and on which axes it puts them at all."""
         asked = len(self.item) - spare
         self.axis: Ints = np.concatenate([self.item[:asked], questions + np.arange(spare)])
         self._axis_item: Ints = np.concatenate([np.arange(questions), self.item[asked:]])
-        self._value = np.concatenate([self.place[:asked], np.ones(spare)])
+        self._value = np.round(STEPS * np.concatenate([self.place[:asked], np.ones(spare)]))
         self._counts = self.on_scale | self.is_attribute[self.item]
         cells, axes = np.arange(len(self.item)), np.arange(questions + spare)
         place = sparse.csr_array((self._value, (cells, self.axis)), (len(cells), len(axes)))
@@ -76,7 +82,7 @@ class Layout:
 
     def places(self, cells: Ints) -> tuple[Floats, Floats]:
         """One person's place on every axis, and 1 on the axes where they have one."""
-        place, placed = np.zeros(len(self._axis_item)), np.zeros(len(self.size))
+        place, placed = np.zeros(len(self._axis_item), np.float32), np.zeros(len(self.size), np.float32)
         place[self.axis[cells]] = self._value[cells]
         placed[self.item[cells]] = self._counts[cells]
         return place, placed[self._axis_item]
@@ -93,18 +99,6 @@ class Layout:
     def attribute_cells(self, attributes: Iterable[tuple[str, str]]) -> Ints:
         known = self._attribute_cells
         return np.array([known[pair] for pair in attributes if pair in known], dtype=np.intp)
-
-
-def _alike(texts: Sequence[str]) -> Floats:
-    """The TF-IDF cosine of every two texts."""
-    vocabulary, columns = Vocabulary(texts), dict[str, int]()
-    vectors = [vocabulary.vector(text) for text in texts]
-    terms = np.array([columns.setdefault(term, len(columns)) for vector in vectors for term in vector], int)
-    weights = np.array([weight for vector in vectors for weight in vector.values()], np.float32)
-    words = sparse.csr_array(
-        (weights, terms, np.cumsum([0, *map(len, vectors)])), (len(texts), len(columns) + 1)
-    )
-    return (words @ words.T).toarray()
 
 
 def _attribute_levels(respondents: Sequence[Respondent]) -> dict[str, dict[str, int]]:
@@ -147,14 +141,14 @@ class Tallies:
 
     `together[a, b]` people are in both cells. For pairs of axes (see `Layout`), among those placed
     on both: `both` counts them, `sums` adds their places on the first, and `products` the products.
-    Every term is a small multiple of a power of two, so subtraction leaves no trace of a person.
+    Every term is a small whole number, so subtraction leaves no trace of a person.
     """
 
     def __init__(self, layout: Layout, rows: sparse.csr_array) -> None:
         self._layout = layout
         cells, axes = layout.to_place.shape
         self.together = np.zeros((cells, cells), np.float32)
-        self.both, self.sums, self.products = np.zeros((3, axes, axes))
+        self.both, self.sums, self.products = np.zeros((3, axes, axes), np.float32)
         self._add(self._terms(rows), 1)
 
     @contextmanager
@@ -167,17 +161,28 @@ class Tallies:
         finally:
             self._add(terms, 1)
 
-    def _terms(self, rows: sparse.csr_array) -> list[sparse.coo_array]:
-        placed, places = rows @ self._layout.to_placed, rows @ self._layout.to_place
-        return [
-            (a.T @ b).tocoo() for a, b in ((rows, rows), (placed, placed), (places, placed), (places, places))
-        ]
+    def _terms(self, rows: sparse.csr_array) -> list[Any]:
+        people, cells = rows.shape
+        parts = [rows, rows @ self._layout.to_placed, rows @ self._layout.to_place]
+        if rows.nnz > _DENSE * people * cells:
+            parts = [part.toarray().astype(np.float32) for part in parts]
+        chosen, placed, places = parts
+        return [a.T @ b for a, b in ((chosen, chosen), (placed, placed), (places, placed), (places, places))]
 
-    def _add(self, terms: list[sparse.coo_array], sign: int) -> None:
+    def _add(self, terms: list[Any], sign: int) -> None:
         for table, term in zip((self.together, self.both, self.sums, self.products), terms, strict=True):
-            table[term.row, term.col] += sign * term.data
+            if sparse.issparse(term):
+                entries = term.tocoo()
+                table[entries.row, entries.col] += sign * entries.data
+            else:
+                table += sign * term
         self.single = self.together.diagonal().astype(float)
         self.by_label = np.bincount(self._layout.label, self.single)
+
+
+def block(table: Floats, rows: Ints, columns: Ints) -> Floats:
+    """`table[np.ix_(rows, columns)]`, by a flat lookup, which is quicker."""
+    return table.reshape(-1).take(rows[:, None] * table.shape[1] + columns)
 
 
 def people_by_cells(survey: Survey, layout: Layout) -> sparse.csr_array:

@@ -100,6 +100,15 @@ class Training:
         return {person.id for person in survey.respondents if digest(person.id) in people}
 
 
+def identity_of(source: str) -> str:
+    """A digest of a model's name and, since a folder's weights can change under its name, of those."""
+    contents = []
+    for path in sorted(Path(source).glob("*.safetensors")):
+        with path.open("rb") as file:
+            contents.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return digest(source, contents)
+
+
 def model_input(case: Case, selection: Selection, top_k: int) -> str:
     """Attributes, opinions, question and choices. The output to learn is the answer's own words."""
     values = {
@@ -129,9 +138,10 @@ class Tuned:
     ) -> None:
         self._loaded = loaded
         self._source, self._selector, self._cache = source, selector, cache or Cache(None)
-        # A folder's weights can change under the same name.
-        files = sorted(Path(source).glob("*.safetensors"))
-        self._identity = digest(source, [(file.stat().st_size, file.stat().st_mtime_ns) for file in files])
+
+    @cached_property
+    def _identity(self) -> str:
+        return identity_of(self._source)
 
     @cached_property
     def _network(self) -> Network:

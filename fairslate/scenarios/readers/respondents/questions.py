@@ -33,7 +33,7 @@ MAX_CHOICES = 200
 _ID = ("id", "qid", "key", "question id", "column", "variable")
 _TEXT = ("question", "text", "wording", "question text", "statement")
 _CHOICES = ("choices", "references", "options", "answers", "option mapping")
-_CHOICE_COLUMN = re.compile(r"(choice|option)(\d+|[a-z])")
+_CHOICE_COLUMN = re.compile(r"(choice|option)(\d+|[a-j])")
 _CODED = re.compile(r"(-?\d+)\s*=\s*(.+)", re.DOTALL)
 _QUOTES = str.maketrans("‘’“”–—", "''\"\"--")
 

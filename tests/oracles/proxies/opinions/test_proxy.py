@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+
+from fairslate.core.names import choose
+from fairslate.core.persona import Answer, Persona
+from fairslate.core.scenario import Scenario
+from fairslate.core.statement import Statement
+from fairslate.core.votes import Votes
+from fairslate.oracles.llm import connect
+from fairslate.oracles.proxies import PROXIES, ProxyContext, Question
+from fairslate.oracles.proxies.opinions.recipe import RECIPES
+from tests.opinion_surveys import obedient
+from tests.scripted_server import ScriptedServer
+
+
+@pytest.fixture(scope="module")
+def scenario():
+    """Even people agree with even statements. The first two have not seen statement 0."""
+    votes = np.where(np.add.outer(range(20), range(8)) % 2, -1.0, 1.0)
+    votes[:2, 0] = np.nan
+    statements = [Statement(str(j), f"Plan {j} is good.") for j in range(8)]
+    return Scenario([f"p{i}" for i in range(20)], statements, votes=Votes.from_matrix(votes))
+
+
+def proxy(name, scenario, server=None):
+    return choose("proxy", name, PROXIES)(ProxyContext(scenario, lambda: connect(server.settings())))
+
+
+def test_population_needs_no_model(scenario):
+    statements = [scenario.statements[0], Statement("new", "Try something else.", "generated")]
+    chances = proxy("population", scenario).chances(
+        [Question(scenario.persona(i), s) for s in statements for i in (0, 1)]
+    )
+    assert chances[0] > 0.8 > 0.2 > chances[1]
+    assert np.isfinite(chances).all()
+
+
+def test_every_prompting_method_is_a_proxy(scenario):
+    asked = [Question(scenario.persona(0), scenario.statements[0])]
+    with ScriptedServer(obedient("Answer: C")) as server:
+        for name in RECIPES:
+            assert 0 < proxy(name, scenario, server).chances(asked)[0] < 0.5
+    assert any("Plan 2 is good. → Agree" in call.prompt for call in server.calls)
+
+
+def test_free_text_is_history_and_no_answer_is_missing(scenario):
+    persona = Persona("ann", answers=(Answer("ann", "Buses come first.", "What matters?"),))
+    with ScriptedServer(["It cannot be determined."]) as server:
+        chances = proxy("choire", scenario, server).chances([Question(persona, scenario.statements[0])])
+    assert np.isnan(chances[0])
+    assert "What matters? → Buses come first." in server.calls[0].prompt
