@@ -18,7 +18,7 @@ from fairslate.oracles.vote_model import VoteModel
 
 DRAWS = 40
 #: Larger populations are completed for a random sample of this many.
-MOST_PEOPLE = 5000
+MOST_PEOPLE = 2500
 
 
 def has_gaps(scenario: Scenario) -> bool:

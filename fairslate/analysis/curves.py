@@ -12,7 +12,7 @@ from fairslate.core.pool import Pool
 
 COMPARED = ("balanced", "jr", "ejr", "top", "random")
 #: Larger populations are stood in for by a random sample of this many.
-MOST_PEOPLE = 5000
+MOST_PEOPLE = 2500
 _RANDOM_SLATES = 10
 
 

@@ -1,17 +1,14 @@
 """AND and count in one compiled pass over memory, on every core. `bits.plain_support_among` checks it."""
 
-import os
-from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic
 
 from fairslate.core.arrays import Bits, Integers
-
-_MOST_THREADS = 8  # Memory bandwidth is spent before this.
+from fairslate.core.compiled import compiled, on_threads, usable_cores
 
 
 @intrinsic
@@ -39,22 +36,12 @@ _SIGNATURE = types.void(
     types.Array(types.uint64, 1, "C", readonly=True),
     types.int64[::1],
 )
-try:
-    _compiled = njit(_SIGNATURE, nogil=True, cache=True)(_count)
-except RuntimeError:  # There is no writable place for the cache.
-    _compiled = njit(_SIGNATURE, nogil=True)(_count)
+_compiled = compiled(_count, _SIGNATURE)
 
 
 def fused_support_among(rows: Bits, group: Bits) -> Integers:
     rows, group = np.ascontiguousarray(rows), np.ascontiguousarray(group)
     support = np.empty(len(rows), np.int64)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    threads = min(cores, _MOST_THREADS)
-    first, *rest = (slice(*ends) for ends in pairwise(np.linspace(0, len(rows), threads + 1, dtype=int)))
-    # Threads of its own, since numba's pool does not survive the forks that sweeps make.
-    with ThreadPoolExecutor(threads) as executor:
-        jobs = [executor.submit(_compiled, rows[part], group, support[part]) for part in rest]
-        _compiled(rows[first], group, support[first])
-        for job in jobs:
-            job.result()
+    parts = (slice(*ends) for ends in pairwise(np.linspace(0, len(rows), usable_cores() + 1, dtype=int)))
+    on_threads(_compiled, [(rows[part], group, support[part]) for part in parts])
     return support

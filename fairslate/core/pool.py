@@ -17,7 +17,7 @@ Measure = Callable[[Integers, Group], Floats]
 
 def blocks(m: int, n: int) -> list[Integers]:
     """The positions of m statements, in blocks small enough to hold a float for each of n participants."""
-    height = max(1, (1 << 21) // n)
+    height = max(4, (1 << 19) // n)
     return [np.arange(start, min(start + height, m)) for start in range(0, m, height)]
 
 

@@ -10,7 +10,7 @@ from fairslate.core.pool import Pool
 from fairslate.core.statement import Statement
 
 # Ties between statements are broken on at most about this many pairs of statement and participant.
-_TIE_BREAK_CELLS = 4_000_000
+_TIE_BREAK_CELLS = 1_000_000
 
 
 class ExactOracle:

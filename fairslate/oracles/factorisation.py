@@ -6,17 +6,23 @@ shrinks unneeded dimensions away and leaves no penalty to tune.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from fairslate.core.arrays import Flags, Floats, Integers
 
-_BLOCK_CELLS = 1 << 20
-# Above this density, multiplying whole blocks and picking the cells beats gathering each pair.
-_DENSE_ENOUGH = 0.01
+# Smaller matrices are multiplied out whole, which is quicker than loading the compiled kernel.
+_KERNEL_CELLS = 1 << 22
+_BLOCK_CELLS = 1 << 14  # Temporaries of this size stay in the processor's cache.
+# This floor keeps one surprising answer from throwing a sure row far away.
+_LEAST_WEIGHT = 0.01
 # The learned prior is pulled towards a broad one, as if by this many columns.
 _PRIOR_WEIGHT = 2.0
+
+#: The means of rows or of columns, and their `Gaussians.squares`.
+Moments = tuple[Floats, Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +41,8 @@ class Gaussians:
     def squares(self) -> Floats:
         """E[xxᵀ] as flat upper triangles, scaled so that two of them multiply to E[(x · y)²]."""
         i, j, scale = _triangle(self.mean.shape[1])
-        return (self.covariance[:, i, j] + self.mean[:, i] * self.mean[:, j]) * scale
+        covariance = self.covariance.reshape(len(self), -1).take(i * self.mean.shape[1] + j, axis=1)
+        return (covariance + self.mean.take(i, axis=1) * self.mean.take(j, axis=1)) * scale
 
     def draw(self, rng: np.random.Generator) -> Floats:
         """One plausible vector for each."""
@@ -52,9 +59,9 @@ def _triangle(size: int) -> tuple[Integers, Integers, Floats]:
 
 def _from_triangles(flat: Floats, size: int) -> Floats:
     i, j, scale = _triangle(size)
-    matrices = np.empty((len(flat), size, size))
-    matrices[:, i, j] = matrices[:, j, i] = flat / scale
-    return matrices
+    place = np.empty((size, size), np.intp)
+    place[i, j] = place[j, i] = np.arange(len(i))
+    return (flat / scale).take(place, axis=1).astype(float)
 
 
 def logistic(log_odds: Floats) -> Floats:
@@ -75,25 +82,38 @@ class Observations:
         self.rows, self.columns = rows[order].astype(np.int32), columns[order].astype(np.int32)
         self.yes = yes[order].astype(np.float32)
         self.starts = np.searchsorted(self.rows, np.arange(shape[0] + 1)).astype(np.int32)
-        self._dense = len(rows) >= _DENSE_ENOUGH * shape[0] * shape[1]
-        per_row = shape[1] if self._dense else 16 * (1 + len(rows) // shape[0])
-        self._height = max(1, _BLOCK_CELLS // per_row)
-        self._cells = (self.rows % self._height).astype(np.intp) * shape[1] + self.columns
 
     def matrix(self, values: Floats) -> sparse.csr_array:
         return sparse.csr_array((values, self.columns, self.starts), shape=self.shape)
 
     def products(self, left: Floats, right: Floats) -> Floats:
         """`left[row] · right[column]` for each known cell."""
-        result = np.empty(len(self.rows), np.float32)
-        for top in range(0, self.shape[0], self._height):
-            bottom = min(top + self._height, self.shape[0])
-            cells = slice(self.starts[top], self.starts[bottom])
-            if self._dense:
-                result[cells] = (left[top:bottom] @ right.T).take(self._cells[cells])
-            else:
-                result[cells] = np.einsum("ij,ij->i", left[self.rows[cells]], right[self.columns[cells]])
-        return result
+        if self.shape[0] * self.shape[1] < _KERNEL_CELLS:
+            return (left @ right.T).take(self._flat_positions)
+        from fairslate.oracles.factorisation_kernel import sparse_products
+
+        return sparse_products(self.starts, self.columns, left, right)
+
+    @cached_property
+    def _flat_positions(self) -> Integers:
+        return self.rows.astype(np.intp) * self.shape[1] + self.columns
+
+    def sums(self, rows: Moments, columns: Moments, for_rows: bool) -> tuple[Floats, Floats]:
+        """What the known cells add to each row's, or each column's, precision and precision × mean.
+
+        A Newton step solves a least-squares problem, with a weight and a weighted target for each cell.
+        """
+        targets, weights = map(self.products, rows, columns)
+        for start in range(0, len(targets), _BLOCK_CELLS):
+            block = slice(start, start + _BLOCK_CELLS)
+            log_odds = targets[block]
+            damped = damping(log_odds, weights[block])
+            chance = logistic(damped * log_odds)
+            weights[block] = np.maximum(damped * chance * (1 - chance), np.float32(_LEAST_WEIGHT))
+            targets[block] = self.yes[block] - chance + weights[block] * log_odds
+        if for_rows:
+            return self.matrix(weights) @ columns[1], self.matrix(targets) @ columns[0]
+        return self.matrix(weights).T @ rows[1], self.matrix(targets).T @ rows[0]
 
 
 def first_rows(seen: Observations, rank: int, rng: np.random.Generator) -> Gaussians:
@@ -116,18 +136,17 @@ def improved(
 ) -> tuple[Gaussians, Gaussians]:
     """One sweep. The columns come in `kinds` equal blocks, each with a prior of its own."""
     size = rows.mean.shape[1]
-    row_squares = rows.squares()
-    weights, targets = _linearised(seen, rows.mean, row_squares, columns.mean, columns.squares())
-    precision, pull = _from_triangles(weights.T @ row_squares, size), (targets.T @ rows.mean).astype(float)
+    row_moments = rows.mean, rows.squares()
+    flat, pull = seen.sums(row_moments, (columns.mean, columns.squares()), for_rows=False)
+    precision, pull = _from_triangles(flat, size), pull.astype(float)
     for block in np.split(np.arange(len(columns)), kinds):
         centre, spread = prior_of(columns[block])
         precision[block] += np.linalg.inv(spread)
         pull[block] += np.linalg.solve(spread, centre)
     columns = Gaussians(*_solved(precision, pull))
 
-    column_squares = columns.squares()
-    weights, targets = _linearised(seen, rows.mean, row_squares, columns.mean, column_squares)
-    precision, pull = _from_triangles(weights @ column_squares, size), targets @ columns.mean
+    flat, pull = seen.sums(row_moments, (columns.mean, columns.squares()), for_rows=True)
+    precision = _from_triangles(flat, size)
     mean, covariance = np.ones_like(rows.mean), np.zeros_like(rows.covariance)
     mean[:, :-1], covariance[:, :-1, :-1] = _solved(
         precision[:, :-1, :-1] + np.eye(size - 1), pull[:, :-1] - precision[:, :-1, -1]
@@ -142,18 +161,6 @@ def prior_of(columns: Gaussians) -> tuple[Floats, Floats]:
     apart = columns.mean - centre
     scatter = apart.T @ apart + columns.covariance.sum(axis=0, dtype=float)
     return centre, (scatter + _PRIOR_WEIGHT * np.eye(len(centre))) / weight
-
-
-def _linearised(
-    seen: Observations, rows: Floats, row_squares: Floats, columns: Floats, column_squares: Floats
-) -> tuple[sparse.csr_array, sparse.csr_array]:
-    """The weights and weighted targets of the least-squares problem that a Newton step solves."""
-    log_odds = seen.products(rows, columns)
-    damped = damping(log_odds, seen.products(row_squares, column_squares))
-    chance = logistic(damped * log_odds)
-    # The floor keeps one surprising answer from throwing a sure row far away.
-    weights = np.maximum(damped * chance * (1 - chance), np.float32(0.01))
-    return seen.matrix(weights), seen.matrix(seen.yes - chance + weights * log_odds)
 
 
 def _solved(precision: Floats, pull: Floats) -> tuple[Floats, Floats]:

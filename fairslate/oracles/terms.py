@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import groupby
 
 import numpy as np
@@ -12,6 +13,7 @@ _STEM = 5
 _UNSPACED = ((0x0E00, 0x0EFF), (0x1000, 0x109F), (0x1780, 0x17FF), (0x3040, 0x30FF), (0x3400, 0x9FFF))
 
 
+@cache
 def _kind(character: str) -> str:
     if character.isascii():
         return "spaced" if character.isalnum() else "gap"

@@ -29,11 +29,10 @@ def test_unseen_votes_are_predicted_with_calibrated_chances(drawn):
     assert np.abs(errors).sum() / len(chances) < 0.02
 
 
-def test_gathering_pairs_gives_the_same_fit_as_multiplying_blocks(drawn, monkeypatch):
-    blocks = fit_vote_model(drawn[3]).chances()
-    monkeypatch.setattr(factorisation, "_DENSE_ENOUGH", 2)
-    monkeypatch.setattr(factorisation, "_BLOCK_CELLS", 5000)
-    assert fit_vote_model(drawn[3]).chances() == pytest.approx(blocks, abs=2e-3)
+def test_the_compiled_kernel_gives_the_same_fit_as_numpy(drawn, monkeypatch):
+    plain = fit_vote_model(drawn[3]).chances()
+    monkeypatch.setattr(factorisation, "_KERNEL_CELLS", 0)
+    assert fit_vote_model(drawn[3]).chances() == pytest.approx(plain, abs=2e-3)
 
 
 def test_a_warm_start_takes_in_new_people_and_statements(drawn):
