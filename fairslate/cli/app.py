@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from fairslate.cli import commands, console
+from fairslate.cli.sections import SectionedCommand
 from fairslate.core.errors import FairslateError
 
 INTERRUPTED = 130
@@ -46,7 +47,7 @@ def _application(arguments: Sequence[str]) -> typer.Typer:
     found = [module.name for module in pkgutil.iter_modules(commands.__path__)]
     names = [name for name in dict.fromkeys([*_FIRST_IN_HELP, *found]) if name in found]
     for name in [arguments[0]] if arguments and arguments[0] in names else names:
-        app.command(name)(import_module(f"{commands.__name__}.{name}").command)
+        app.command(name, cls=SectionedCommand)(import_module(f"{commands.__name__}.{name}").command)
     return app
 
 

@@ -6,7 +6,9 @@ from typing import Annotated
 import typer
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else, on stdout.")]
-Seed = Annotated[int, typer.Option("--seed", min=0, help="The same input and seed give the same result.")]
+Seed = Annotated[
+    int, typer.Option("--seed", min=0, metavar="N", help="The same input and seed give the same result.")
+]
 Out = Annotated[Path | None, typer.Option("--out", metavar="DIR", help="The folder to write to.")]
 Quick = Annotated[bool, typer.Option("--quick", help="A small version that takes seconds.")]
 Seats = Annotated[int, typer.Option("-k", metavar="K", help="The number of seats on the slate.")]
