@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,7 @@ from fairslate.oracles.llm.settings import ModelSettings
 
 STORE = "cells.jsonl"
 Input = str | os.PathLike[str] | Scenario
+Reader = Callable[[Path], Scenario] | None
 
 
 def experiment(
@@ -34,18 +35,19 @@ def experiment(
     workers: int | None = None,
     scheduler: Any = None,
     llm: Any = None,
+    read: Reader = None,
 ) -> ExperimentResult:
     """Run a study on its own worlds, or on `inputs` (paths or scenarios) if it takes any.
 
     `settings` overrides the study's defaults. With `out`, cells are kept there as they finish, a
     second call resumes from them, and the result is saved. `workers` and `scheduler` are as in `sweep`.
-    `llm` is a model's name or a LangChain chat model.
+    `llm` is a model's name or a LangChain chat model. `read` reads paths in place of `load`.
     """
     study, chosen = study_and_settings(name, settings or {}, quick)
     model = llm if isinstance(llm, ModelSettings) else ModelSettings(llm)
     if out is not None:
         check_writable(Path(out))
-    datasets = _datasets(study, inputs, model)
+    datasets = _datasets(study, inputs, model, read)
     lab = Lab(datasets, seed, quick, model, workers, scheduler, None if out is None else Path(out) / STORE)
     title = name if isinstance(name, str) else "study"
     result = ExperimentResult(title, study.question, chosen, study.run(chosen, lab), lab)
@@ -61,10 +63,11 @@ def dry_run(
     quick: bool,
     seed: int,
     model: ModelSettings,
+    read: Reader = None,
 ) -> Estimate:
     """What the study would ask of the model."""
     study, chosen = study_and_settings(name, settings, quick)
-    lab = Lab(_datasets(study, inputs, model), seed, quick, model)
+    lab = Lab(_datasets(study, inputs, model, read), seed, quick, model)
     if study.estimate is None:
         advice = "Cap its cost with --max-calls." if study.model else "It asks no model."
         raise InputError(f"{name} has no --dry-run. {advice}")
@@ -78,7 +81,9 @@ def study_and_settings(name: str | Study, overrides: Mapping[str, Any], quick: b
     return study, settings_from(study.settings, {**(study.quick if quick else {}), **overrides})
 
 
-def _datasets(study: Study, inputs: Input | Iterable[Input], model: ModelSettings) -> list[Dataset]:
+def _datasets(
+    study: Study, inputs: Input | Iterable[Input], model: ModelSettings, read: Reader
+) -> list[Dataset]:
     sources = [inputs] if isinstance(inputs, str | os.PathLike | Scenario) else list(inputs)
     if model.llm is not None and not study.model:
         raise InputError("This study asks no language model. Leave out --llm.")
@@ -91,7 +96,7 @@ def _datasets(study: Study, inputs: Input | Iterable[Input], model: ModelSetting
         else:
             from fairslate.api.load import load
 
-            name, scenario = Path(source).resolve().name, load(Path(source))
+            name, scenario = Path(source).resolve().name, (read or load)(Path(source))
         seen[name] += 1
         datasets.append(Dataset(name if seen[name] == 1 else f"{name} ({seen[name]})", scenario))
     return datasets

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import pandas as pd
 from pydantic import Field
@@ -18,7 +18,9 @@ from fairslate.analysis.plots.laboratory import coverage_curves
 from fairslate.core.errors import InputError
 from fairslate.oracles.llm.estimate import Estimate
 from fairslate.oracles.pools import pool_of
-from fairslate.simulation import generation
+
+if TYPE_CHECKING:
+    from fairslate.simulation.generation.oracles import ModelOracles
 
 _METHOD = ["source", "process", "statements"]
 _CAPTIONS = {
@@ -39,11 +41,31 @@ class Settings:
     ] = 0.8
     repeats: Annotated[Count, "runs of each setting"] = 20
     model_repeats: Annotated[Count, "runs of each setting with a model"] = 3
+    judge: Annotated[str, "the model behind the proxies, if not the default for --llm"] = ""
 
 
-def _asking(lab: Lab, settings: Settings, source: Dataset, seed: int) -> Iterator[Outcome]:
-    oracles = generation.model_oracles(source.scenario, lab.model, seed=seed, ledger=lab.ledger)
-    return with_model(oracles, settings.writers, settings.k, settings.processes)
+def _oracles(settings: Settings, lab: Lab, dataset: Dataset, seed: int) -> "ModelOracles":
+    # Imported here, since they take seconds to load and most runs ask no model.
+    from fairslate.simulation.generation.oracles import model_oracles
+    from fairslate.simulation.generation.settings import GenerationSettings
+
+    options = GenerationSettings(judge=settings.judge or None)
+    return model_oracles(dataset.scenario, lab.model, options, seed=seed, ledger=lab.ledger)
+
+
+def _asking(settings: Settings, lab: Lab) -> tuple[pd.DataFrame, list[str]]:
+    """The rows, and a sentence on how far each input's judge can be trusted."""
+    from fairslate.analysis.experiments.model_studies import judge_sentence
+
+    judged: dict[str, str] = {}
+
+    def cell(source: Dataset, seed: int) -> Iterator[Outcome]:
+        oracles = _oracles(settings, lab, source, seed)
+        judged.setdefault(source.name, judge_sentence(source.name, oracles))
+        return with_model(oracles, settings.writers, settings.k, settings.processes)
+
+    rows = lab.sweep(cell, {"source": lab.datasets}, repeats=settings.model_repeats, here=True)
+    return rows, ["Statements that have no real votes are scored by proxies.", *judged.values()]
 
 
 def _on_data(settings: Settings, source: Dataset, seed: int) -> Iterator[Outcome]:
@@ -69,16 +91,15 @@ def run(settings: Settings, lab: Lab) -> Findings:
     worlds = settings.worlds or (() if lab.datasets else ("boxes",))
     for world in worlds:
         check_seats(max(settings.k), world_with(world, settings.n, 0).n)
-    parts, summary, data = [], [], {"source": lab.datasets}
+    parts: list[pd.DataFrame] = []
+    summary: list[str] = []
     if lab.model.llm is not None:
-        parts.append(
-            lab.sweep(partial(_asking, lab, settings), data, repeats=settings.model_repeats, here=True)
-        )
-        summary.append(
-            "Approval of a statement with no real votes is the proxies' prediction, never a real vote."
-        )
+        rows, summary = _asking(settings, lab)
+        parts.append(rows)
     elif lab.datasets:
-        parts.append(lab.sweep(partial(_on_data, settings), data, repeats=settings.repeats))
+        parts.append(
+            lab.sweep(partial(_on_data, settings), {"source": lab.datasets}, repeats=settings.repeats)
+        )
         summary += predicted_note(list(lab.datasets))
         summary.append(
             "With no model, an input has only its existing statements. Add --llm for generative ones."
@@ -135,7 +156,7 @@ def estimate(settings: Settings, lab: Lab) -> Estimate:
         raise InputError("With no --llm this study sends nothing. Leave out --dry-run.")
     total = Estimate()
     for dataset in lab.datasets:
-        oracles = generation.model_oracles(dataset.scenario, lab.model, seed=lab.seed, ledger=lab.ledger)
+        oracles = _oracles(settings, lab, dataset, lab.seed)
         own = 0 if oracles.has_votes else min(settings.writers, oracles.scenario.m) * oracles.panel_size
         total += judging(oracles, (own, own))
         for k in settings.k:

@@ -12,6 +12,7 @@ from fairslate.analysis.experiments.settings import Count, Counts
 from fairslate.analysis.experiments.study import Chart, Findings, Lab, Study, Table
 from fairslate.analysis.plots.laboratory import share_of_optimum
 from fairslate.core.errors import InputError
+from fairslate.core.text import counted
 from fairslate.oracles.llm.estimate import Estimate
 from fairslate.oracles.llm.prompts import render
 from fairslate.oracles.llm.request import Request
@@ -88,13 +89,13 @@ def run(settings: Settings, lab: Lab) -> Findings:
         overall[method], missing = shares.mean(), int(shares.isna().sum())
         if missing == len(shares):
             summary.append(
-                f"{method} gave no usable answer to any of {missing:,} tasks. See transcript.jsonl."
+                f"{method} gave no usable answer to the {counted(missing, 'task')}. See transcript.jsonl."
             )
             continue
         left_out = f" It gave no usable answer to {missing:,} more, which are left out." if missing else ""
-        summary.append(
-            f"{method} reached {shares.mean():.0%} of the optimum over {shares.count():,} tasks.{left_out}"
-        )
+        who = f"The {method} baseline" if method in ("random", "frequency") else method
+        tasks = counted(shares.count(), "task")
+        summary.append(f"{who} reached {shares.mean():.0%} of the optimum over {tasks}.{left_out}")
     if lab.model.llm is None:
         summary.append("No model was run. Add --llm to put one beside the baselines.")
     note = "random is the mean over all choices; frequency takes the options named most often. 95% intervals."

@@ -7,8 +7,10 @@ import typer
 
 from fairslate.analysis.experiments import STUDIES
 from fairslate.cli import console
+from fairslate.cli.input_options import InputOptions, with_input_options
 from fairslate.cli.model_options import with_model_options
 from fairslate.cli.options import AsJson, Out, Quick, Seed
+from fairslate.core.errors import InputError
 from fairslate.core.text import counted
 from fairslate.oracles.llm.settings import ModelSettings
 
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 _MOST_ROWS = 30
 
 
+@with_input_options
 @with_model_options
 def command(
     name: Annotated[str, typer.Argument(metavar="NAME", help=f"One of: {', '.join(STUDIES)}.")],
@@ -43,6 +46,7 @@ def command(
     as_json: AsJson = False,
     *,
     model: ModelSettings,
+    reading: InputOptions,
 ) -> None:
     """Run a study, and write its CSV, figures and summary.
 
@@ -55,8 +59,10 @@ def command(
     if show_settings:
         _list_settings(name, settings, quick, as_json)
         return
+    if reading.keywords and not inputs:
+        raise InputError("Options for reading an input were given, but no input. Name it after the study.")
     if model.dry_run:
-        estimate = dry_run(name, inputs or [], settings, quick, seed, model)
+        estimate = dry_run(name, inputs or [], settings, quick, seed, model, reading.load)
         if as_json:
             console.print_json(estimate.to_json(model.price_in, model.price_out))
         else:
@@ -64,7 +70,7 @@ def command(
         return
 
     out = out or Path(f"fairslate-{name}")
-    where: dict[str, Any] = {"out": out, "workers": workers, "scheduler": scheduler}
+    where: dict[str, Any] = {"out": out, "workers": workers, "scheduler": scheduler, "read": reading.load}
     with console.showing_progress():
         result = experiment(name, inputs or [], settings=settings, quick=quick, seed=seed, llm=model, **where)
     if as_json:

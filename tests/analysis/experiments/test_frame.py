@@ -86,6 +86,8 @@ def test_a_failed_cell_is_reported_and_the_rest_are_saved(cli, tmp_path):
         (["toy", "--set", "k="], "at least 1 item"),
         (["toy", "--set", "k"], "NAME=VALUE"),
         (["toy", "--llm", "local"], "asks no language model"),
+        (["toy", "--min-votes", "3"], "but no input"),
+        (["toy", "missing.csv"], "missing.csv"),
         (["toy", "--dry-run"], "asks no model"),
     ],
 )
@@ -105,6 +107,18 @@ def test_ones_own_study_runs_on_scenarios():
     result = experiment(STUDY, [scenario, scenario], settings={"k": 4}, workers=1)
     assert [dataset.name for dataset in result.lab.datasets] == ["data", "data (2)"]
     assert result.tables["share"]["runs"].tolist() == [5]
+
+
+def test_inputs_are_read_with_the_usual_options(cli, tmp_path, monkeypatch):
+    def count(settings, lab):
+        return Findings(pd.DataFrame(), measures={d.name: d.scenario.m for d in lab.datasets})
+
+    monkeypatch.setitem(globals(), "STUDY", Study(Settings, count, inputs=True))
+    (tmp_path / "votes.csv").write_text("participant,statement,vote\n1,a,1\n1,b,-1\n2,a,-1\n2,b,1\n")
+    assert cli("experiment", "toy", "votes.csv", "--json").json["measures"] == {"votes.csv": 2}
+    assert cli("experiment", "toy", "votes.csv", "--json", "--exclude", "a").json["measures"] == {
+        "votes.csv": 1
+    }
 
 
 def test_intervals_equal_scipys():

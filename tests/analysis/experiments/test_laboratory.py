@@ -140,6 +140,7 @@ def test_coverage_with_a_model_sets_generative_beside_existing_and_one_shot():
     assert coverage["jr", "generative"] == coverage["one-shot", "generative"] == 1
     assert coverage["jr", "existing"] <= 0.5
     assert result.to_json()["usage"]["model_calls"] == len(server.calls) > 0
+    assert "no real votes could check" in " ".join(result.findings.summary)
 
 
 def test_noise_hurts_the_group_that_it_is_biased_against():
