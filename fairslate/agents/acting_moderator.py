@@ -1,0 +1,72 @@
+"""A moderator who runs a consultation: takes statements in, routes them, and publishes a slate a round."""
+
+from collections.abc import Sequence
+
+import mesa
+import numpy as np
+
+from fairslate.agents.belief import Belief, Reading
+from fairslate.agents.moderator import Moderator
+from fairslate.agents.procedure import Procedure
+from fairslate.agents.record import UNSEEN, PublicRecord
+from fairslate.agents.routing import Routing
+from fairslate.core.arrays import Group
+from fairslate.core.errors import InputError
+from fairslate.oracles.exact import ExactOracle
+
+
+class ActingModerator(Moderator):
+    """Decides from `record` alone. Subclass it and override `admit`, `route` or `publish`."""
+
+    def __init__(
+        self,
+        model: mesa.Model,
+        procedure: Procedure,
+        record: PublicRecord,
+        reading: Reading,
+        routing: Routing,
+    ) -> None:
+        super().__init__(model, procedure)
+        self.record, self.reading, self.routing = record, reading, routing
+        self.belief: Belief | None = None
+        self.approval_queries = self.generative_queries = 0
+
+    def admit(self, texts: Sequence[str]) -> Sequence[int]:
+        """The positions of the submitted texts, in the order of posting. The intake cuts the list short."""
+        return self.model.rng.permutation(len(texts)).tolist()
+
+    def route(self, people: Group, attention: int) -> Sequence[Sequence[int]]:
+        """For each account, the numbers of up to `attention` statements that it has not voted on."""
+        seen = self.record.votes[people] != UNSEEN
+        if not seen.size:
+            return [[] for _ in people]
+        priority = np.asarray(self.routing(self.record, self.belief, people, attention, self.model.rng))
+        if priority.shape != seen.shape:
+            raise InputError(
+                f"moderator.routing must give priorities as people × statements, {seen.shape}, "
+                f"not {priority.shape}."
+            )
+        count = min(attention, seen.shape[1])
+        shown = np.argpartition(np.where(seen, np.inf, -priority.astype(np.float32)), count - 1)[:, :count]
+        shown.sort()
+        fresh = ~np.take_along_axis(seen, shown, axis=1)
+        routes = shown.tolist()
+        for person in np.flatnonzero(~fresh.all(axis=1)):
+            routes[person] = shown[person, fresh[person]].tolist()
+        return routes
+
+    def publish(self) -> None:
+        """Run the process on what the votes so far suggest. With too few votes, there is no slate yet."""
+        voters = self.record.voters()
+        if len(voters) < self.procedure.k:
+            return
+        read = self.reading(self.record.statements, self.record.votes_of(voters), voters)
+        if read is None:
+            return
+        chances, pool = read
+        self.begin(pool.n, ExactOracle(pool), ExactOracle(pool), pool)
+        while self.slate is None:
+            self.step()
+        self.belief = Belief(voters, chances, pool, self.slate)
+        self.approval_queries += self.queries.approval_queries
+        self.generative_queries += self.queries.generative_queries

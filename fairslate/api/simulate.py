@@ -1,0 +1,71 @@
+"""`fairslate.simulate`: run a scenario, or a sweep of them."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from fairslate.analysis.simulation import Simulation
+from fairslate.core.errors import InputError
+from fairslate.oracles.llm import Estimate, ModelSettings
+from fairslate.simulation.consultation import Consultation
+from fairslate.simulation.design import Design
+from fairslate.simulation.design_file import load_design
+from fairslate.simulation.in_character import Voice
+from fairslate.simulation.study import quickened, run_study, runs_of
+
+Source = Design | Mapping[str, Any] | str | Path
+
+
+def simulate(
+    scenario: Source,
+    settings: Mapping[str, Any] | None = None,
+    *,
+    quick: bool = False,
+    workers: int | None = None,
+    scheduler: Any = None,
+    store: str | Path | None = None,
+    llm: Any = None,
+    **model_options: Any,
+) -> Simulation:
+    """Simulate a consultation.
+
+    Args:
+        scenario: a TOML file, the name of an example, or the same tables as dictionaries. Wherever they
+            take a name, they also take your own function, object or subclass.
+        settings: changes by dotted key, such as `{"moderator.k": 4, "sweep.rounds": [2, 8]}`.
+        quick: cut the people, rounds, seeds and sweep down to what takes seconds.
+        workers, scheduler, store: where runs go, and a file to resume them from, as in `fairslate.sweep`.
+        llm: a language model that plays the participants. Other keywords, such as `base_url`, go with it.
+    """
+    design = _design(scenario, settings, quick)
+    model = llm if isinstance(llm, ModelSettings) else ModelSettings(llm, **model_options)
+    voice = None if model.llm is None else Voice(model)
+    if voice and (scheduler is not None or store is not None or workers not in (None, 1)):
+        raise InputError(
+            "With --llm, runs stay in one process and resume from its cache. "
+            "Drop --workers, --scheduler and --store."
+        )
+    if quick and workers is None and scheduler is None:
+        workers = 1  # Starting processes takes longer than the runs do.
+    runs = run_study(design, workers=workers, scheduler=scheduler, store=store, voice=voice)
+    return Simulation(
+        design, runs.rows, runs.model, runs.pictured, runs.failures, quick, voice.ledger if voice else None
+    )
+
+
+def dry_run(scenario: Source, settings: Mapping[str, Any], quick: bool, model: ModelSettings) -> Estimate:
+    """What `simulate` would ask of a language model."""
+    if model.llm is None:
+        return Estimate()
+    design, voice = _design(scenario, settings, quick), Voice(model)
+    total = Estimate()
+    for run in runs_of(design)[:: design.repeats]:
+        each = voice.estimate(Consultation(run.design))
+        total = replace(sum([each] * design.repeats, total), samples=each.samples)
+    return total
+
+
+def _design(scenario: Source, settings: Mapping[str, Any] | None, quick: bool) -> Design:
+    design = load_design(scenario, settings)
+    return quickened(design) if quick else design

@@ -1,0 +1,92 @@
+"""`fairslate verify`: hold a slate against fresh, real votes."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from fairslate.cli import console
+from fairslate.cli.input_options import InputOptions, with_input_options
+from fairslate.cli.options import AsJson, Out
+from fairslate.core.text import one_line
+
+if TYPE_CHECKING:
+    from fairslate.analysis.verification import Verification, Voted
+
+_MOST_RIVALS = 12
+_MOST_NAMED = 30
+
+
+@with_input_options
+def command(
+    run_dir: Annotated[
+        Path, typer.Argument(metavar="RUN_DIR", help="The folder that `fairslate run` wrote.")
+    ],
+    votes: Annotated[
+        Path,
+        typer.Argument(metavar="VOTES", help="The filled-in ballot.csv, a table of votes or a Polis export."),
+    ],
+    out: Out = None,
+    as_json: AsJson = False,
+    *,
+    reading: InputOptions,
+) -> None:
+    """Hold a slate against fresh, real votes.
+
+    Exits with 0 if they uphold it, 1 if they violate JR, and 4 if too few people voted on the whole slate.
+    """
+    from fairslate.api.verify import verify
+
+    with console.showing_progress():
+        result = verify(run_dir, votes, **reading.keywords)
+        if out:
+            result.save(out)
+    if as_json:
+        console.print_json(result.to_json())
+    else:
+        _show(result)
+        if out:
+            console.say(f"\nReport: {out / 'verification.html'}")
+    raise typer.Exit(result.exit_status)
+
+
+def _named(statement: "Voted") -> str:
+    return f"[{statement.id}] {statement.text}" + (
+        " (written by a model)" * (statement.origin == "generated")
+    )
+
+
+def _show(result: "Verification") -> None:
+    console.paragraph(result.verdict())
+    if witness := result.jr.witness:
+        console.say()
+        console.paragraph(
+            next(_named(s) for s in result.statements if s.id == witness.statement), "Witness: "
+        )
+        more = f" and {witness.size - _MOST_NAMED:,} more" if witness.size > _MOST_NAMED else ""
+        console.paragraph(", ".join(witness.participants[:_MOST_NAMED]) + more, "People:  ")
+        console.say("\nFallback slate, which satisfies EJR+ on the statements voted on:")
+        for place, statement in enumerate(result.fallback, 1):
+            console.paragraph(_named(statement), f"  {place}. ")
+    if result.n:
+        console.say()
+        listed = sorted(
+            result.statements, key=lambda each: (each.role != "slate", -each.uncovered, each.role == "other")
+        )
+        rows = [
+            (
+                one_line(f"[{s.id}] {s.text}", 52),
+                s.role,
+                f"{s.votes.agree:,} of {s.votes.total:,}",
+                "" if s.role == "slate" else f"{s.uncovered:,}",
+                "" if s.share is None else f"{s.share:.0%}",
+                "" if s.expected is None else f"{s.expected:.0%}",
+            )
+            for s in listed[: result.k + _MOST_RIVALS]
+        ]
+        console.print_table(["statement", "role", "agree", "uncovered", "real", "predicted"], rows)
+        console.say(f"… and {len(listed) - len(rows):,} more.\n" if len(listed) > len(rows) else "")
+    for remark in result.remarks():
+        console.paragraph(remark)
+    for note in result.notes:
+        console.paragraph(note, "Note: ")

@@ -1,0 +1,149 @@
+"""Let a language model play the participants: it words their statements and casts their votes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from fairslate.core.persona import Answer, Persona
+from fairslate.core.statement import Statement
+from fairslate.oracles.entailment import LOCAL_JUDGE, EntailmentJudge, EntailmentModel
+from fairslate.oracles.llm import Estimate, ModelSettings, Request, connect, render
+from fairslate.oracles.llm.drafts import Language, read_statement
+from fairslate.oracles.llm.estimate import Unplugged
+from fairslate.oracles.llm.judge import PERSONA_WORDS, YES_NO, ChatJudge
+from fairslate.oracles.llm.settings import is_local
+from fairslate.oracles.proxies import Question
+from fairslate.scenarios.synthetic.camps import stance_at
+from fairslate.scenarios.synthetic.population import Catalogue, Idea
+
+if TYPE_CHECKING:
+    from fairslate.simulation.consultation import Consultation
+
+_WORDS = 30
+_FAVOURITES = 3
+
+
+class Voice:
+    """One model and one budget, for every run of a study."""
+
+    def __init__(self, settings: ModelSettings) -> None:
+        # A dry run must not need the model's key, or its download.
+        self.client = (
+            settings.client_for(Unplugged(str(settings.llm), is_local(settings.llm)))
+            if settings.dry_run
+            else connect(settings)
+        )
+        self.ledger = self.client.ledger
+        self._judge = None
+        # `local` pairs its writer with an entailment model, since the writer judges badly.
+        if settings.llm == "local":
+            reader = Unplugged(LOCAL_JUDGE, True) if settings.dry_run else EntailmentModel(LOCAL_JUDGE)
+            self._judge = settings.client_for(reader, self.ledger)
+        self._views: WeakKeyDictionary[Consultation, dict[tuple[int, str], bool | None]] = WeakKeyDictionary()
+
+    def worded(
+        self, model: "Consultation", submissions: Sequence[tuple[int, Idea]]
+    ) -> list[tuple[int, Idea]]:
+        """The submissions in their authors' words. One that the model fails to word is not posted."""
+        new = [place for place, (_, idea) in enumerate(submissions) if not _is_copy(model, idea)]
+        requests = [self._writing(model, *submissions[place]) for place in new]
+        replies = self.client.ask_many(requests, label="Writing in character")
+        self.client.require_answers()
+        texts = [idea.text for _, idea in submissions]
+        for place, reply in zip(new, replies, strict=True):
+            language = Language.of([_point(submissions[place][1])])
+            language = replace(language, english=True)  # A few words cannot show that they are not English.
+            texts[place] = "" if reply.missing else read_statement(reply, 2 * _WORDS, language)[0]
+        pairs = zip(submissions, texts, strict=True)
+        return [(author, replace(idea, text=text, gist="")) for (author, idea), text in pairs if text]
+
+    def consider(self, model: "Consultation", asked: Sequence[tuple[int, Statement]]) -> None:
+        """Ask the proxies for a round's votes all at once, so that the calls run side by side."""
+        asked = [(person, statement) for person, statement in asked if person < model.population.n]
+        personae = {person: _persona(model, person) for person in dict(asked)}
+        questions = [_question(personae[person], statement) for person, statement in asked]
+        chances = self._proxy(model).chances(questions) if questions else np.empty(0)
+        views = self._views.setdefault(model, {})
+        for (person, statement), chance in zip(asked, chances, strict=True):
+            views[person, statement.id] = None if np.isnan(chance) else bool(chance >= 0.5)
+
+    def view_of(self, model: "Consultation", person: int, statement: Statement) -> bool | None:
+        if (person, statement.id) not in self._views.get(model, {}):
+            self.consider(model, [(person, statement)])
+        return self._views[model][person, statement.id]
+
+    def estimate(self, model: "Consultation") -> Estimate:
+        """The calls of one run that has not begun, from the turnout that its rates imply."""
+        design, people = model.design, model.participants[: model.population.n]
+        rates = np.array([(p.rates.turnout, p.rates.arrival, p.rates.dropout) for p in people]).T
+        present, waiting, visits = np.zeros(len(people)), rates[0], 0.0
+        for _ in range(design.rounds):
+            present, waiting = present * (1 - rates[2]) + waiting * rates[1], waiting * (1 - rates[1])
+            visits += present.sum()
+        moderator, check = design.moderator, design.verification
+        written = moderator.opening + design.rounds * moderator.intake
+        votes = min(visits * moderator.attention, rates[0].sum() * written)
+        ballots = min(check.panel, len(people)) * (moderator.k + check.challengers + check.write_ins)
+        idea = next(filter(None, (person.draft() for person in people)))[0]
+        question = _question(_persona(model, 0), Statement("0", _point(idea)))
+        asking = Estimate.of(
+            [self._proxy(model).request(question)], (round(votes / 2), round(votes + ballots))
+        )
+        # A persona grows with every vote, and the sample has cast none.
+        low, high = asking.input_tokens
+        asking = replace(asking, input_tokens=(low, high + asking.calls[1] * 2 * PERSONA_WORDS))
+        return (
+            Estimate.of([self._writing(model, 0, idea)], (moderator.opening // 2, written + check.write_ins))
+            + asking
+        )
+
+    def _proxy(self, model: "Consultation") -> ChatJudge | EntailmentJudge:
+        if self._judge is None:
+            return ChatJudge(self.client, model.scenario_data, YES_NO)
+        return EntailmentJudge(self._judge, model.scenario_data)
+
+    def _writing(self, model: "Consultation", author: int, idea: Idea) -> Request:
+        persona = _persona(model, author)
+        values = {
+            "topic": model.population.question,
+            "persona": persona,
+            "point": _point(idea),
+            "words": _WORDS,
+        }
+        messages = render(__package__, "in_character.jinja", **values)
+        return Request(
+            messages, 0.8, max_tokens=90, replicate=idea.key % 2**31, partial_ok=True, purpose="writing"
+        )
+
+
+def _point(idea: Idea) -> str:
+    return f"I want {idea.gist}." if idea.gist else idea.text
+
+
+def _is_copy(model: "Consultation", idea: Idea) -> bool:
+    """A flooder's rewording, which keeps the words that it has."""
+    return any(posted.key == idea.key and posted.text in idea.text for posted in model.truth.ideas)
+
+
+def _persona(model: "Consultation", person: int) -> Persona:
+    """The public persona, with what the person privately thinks. Only their own proxy sees that."""
+    population, opinion = model.population, model.truth.opinions[person]
+    if population.axes:
+        outlook = [f"I want {stance_at(opinion, population.axes)}."]
+    elif isinstance(topic := population.topic, Catalogue):
+        # Their favourites are what they like more than others do.
+        keenness = topic.weights @ (opinion - population.opinions[:1000].mean(axis=0))
+        outlook = [topic.ideas[j].text for j in np.argsort(-keenness, kind="stable")[:_FAVOURITES]]
+    else:
+        outlook = []
+    outlook.append(population.views.get(model.participants[person].camp, ""))
+    persona = model.scenario_data.persona(person)
+    return replace(persona, answers=tuple(Answer(persona.participant, text) for text in outlook if text))
+
+
+def _question(persona: Persona, statement: Statement) -> Question:
+    others = tuple(opinion for opinion in persona.opinions if opinion.statement != statement)
+    return Question(replace(persona, opinions=others), statement)
