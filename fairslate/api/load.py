@@ -68,13 +68,13 @@ def load(
         encoding: of text files.
         delimiter: one character, or "comma", "semicolon", "tab" or "none".
         sheet: of an xlsx workbook.
-        header_row: the line or row, from 1, that holds the column names.
+        header_row: the line or row, from 1, that holds the column names; 0 if none does.
         limits: limits on the input to change, as in `{"statements": 100_000}`.
 
     Raises:
         InputError: the input is missing, damaged, ambiguous or past a limit.
     """
-    for option, value, least in (("--min-votes", min_votes, 0), ("--header-row", header_row, 1)):
+    for option, value, least in (("--min-votes", min_votes, 0), ("--header-row", header_row, 0)):
         if value is not None and not (isinstance(value, Integral) and value >= least):
             raise InputError(f"{option} must be a whole number, {least} or more, not {value!r}.")
     options = ReadOptions(

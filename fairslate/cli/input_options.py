@@ -55,7 +55,7 @@ _OPTIONS = (
     option("encoding", _ONE, None, "The encoding of text files, such as windows-1250.", "NAME"),
     option("delimiter", _ONE, None, "One character, or comma, semicolon, tab or none.", "CHAR"),
     option("sheet", _ONE, None, "The sheet of an xlsx workbook.", "NAME"),
-    option("header_row", int | None, None, "The line or row that holds the column names.", "N"),
+    option("header_row", int | None, None, "The line or row that holds the column names, or 0.", "N"),
     option("limit", _MANY, None, "Raise a limit on the input, as in statements=100000.", "NAME=VALUE"),
 )
 

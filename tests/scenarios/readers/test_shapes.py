@@ -263,6 +263,34 @@ def test_a_list_of_demands_gives_a_statement_for_each(read):
     assert [answer.text for answer in scenario.answers] == texts
 
 
+@pytest.mark.parametrize("rows", [[["We need more buses."], ["Fewer cars."], ["A pool."]], VOTES[:3]])
+def test_a_file_without_a_header_does_not_lose_its_first_row(read, rows):
+    with pytest.raises(InputError, match="--header-row 0"):
+        read(rows)
+    assert read(rows, header_row=0).n == 3
+
+
+def test_a_title_as_wide_as_the_table(read):
+    assert matrix(read([["Survey", "Town", "March", "2024"], *wide(VOTES)])) == VOTES
+
+
+def test_votes_under_headers_that_usually_mean_something_else(read):
+    assert matrix(read(wide(VOTES, ["Time", "Status", "Income"]))) == VOTES
+
+
+def test_consent_follow_up_and_unlabelled_names_are_not_opinions(read):
+    header = ["Wer", "I consent to take part", "Are you happy to be contacted?", "Has a garden", *IDEAS[:2]]
+    rows = [
+        [f"Kim S{letter}", "Yes", yes, yes, "Agree", "Disagree"]
+        for letter, yes in zip("abcd", ["Yes", "No"] * 2, strict=True)
+    ]
+    scenario = read([header, *rows])
+    assert ([s.text for s in scenario.statements], list(attributes(scenario))) == (
+        IDEAS[:2],
+        ["Has a garden"],
+    )
+
+
 def test_options_name_the_columns(read):
     rows = [["wer", "was", "wie", "wo"], *TABLES["long"][1:]]
     with pytest.raises(InputError, match="--statement-column"):
@@ -291,6 +319,7 @@ def test_options_name_the_columns(read):
         ([["size", "colour"], [100, "red"], [250, "red"]], {}, "no votes, ratings or free text"),
         (wide(VOTES), {"exclude": "nope"}, "--exclude: there is no statement with the id 'nope'"),
         (wide(VOTES), {"exclude": IDEAS}, "no candidate statement left"),
+        ([["statement", "ann", "bob", "cy"], *([IDEAS[j], *VOTES[j]] for j in range(3))], {}, "Transpose"),
         (wide(VOTES), {"shape": "tall"}, "Unknown shape"),
         (wide(VOTES), {"text_column": "nope"}, "no column called 'nope'"),
     ],

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fairslate.scenarios.readers.private import is_bookkeeping, is_private
+from fairslate.scenarios.readers.private import identifies_people, is_bookkeeping, is_private
 from fairslate.scenarios.readers.tables import Table, header_key
 from fairslate.scenarios.readers.vocabulary import is_unseen, meaning
 
@@ -45,7 +45,7 @@ TEXT = (
     "answers", "comment", "comments", "opinion", "feedback", "body",
 )  # fmt: skip
 KNOWN_NAMES = (
-    *PARTICIPANT, *ROW_ID, *STATEMENT, *STATEMENT_ID, *VOTE, *RATING, *QUESTION, *TEXT,
+    *PARTICIPANT, *ROW_ID, *STATEMENT, *STATEMENT_ID, *RATING, "vote", *QUESTION, *TEXT,
     "timestamp", "start date", "end date",
 )  # fmt: skip
 
@@ -53,12 +53,11 @@ _DEMOGRAPHIC = re.compile(
     r"(your|whatisyour)?(age|agegroup|ageband|agerange|gender|sex|male|female|race|ethnicity|region|district|ward|"
     r"zone|area|party|group|cluster|children|kids|haschildren|householdsize|income|incomeband|educationlevel|"
     r"homeowner|renter|tenure|married|student|employed|retired|resident|member|year|wave|alter|geschlecht|"
-    r"âge|sexe|edad|sexo|género|年齡|年龄|性別|性别)|howoldareyou|howmany.*"
+    r"âge|sexe|edad|sexo|género|年齡|年龄|性別|性别)|howoldareyou|howmany.*|numberof.*"
 )
-_CONSENT = re.compile(
-    r"\bconsent\b|\bagree to (take part|participate|the terms|be contacted)|\b(privacy policy|may we contact|"
-    r"newsletter|mailing list|attention check)\b",
-    re.IGNORECASE,
+_CONSENT = re.compile(r"\bconsent\b|\bagree to (take part|participate|the terms)|\bprivacy\b", re.IGNORECASE)
+_FOLLOW_UP = re.compile(
+    r"\byou\b.*\b(be contacted|our newsletter|mailing list|prize draw)\b|\bwe contact you\b", re.IGNORECASE
 )
 _WIDE_SCRIPT = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 _SAMPLE = 2000
@@ -123,12 +122,29 @@ class Column:
     @property
     def is_bookkeeping(self) -> bool:
         names = (self.header, *self.table.short_header[self.position : self.position + 1])
-        asks_consent = self.kind is not None and len(self.counts) == 1 and _CONSENT.search(self.header)
-        return bool(asks_consent) or any(is_bookkeeping(name, list(self.counts)) for name in names)
+        # Everyone who took part gave consent, so a column on which people differ is about something else.
+        if self.kind and (
+            _FOLLOW_UP.search(self.header) or (len(self.counts) == 1 and _CONSENT.search(self.header))
+        ):
+            return True
+        return not self.is_surely_votes and any(is_bookkeeping(name, list(self.counts)) for name in names)
+
+    @property
+    def is_surely_votes(self) -> bool:
+        """Whether the cells outweigh a header such as "Status" or "Income": no count or flag is -1."""
+        return self.kind == "agreement" or (
+            self.kind == "sign" and ("number", -1) in map(meaning, self.counts)
+        )
 
     @property
     def is_private(self) -> bool:
-        return is_private(self.header, list(self.counts))
+        answers = list(self.counts)
+        named = (
+            len(answers) > 3 and len(answers) > 0.9 * self.counts.total() and all(map(str.istitle, answers))
+        )
+        return is_private(self.header, answers) or (
+            named and not self.is_demographic and identifies_people(answers)
+        )
 
     @property
     def is_demographic(self) -> bool:

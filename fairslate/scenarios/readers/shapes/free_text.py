@@ -24,7 +24,10 @@ def read_answers(layout: Layout, people: Labels, options: ReadOptions, log: Log)
     table = layout.table
     asked = table.texts(layout.question.position) if layout.question else None
     columns = [
-        ("" if header_key(column.header) in _NOT_QUESTIONS else column.header, table.texts(column.position))
+        (
+            "" if header_key(column.header) in _NOT_QUESTIONS or column.header.isdecimal() else column.header,
+            table.texts(column.position),
+        )
         for column in layout.texts
     ]
     written = [

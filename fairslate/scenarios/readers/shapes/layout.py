@@ -9,7 +9,7 @@ from fairslate.core.names import unknown
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.repeats import TIME_COLUMNS
 from fairslate.scenarios.readers.shapes import columns as names
-from fairslate.scenarios.readers.shapes.columns import Column
+from fairslate.scenarios.readers.shapes.columns import Column, word_count
 from fairslate.scenarios.readers.shapes.unclaimed import Unclaimed
 from fairslate.scenarios.readers.shapes.wide import may_be_long, mostly_grades, statement_columns
 from fairslate.scenarios.readers.tables import Table, header_key, quoted
@@ -51,7 +51,9 @@ def detect_layout(table: Table, options: ReadOptions) -> Layout:
     layout.texts = free.named(options.text_column, "--text-column")
     layout.attributes = free.named(options.attribute_column, "--attribute-column")
     layout.participant = layout.participant or free.take(free.peek(names.PARTICIPANT))
-    layout.times = free.take_all(filter(None, (free.peek([name]) for name in TIME_COLUMNS)))
+    layout.times = free.take_all(
+        c for name in TIME_COLUMNS if (c := free.peek([name])) and not c.is_surely_votes
+    )
     if options.shape not in ("wide", "text") and _claim_long(free, layout, options):
         _claim_linking_column(free, layout, required=True)
     else:
@@ -115,6 +117,17 @@ def _refuse_unnamed_long(free: Unclaimed, statement: Column | None, options: Rea
     """A statement column beside one column of votes is a long table, whatever that column is called."""
     votes = [c for c in free.columns.values() if c.kind and c is not statement and not c.is_bookkeeping]
     votes = [column for column in votes if not column.is_demographic and header_key(column.header) != "id"]
+    if (
+        statement
+        and statement.is_varied
+        and options.shape is None
+        and votes[1:]
+        and all(word_count(c.header) < 3 for c in votes)
+    ):
+        raise InputError(
+            f"{free.table.name} seems to have a row for each statement. Transpose it so that each row is a "
+            "person or, if it is that way already, use --shape wide."
+        )
     if statement and votes and not statement.is_varied and not options.statement_column[1:]:
         raise InputError(
             f"{free.table.name} has a statement column, but no column called vote or rating. Name it, as in "
@@ -138,7 +151,9 @@ def _claim_wide(free: Unclaimed, layout: Layout, options: ReadOptions) -> None:
     """Take the columns of a table with a row a person, or a row an answer."""
     if not layout.texts:
         text = free.peek((*names.TEXT, *names.STATEMENT))
-        layout.texts = free.take_all([text] if text and text.counts and not text.kind else [])
+        layout.texts = free.take_all(
+            [text] if text and text.counts and (not text.kind or header_key(text.header) == "text") else []
+        )
     if len(layout.texts) == 1 and options.shape != "wide":
         layout.question = layout.question or free.take(free.peek(names.QUESTION))
     if layout.question:
@@ -149,7 +164,7 @@ def _claim_wide(free: Unclaimed, layout: Layout, options: ReadOptions) -> None:
         layout.participant = free.take(first)  # pandas writes its index without a name
     if not layout.statements and options.shape != "text" and layout.question is None:
         rest = list(free.columns.values())
-        layout.statements = free.take_all(statement_columns(rest))
+        layout.statements = free.take_all(statement_columns(rest, beside_text=bool(layout.texts)))
         person = [layout.participant] if layout.participant else []
         one_row_each = person and len(free.table.distinct(person[0].position)) == len(free.table)
         if options.shape is None and not one_row_each and may_be_long([*person, *rest], layout.statements):
@@ -175,7 +190,7 @@ def _claim_rest(free: Unclaimed, layout: Layout) -> None:
             layout.ignored.append(column)
         elif column.is_private:
             layout.private.append(column)
-        elif column.is_prose or (alone and not column.kind):
+        elif column.is_prose or (not column.kind and (alone or header_key(column.header) in names.TEXT)):
             (layout.ignored if layout.question else layout.texts).append(column)
         elif column.is_varied and len(column.counts) > 12 and not column.is_demographic:
             layout.ignored.append(column)  # A value that only one person has would identify them.

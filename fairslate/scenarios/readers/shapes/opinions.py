@@ -102,6 +102,10 @@ def _values(
     found = set(filter(None, map(meaning, layout.table.distinct(columns))))
     spellings = {"number": "1, 0 and -1", "agreement": "agreement in words", "yes/no": "yes and no"}
     log.guess("votes as", sorted({spellings[family] for family, _ in found}))
+    if all(grade > 0 for _, grade in found) and (votes == UNSEEN).any():
+        log.note(
+            "Every vote is an agree, and empty cells count as unseen. If they mean no, fill them with -1."
+        )
     if any(abs(grade) == 2 for _, grade in found):
         log.note(
             "Strong and mild agreement both count as agree, and neutral as pass. --shape ratings keeps the "

@@ -17,13 +17,14 @@ from fairslate.scenarios.readers.polis.files import ExportFiles
 from fairslate.scenarios.readers.polis.read import read_polis
 from fairslate.scenarios.readers.private import identifies_people, is_private
 from fairslate.scenarios.readers.reading import Log, Reading
-from fairslate.scenarios.readers.shapes.columns import KNOWN_NAMES, Column
+from fairslate.scenarios.readers.shapes.columns import KNOWN_NAMES, Column, word_count
 from fairslate.scenarios.readers.shapes.free_text import own_statements, read_answers
 from fairslate.scenarios.readers.shapes.layout import Layout, detect_layout
 from fairslate.scenarios.readers.shapes.opinions import Opinions, read_long, read_wide
 from fairslate.scenarios.readers.shapes.people import anonymised, read_attributes, read_people
 from fairslate.scenarios.readers.sources import Source
-from fairslate.scenarios.readers.tables import Table, header_key, read_table
+from fairslate.scenarios.readers.tables import Table, header_key, quoted, read_table
+from fairslate.scenarios.readers.vocabulary import meaning
 
 _TEST_RESPONSES = ("Survey Preview", "Survey Test", "Spam")
 
@@ -86,11 +87,26 @@ def _table(source: Any, options: ReadOptions, log: Log) -> Table:
             "spam."
         )
         table = table.rows(~tests)
+    _refuse_data_as_header(table, options)
     if not len(table):
         raise InputError(
             f"{table.name} has a header but no rows under it. Its columns are {table.describe_columns()}."
         )
     return table
+
+
+def _refuse_data_as_header(table: Table, options: ReadOptions) -> None:
+    """A file without a header would silently lose its first row to the column names."""
+    if options.table.header_row is not None or not table.header_line:
+        return
+    first, votes = table.header[0], [meaning(name) for name in table.header]
+    opinion = len(table.header) == 1 and word_count(first) >= 3 and not first.endswith(("?", "？", ":"))
+    if opinion or (all(votes) and any(vote and (vote[0] != "number" or vote[1] < 0) for vote in votes)):
+        raise InputError(
+            f"{table.name}, line {table.header_line} looks like an answer, not a header ({quoted(first)}). "
+            f"Use --header-row 0 if the file has no header, or --header-row {table.header_line} if this is "
+            "one."
+        )
 
 
 def _read(table: Table, options: ReadOptions, log: Log) -> tuple[Scenario, bool]:

@@ -21,19 +21,23 @@ def mostly_grades(columns: Sequence[Column]) -> bool:
     return 2 * kinds["grade"] > kinds["sign"] and numbers > max(kinds["agreement"], kinds["yes/no"])
 
 
-def statement_columns(columns: Sequence[Column]) -> list[Column]:
+def statement_columns(columns: Sequence[Column], beside_text: bool) -> list[Column]:
     """The columns that hold votes on a statement, and not a yes, a no or a count about the person."""
     voted = [column for column in columns if column.kind and not column.is_bookkeeping]
-    voted = [column for column in voted if column.kind == "agreement" or not column.is_demographic]
+    voted = [column for column in voted if column.is_surely_votes or not column.is_demographic]
     sentences = sum(word_count(column.header) >= _SENTENCE for column in voted)
-    if not voted or (len(voted) == 1 and not sentences and any(column.is_prose for column in columns)):
+    if not voted or (len(voted) == 1 and not sentences and (beside_text or any(c.is_prose for c in columns))):
         return []
     kinds, graded = Counter(column.kind for column in voted), mostly_grades(voted)
-    usual = {"grade", "sign"} if graded else {max(kinds, key=lambda kind: (kind != "grade") * kinds[kind])}
+    usual = (
+        {"grade", "sign"}
+        if graded
+        else {max(kinds, key=lambda kind: ((kind != "grade") * kinds[kind], kind == "agreement"))}
+    )
 
     def is_statement(column: Column) -> bool:
         words = word_count(column.header)
-        if column.kind == "agreement" or (column.kind in usual and 2 * sentences <= len(voted)):
+        if column.is_surely_votes or (column.kind in usual and 2 * sentences <= len(voted)):
             return True
         if column.kind in usual:
             return words > 1 or len(column.counts) > 2

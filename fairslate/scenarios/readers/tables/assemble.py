@@ -96,8 +96,7 @@ def _tidy(table: Table, notes: list[str]) -> Table:
     for column, name in enumerate(table.header):
         if not len(repeats):
             break
-        found = table.words[table.cells[repeats, column]]
-        repeats = repeats[found == name]
+        repeats = repeats[np.isin(table.cells[repeats, column], np.flatnonzero(table.words == name))]
     if len(repeats):
         keep[repeats] = False
         notes.append(f"{table.file_name}: skipped {counted(len(repeats), 'repeat')} of the header row.")

@@ -21,6 +21,7 @@ from fairslate.scenarios.readers.tables.table import Table
 ONE_COLUMN = "\x1f"
 DELIMITER_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe", ONE_COLUMN: "none"}
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+_QUOTED = re.compile(r'"[^"]*"')
 _SAMPLE_CHARACTERS = 1 << 20
 _BLOCK_BYTES = 1 << 20
 _ASCII_SAFE = ("utf-8", "utf-8-sig", "windows-1252", "cp1252")
@@ -150,8 +151,9 @@ def _score(sample: str, delimiter: str, expect: Collection[str]) -> tuple[float,
     start = header_index(rows, expect)
     width, known = len(rows[start]), expected_names(rows[start], expect)
     # Commas in sentences are followed by a space; commas between cells seldom are.
-    prose = sample.count(delimiter + " ") * 2 > sample.count(delimiter)
-    if width < 2 or (start and prose and known < 2):
-        return 0, 0, 0
+    unquoted = _QUOTED.sub("", sample[:100_000])
+    prose = unquoted.count(delimiter + " ") * 2 > unquoted.count(delimiter)
     even = sum(1 if len(cells) == width else 0.5 * (1 < len(cells) < width) for cells in rows[start:])
+    if width < 2 or (prose and not known and (start or even < 0.9 * len(rows))):
+        return 0, 0, 0
     return known if known > 1 else 0, even / len(rows) - 0.1 * prose, width

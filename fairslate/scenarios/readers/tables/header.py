@@ -41,25 +41,24 @@ def expected_names(cells: Sequence[str], expect: Collection[str]) -> int:
 def header_index(rows: Sequence[Sequence[str]], expect: Collection[str]) -> int:
     """The first of some non-blank rows that is not a title: a row much emptier than those below it."""
     reaches = [reach(cells) for cells in rows]
+    known = [expected_names(cells, expect) for cells in rows[:10]] + [0] * len(rows)
     for index, cells in enumerate(rows[:-1]):
-        filled = sum(bool(cell.strip()) for cell in cells)
+        if known[index] >= 2:
+            return index
         usual = median_high(reaches[index + 1 :])
-        known = expected_names(cells, expect)
-        if known < 2 and any(expected_names(below, expect) >= 2 for below in rows[index + 1 : index + 8]):
+        # In a single column, only its name tells the header from a title.
+        named_below = any(known[index + 1 : 6]) if usual == 1 else expected_names(rows[index + 1][:1], expect)
+        if max(known[index + 1 :]) >= 2 or (named_below and not known[index]):
             continue
+        filled = sum(bool(cell.strip()) for cell in cells)
+        unnamed_index = reaches[index] == 2 == usual
         if (
-            known >= 2
-            or usual == 1
+            usual == 1
+            or unnamed_index
             or (filled >= 2 and (reaches[index] >= usual or filled > max(2, usual / 2)))
         ):
-            if usual == 1 and not known and reaches[index] == 1:
-                # In a single column, only its name tells the header from a title.
-                named = (i for i, below in enumerate(rows[:6]) if i > index and expected_names(below, expect))
-                return next(named, index)
             return index
-        if reaches[index] == 2 == usual:  # an unnamed index column, as pandas writes it
-            return index
-    return len(rows) - 1 if reaches[-1] > 1 and expected_names(rows[-1], expect) else 0
+    return len(rows) - 1 if known[len(rows) - 1] else 0
 
 
 def read_header(rows: Sequence[Sequence[str]], start: int) -> Header:

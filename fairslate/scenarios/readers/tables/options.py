@@ -15,7 +15,7 @@ class TableOptions:
     delimiter: str | None = None
     sheet: str | None = None
     header_row: int | None = None
-    """The line or row, counted from 1, that holds the column names."""
+    """The line or row, counted from 1, that holds the column names; 0 if none does."""
     limits: Limits = DEFAULT_LIMITS
 
 

@@ -46,6 +46,7 @@ def read_table(
     keys = {header_key(name) for name in expect}
     if is_frame(source):
         return read_frame(source, options, keys)
+    headerless = headerless or options.header_row == 0
     file = source if isinstance(source, Source) else Source(Path(os.fspath(source)))
     data, name = file.read(options.limits), str(file)
     if data.startswith(b"PK\x03\x04"):
