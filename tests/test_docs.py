@@ -1,0 +1,31 @@
+import re
+from pathlib import Path
+
+import pytest
+
+import fairslate
+
+ROOT = Path(__file__).resolve().parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def test_the_python_page_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    blocks = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text(encoding="utf-8"), re.DOTALL
+    )
+    exec("\n".join(blocks), {})
+    assert (tmp_path / "out" / "report.html").exists()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_every_export_is_documented_and_loads():
+    text = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    assert [
+        name for name in fairslate.__all__ if name not in text or not callable(getattr(fairslate, name))
+    ] == []
