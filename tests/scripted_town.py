@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from fairslate.core.persona import Answer
 from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
 from fairslate.core.votes import Votes
+from tests.scripted_server import Call
 
 CAMPS = ("trams", "parks", "libraries")
 REASONS = ("cheap", "healthy", "popular", "overdue", "fair", "quiet", "safe", "useful")
@@ -87,3 +89,17 @@ def town_model(call):
         first, second = call.last.splitlines()
         return "Same" if camp_of(first) == camp_of(second) else "Different"
     return judge(call) if is_approval(call) else write(call)
+
+
+class InProcess:
+    """A script as a chat model object, for tests that need many calls and no server."""
+
+    def __init__(self, script=town_model):
+        self.script, self.calls = script, []
+
+    def invoke(self, messages):
+        call = Call(
+            {"messages": [{"role": role, "content": text} for role, text in messages]}, {}, len(self.calls)
+        )
+        self.calls.append(call)
+        return SimpleNamespace(text=self.script(call))

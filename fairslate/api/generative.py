@@ -12,32 +12,14 @@ from fairslate.analysis.represented import Estimate
 from fairslate.analysis.result import Result
 from fairslate.core.scenario import Scenario
 from fairslate.core.votes import Votes
-from fairslate.oracles import llm
 from fairslate.oracles.factorisation import Gaussians
-from fairslate.oracles.llm import Ledger, ModelSettings
 from fairslate.oracles.vote_model import VoteModel
-from fairslate.simulation.generation.forecast import forecast
 from fairslate.simulation.generation.gathering import gather
-from fairslate.simulation.generation.oracles import ModelOracles, model_oracles
+from fairslate.simulation.generation.oracles import ModelOracles
 from fairslate.simulation.generation.record import GenerationRecord, recorded
-from fairslate.simulation.generation.settings import GenerationSettings
 
 
-def run_with_model(
-    scenario: Scenario,
-    procedure: Procedure,
-    model: ModelSettings,
-    options: GenerationSettings,
-    ledger: Ledger,
-    *,
-    seed: int,
-    strict: bool,
-) -> Result | llm.Estimate:
-    oracles = model_oracles(scenario, model, options, seed=seed, ledger=ledger)
-    return forecast(oracles, procedure) if model.dry_run else run_with_oracles(oracles, procedure, strict)
-
-
-def run_with_oracles(oracles: ModelOracles, procedure: Procedure, strict: bool = False) -> Result:
+def run_with_model(oracles: ModelOracles, procedure: Procedure, strict: bool = False) -> Result:
     """Gather a pool, and run the process once more on it.
 
     A model does not return the best statement, so only that second run keeps the process's promise,

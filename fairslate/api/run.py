@@ -5,6 +5,7 @@ from typing import Any, Literal, overload
 from fairslate.agents.procedure import Procedure, check_seats
 from fairslate.analysis.assessment import assessed
 from fairslate.analysis.result import Result
+from fairslate.api.generative import run_with_model
 from fairslate.api.select import check_scenario, given
 from fairslate.core import progress
 from fairslate.core.errors import InputError
@@ -13,6 +14,8 @@ from fairslate.core.scenario import Scenario
 from fairslate.oracles.llm import Estimate, connect
 from fairslate.oracles.pools import model_of, pool_of
 from fairslate.simulation.deliberation import Deliberation
+from fairslate.simulation.generation.forecast import forecast
+from fairslate.simulation.generation.oracles import model_oracles
 from fairslate.simulation.generation.settings import take_model_options
 
 
@@ -61,18 +64,23 @@ def run(
     language_model, generation = take_model_options(settings)
     procedure, ledger = Procedure(k, process, fill, settings=settings), language_model.open_ledger()
     procedure.function()
+    reading_cost = Estimate()
     if options is not None:
-        from fairslate.api.compare import with_preferences
+        from fairslate.api.compare import preference_estimate, with_preferences
 
-        client = None if llm is None else connect(language_model, ledger)
-        scenario = with_preferences(scenario, options, options_method, client, seed=seed)
+        if dry_run:
+            reading_cost = preference_estimate(scenario, options, options_method)
+        if not any(reading_cost.calls):
+            client = None if llm is None else connect(language_model, ledger)
+            scenario = with_preferences(scenario, options, options_method, client, seed=seed)
     elif options_method is not None:
         raise InputError("--options-method needs --options, the list of options to compare.")
     if llm is not None:
-        from fairslate.api.generative import run_with_model
-
-        return run_with_model(
-            scenario, procedure, language_model, generation, ledger, seed=seed, strict=strict
+        oracles = model_oracles(scenario, language_model, generation, seed=seed, ledger=ledger)
+        return (
+            forecast(oracles, procedure) + reading_cost
+            if dry_run
+            else run_with_model(oracles, procedure, strict)
         )
     model = model_of(scenario)
     pool = pool_of(scenario, model.chances if model else None)

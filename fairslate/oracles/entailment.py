@@ -4,26 +4,32 @@ Small chat models judge no better than a coin, while these do the job at a fract
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
+from scipy.special import expit, logit
 
 from fairslate.core.arrays import Flags, Floats
 from fairslate.core.errors import InputError
 from fairslate.core.scenario import Scenario
-from fairslate.oracles.excerpts import Passage, most_relevant, passages, texts_of
+from fairslate.oracles.excerpts import Passage, Relevance, passages
 from fairslate.oracles.llm import Client, Estimate, Message, Reply, Request
 from fairslate.oracles.llm.prompts import defuse
 from fairslate.oracles.llm.request import Completion, prompt_tokens
 from fairslate.oracles.llm.runtime import loading, on_best_device, require_extra, similar_lengths
 from fairslate.oracles.proxies import Question
-from fairslate.oracles.wording import Vocabulary, first_words, leading_sentences, sentences, word_count
+from fairslate.oracles.wording import first_words, joined, sentences, word_count
 
 LOCAL_JUDGE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 LABELS = ("entailment", "neutral", "contradiction")
 PREMISE_WORDS = 70
-HYPOTHESIS_WORDS = 60
+HYPOTHESIS_WORDS = 80
+SHORT_WORDS = 35
+#: How much the rest of a long statement counts, beside its opening.
+REST_WEIGHT = 0.3
+_FEWEST_OPENING_WORDS = 10
+_HARDLY = 0.1
 _BARE_ANSWER_WORDS = 8
 
 
@@ -38,7 +44,7 @@ class EntailmentModel:
         self.identity = f"entailment:{model}"
 
     def batches(self, requests: Sequence[Request]) -> Iterator[list[int]]:
-        return similar_lengths([prompt_tokens(request) for request in requests], 1500, 32)
+        return similar_lengths([prompt_tokens(request) for request in requests], 1100, 32)
 
     def complete(self, requests: Sequence[Request]) -> list[Completion]:
         import torch
@@ -69,29 +75,58 @@ class EntailmentModel:
         with loading(self.name) as transformers:
             tokenizer = transformers.AutoTokenizer.from_pretrained(self.name)
             model = transformers.AutoModelForSequenceClassification.from_pretrained(self.name)
+        for layer in model.modules():
+            if type(layer).__name__ == "DisentangledSelfAttention" and hasattr(layer, "pos_ebd_size"):
+                layer.register_forward_pre_hook(
+                    partial(_nearby_positions, layer.pos_ebd_size), with_kwargs=True
+                )
         return tokenizer, on_best_device(model), labels
 
 
+def _nearby_positions(reach: int, layer: Any, inputs: Any, options: dict[str, Any]) -> None:
+    """DeBERTa scores every token against 512 distances. Only those within the text's length are ever read."""
+    if inputs and options.get("rel_embeddings") is not None:
+        layer.pos_ebd_size = span = min(reach, inputs[0].shape[1])
+        options["rel_embeddings"] = options["rel_embeddings"][reach - span : reach + span]
+
+
 class EntailmentJudge:
-    """The premise is the few dozen words of a persona that are nearest to the statement."""
+    """The premise is the few dozen words of a persona that are nearest to the statement.
+
+    These models are trained on short hypotheses, so a statement's opening is judged apart from its rest.
+    """
 
     def __init__(self, client: Client, scenario: Scenario) -> None:
         self.client = client
-        self._vocabulary = Vocabulary(texts_of(scenario))
+        self._relevance = Relevance(scenario)
 
-    def request(self, question: Question) -> Request:
+    def requests(self, question: Question) -> list[Request]:
         text = question.statement.text
         known = [passage for passage in passages(question.persona) if passage.kind != "passed"]
-        premise = " ".join(map(_claim, most_relevant(known, text, self._vocabulary, PREMISE_WORDS)))
-        hypothesis = leading_sentences(text, HYPOTHESIS_WORDS) or first_words(text, HYPOTHESIS_WORDS)
-        return _pair(premise, hypothesis, "approval")
+        premise = " ".join(map(_claim, self._relevance.most_relevant(known, text, PREMISE_WORDS)))
+        return [_pair(premise, hypothesis, "approval") for hypothesis in hypotheses(text)]
 
     def chances(self, questions: Sequence[Question]) -> Floats:
-        replies = self.client.ask_many([self.request(each) for each in questions], label="Asking the proxies")
-        return approval_of(*_chances(replies).T)
+        asked = [self.requests(question) for question in questions]
+        replies = self.client.ask_many(
+            [each for group in asked for each in group], label="Asking the proxies"
+        )
+        log_odds = logit(approval_of(*_chances(replies).T))
+        pieces = np.split(log_odds, np.cumsum([len(group) for group in asked]))[:-1]
+        return expit([(1 - REST_WEIGHT) * each[0] + REST_WEIGHT * each[-1] for each in pieces])
 
     def estimate(self, questions: Sequence[Question]) -> Estimate:
-        return Estimate.of([self.request(question) for question in questions])
+        return Estimate.of([each for question in questions for each in self.requests(question)])
+
+
+def hypotheses(statement: str) -> list[str]:
+    """A short statement whole. Of a long one, its first sentence or so, and then the rest."""
+    if word_count(statement) <= SHORT_WORDS:
+        return [statement]
+    opening, *rest = sentences(statement)
+    while rest and word_count(opening) < _FEWEST_OPENING_WORDS:
+        opening = joined([opening, rest.pop(0)])
+    return [first_words(part, HYPOTHESIS_WORDS) for part in (opening, joined(rest)) if part]
 
 
 def approval_of(entails: Floats, neutral: Floats, contradicts: Floats) -> Floats:
@@ -101,13 +136,17 @@ def approval_of(entails: Floats, neutral: Floats, contradicts: Floats) -> Floats
 
 
 def entailment_says_same(client: Client, pairs: Sequence[tuple[str, str]]) -> Flags:
-    """Two statements say the same if, on average, each follows from the other."""
-    cut = [[first_words(text, 2 * HYPOTHESIS_WORDS) for text in pair] for pair in pairs]
-    requests = [_pair(*texts, "repeat check") for a, b in cut for texts in ((a, b), (b, a))]
-    return (
-        _chances(client.ask_many(requests, label="Checking for repeats"))[:, 0].reshape(-1, 2).mean(axis=1)
-        >= 0.5
-    )
+    """Two statements say the same if each follows from the other: on average, and neither not at all."""
+
+    def follows(ordered: Sequence[Sequence[str]]) -> Floats:
+        requests = [_pair(first, second, "repeat check") for first, second in ordered]
+        return _chances(client.ask_many(requests, label="Checking for repeats"))[:, 0]
+
+    cut = [[first_words(text, HYPOTHESIS_WORDS) for text in pair] for pair in pairs]
+    forward, back = follows(cut), np.zeros(len(pairs))
+    likely = np.flatnonzero(forward >= _HARDLY)
+    back[likely] = follows([cut[position][::-1] for position in likely])
+    return (back >= _HARDLY) & (forward + back >= 1)
 
 
 def _pair(premise: str, hypothesis: str, purpose: str) -> Request:

@@ -1,5 +1,6 @@
 """The part of a persona that bears most on a statement, within a number of words."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -7,7 +8,7 @@ from typing import Literal
 from fairslate.core.persona import Persona
 from fairslate.core.scenario import Scenario
 from fairslate.core.votes import AGREE, DISAGREE
-from fairslate.oracles.wording import Vocabulary, first_words, joined, sentences, word_count
+from fairslate.oracles.wording import Vocabulary, first_words, joined, product, sentences, word_count
 
 Kind = Literal["wrote", "agreed", "disagreed", "passed", "inferred"]
 
@@ -59,12 +60,37 @@ def texts_of(scenario: Scenario) -> list[str]:
     return list(dict.fromkeys(filter(None, texts[:: 1 + len(texts) // _MOST_TEXTS])))
 
 
-def most_relevant(
-    known: Iterable[Passage], statement: str, vocabulary: Vocabulary, words: int
-) -> list[Passage]:
-    """The passages nearest to the statement, nearest first. A long one gives its nearest sentences."""
-    ranked = sorted(known, key=lambda passage: -vocabulary.similarity(statement, passage.whole))
-    return within(ranked, statement, vocabulary, words)
+class Relevance:
+    """Compares a conversation's texts by their words, and by the questions that they answer.
+
+    One answer's words are a noisy guide. What everyone said to the same question is a steadier one.
+    """
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.vocabulary = Vocabulary(texts_of(scenario))
+        answers: dict[str, list[str]] = defaultdict(list)
+        for answer in scenario.answers[:: 1 + len(scenario.answers) // _MOST_TEXTS]:
+            if not answer.inferred:
+                answers[first_words(answer.question, QUESTION_WORDS)].append(answer.text)
+        self._centres = {question: self.vocabulary.centre(texts) for question, texts in answers.items()}
+        whole = self.vocabulary.centre([text for texts in answers.values() for text in texts])
+        shared = {question: product(centre, whole) + 1e-9 for question, centre in self._centres.items()}
+        self._weights = {question: (each / max(shared.values())) ** 3 for question, each in shared.items()}
+
+    def question_weight(self, question: str) -> float:
+        """From 0 to 1: how near the answers to a question are to the heart of the survey."""
+        return self._weights.get(first_words(question, QUESTION_WORDS), 1.0)
+
+    def most_relevant(self, known: Iterable[Passage], statement: str, words: int) -> list[Passage]:
+        """The passages nearest to the statement, nearest first. A long one gives its nearest sentences."""
+        wanted = self.vocabulary.vector(statement)
+
+        def distance(passage: Passage) -> float:
+            own = product(wanted, self.vocabulary.vector(passage.whole))
+            centre = self._centres.get(passage.question) if passage.question else None
+            return -own if centre is None else -(own + 2 * product(wanted, centre)) / 3
+
+        return within(sorted(known, key=distance), statement, self.vocabulary, words)
 
 
 def within(ranked: Sequence[Passage], topic: str, vocabulary: Vocabulary, words: int) -> list[Passage]:

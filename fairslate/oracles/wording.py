@@ -78,14 +78,22 @@ class Vocabulary:
             self._vectors[text] = {term: weight / length for term, weight in weights.items()}
         return self._vectors[text]
 
-    def typicality(self, texts: Sequence[str]) -> list[float]:
-        """How much each text has in common with the others."""
+    def centre(self, texts: Sequence[str]) -> Mapping[str, float]:
+        """The mean of the texts' vectors."""
         total: Counter[str] = Counter()
         for text in texts:
             total.update(self.vector(text))
-        return [sum(w * (total[term] - w) for term, w in self.vector(text).items()) for text in texts]
+        return {term: weight / len(texts) for term, weight in total.items()}
+
+    def typicality(self, texts: Sequence[str]) -> list[float]:
+        """The sum of each text's similarities to the others."""
+        centre = self.centre(texts)
+        return [max(0.0, len(texts) * product(self.vector(text), centre) - 1) for text in texts]
 
     def similarity(self, first: str, second: str) -> float:
         """The cosine, from 0 to 1."""
-        others = self.vector(second)
-        return sum(weight * others.get(term, 0.0) for term, weight in self.vector(first).items())
+        return product(self.vector(first), self.vector(second))
+
+
+def product(first: Mapping[str, float], second: Mapping[str, float]) -> float:
+    return sum(weight * second.get(term, 0.0) for term, weight in first.items())

@@ -62,7 +62,7 @@ def _tests(settings: Settings, lab: Lab) -> Iterator[_Test]:
             raise InputError(f"{dataset.name} has no votes or ratings to test predictions on.")
         drawn = []
         for person in rng.permutation(scenario.n).tolist():
-            mine = rng.permutation(np.flatnonzero(votes.participant == person))
+            mine = rng.permutation(np.flatnonzero(votes.participant == person)).tolist()
             fair = [
                 e
                 for e in mine
@@ -167,7 +167,7 @@ def _draw(people: pd.DataFrame, ax: Axes) -> Axes:
         ax.vlines(group["accuracy"].mean(), row - 0.35, row + 0.35, color="black")
         labels.append(
             style.literal(
-                f"{predictor.rpartition('/')[2]}\n{data + ', ' if several else ''}{known} votes known"
+                f"{predictor.rpartition('/')[2]}, {data + ', ' if several else ''}{known} votes known"
             )
         )
     ax.axvline(0.5, color=style.GREY, linestyle=":")

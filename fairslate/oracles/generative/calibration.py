@@ -5,7 +5,6 @@ from typing import Any, Literal
 
 import numpy as np
 from scipy.special import expit, logit
-from scipy.stats import rankdata
 
 from fairslate.core.arrays import Flags, Floats, Integers
 from fairslate.core.persona import Persona
@@ -132,8 +131,9 @@ def calibrate(raw: Floats, approves: Flags) -> Calibration:
 
 def auc(scores: Floats, approves: Flags) -> float:
     """The chance that an approval outscores a non-approval, with ties counting a half."""
-    yes, no = int(approves.sum()), int((~approves).sum())
-    return float((rankdata(scores)[approves].sum() - yes * (yes + 1) / 2) / (yes * no))
+    yes, no = scores[approves], np.sort(scores[~approves])
+    below = (np.searchsorted(no, yes, "left") + np.searchsorted(no, yes, "right")) / 2
+    return float(below.mean() / len(no)) if len(yes) and len(no) else np.nan
 
 
 def blind_question(persona: Persona, statement: Statement) -> Question:

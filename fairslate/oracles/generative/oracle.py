@@ -12,6 +12,7 @@ from fairslate.core.errors import ModelError
 from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
 from fairslate.oracles.exact import ExactOracle
+from fairslate.oracles.excerpts import Relevance
 from fairslate.oracles.generative.growing_pool import GrowingPool
 from fairslate.oracles.generative.halving import best_first
 from fairslate.oracles.generative.panel import Panel
@@ -52,6 +53,7 @@ class ModelOracle:
     writer: Writer
     panel: Panel
     growing: GrowingPool
+    relevance: Relevance
     repeats: Repeats
     positions: Floats
     rng: np.random.Generator
@@ -139,9 +141,7 @@ class ModelOracle:
     def _try_own(self, group: Group, excluded: Sequence[Statement], rank: int | None) -> None:
         if self.own:
             parts = cohesive_parts(group, self._positions(), self.own, self._share(group, rank), self.rng)
-            theirs = shortlist(
-                self.scenario, parts, self.growing.pool, self.repeats.vocabulary, self.max_words
-            )
+            theirs = shortlist(self.scenario, parts, self.growing.pool, self.relevance, self.max_words)
             repeated = self._repeating(theirs, self._taken(excluded))
             self._admit_best([each for each in theirs if each not in repeated], group, excluded, rank, [])
 

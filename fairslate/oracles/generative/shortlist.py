@@ -6,28 +6,31 @@ from fairslate.core.arrays import Group
 from fairslate.core.pool import Pool
 from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
+from fairslate.oracles.excerpts import Relevance
 from fairslate.oracles.generative.repeats import spelling
-from fairslate.oracles.wording import Vocabulary, word_count
+from fairslate.oracles.wording import word_count
 
 _CONSULTED = 40
 _FEWEST_WORDS = 6
 
 
 def shortlist(
-    scenario: Scenario, parts: Sequence[Group], scored: Pool, vocabulary: Vocabulary, max_words: int
+    scenario: Scenario, parts: Sequence[Group], scored: Pool, relevance: Relevance, max_words: int
 ) -> list[Statement]:
     """For each part, the unscored statement that has most in common with its members' others."""
     seen = {spelling(statement.text) for statement in scored.statements}
     unsigned = [statement for statement in scenario.statements if statement.author is None][: 10 * _CONSULTED]
+    asked = {answer.text: answer.question for answer in scenario.answers}
     chosen = []
     for part in parts:
         theirs = [
             each for i in part[:_CONSULTED].tolist() for each in scenario.persona(i).authored
         ] + unsigned
         theirs = [statement for statement in theirs if statement.id in scenario.columns]
-        typical = vocabulary.typicality([statement.text for statement in theirs])
+        typical = relevance.vocabulary.typicality([statement.text for statement in theirs])
         merit = {
-            s: (shared + 0.01) * _fit(s.text, max_words) for s, shared in zip(theirs, typical, strict=True)
+            s: (shared + 0.01) * _fit(s.text, max_words) * relevance.question_weight(asked.get(s.text, ""))
+            for s, shared in zip(theirs, typical, strict=True)
         }
         for statement in sorted(theirs, key=lambda each: -merit[each]):
             if spelling(statement.text) not in seen:
@@ -40,4 +43,4 @@ def shortlist(
 def _fit(text: str, max_words: int) -> float:
     """Long texts share more words, but make poor statements. So do fragments."""
     words = max(1, word_count(text))
-    return min(1.0, max_words / words, words / _FEWEST_WORDS) ** 2
+    return min(1.0, 1.3 * max_words / words, words / _FEWEST_WORDS) ** 2

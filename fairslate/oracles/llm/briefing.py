@@ -9,9 +9,9 @@ import numpy as np
 from fairslate.core.arrays import Group
 from fairslate.core.scenario import Scenario
 from fairslate.core.votes import AGREE
-from fairslate.oracles.excerpts import Passage, passages, texts_of, within
+from fairslate.oracles.excerpts import Passage, Relevance, passages, within
 from fairslate.oracles.llm.request import estimate_tokens
-from fairslate.oracles.wording import Vocabulary, first_words
+from fairslate.oracles.wording import first_words
 
 _LINE_TOKENS = 10
 _CONSULTED = 30
@@ -42,7 +42,8 @@ class Briefer:
     """With `brief`, a person gets one text and no objections, which is all that a small model can follow."""
 
     def __init__(self, scenario: Scenario, words_each: int, brief: bool) -> None:
-        self.vocabulary = Vocabulary(texts_of(scenario))
+        self._relevance = Relevance(scenario)
+        self.vocabulary = self._relevance.vocabulary
         self._scenario, self._words_each, self._brief = scenario, words_each, brief
         self._agreed: dict[str, float] = {}
         if (votes := scenario.real_votes) is not None:
@@ -98,7 +99,7 @@ class Briefer:
             shared = typical.get(passage.text, usual) + 0.01
             agreed = self._agreed.get(passage.text)
             if agreed is None:
-                return shared
+                return shared * self._relevance.question_weight(passage.question)
             return shared * (_ASIDE * agreed if passage.kind == "disagreed" else 1 - agreed) ** 2
 
         return weight

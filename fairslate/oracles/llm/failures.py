@@ -77,7 +77,7 @@ def refused_parameter(error: BaseException, sent: Collection[str]) -> str | None
 
 def retry_after(error: BaseException) -> float | None:
     """Seconds that the server asked for, as a number or a date."""
-    value = getattr(getattr(error, "response", None), "headers", {}).get("retry-after")
+    value: str = getattr(getattr(error, "response", None), "headers", {}).get("retry-after", "")
     try:
         return max(0.0, float(value))
     except (TypeError, ValueError):

@@ -35,7 +35,9 @@ class Int8Linear(torch.nn.Module):
 
     def forward(self, inputs: Any) -> Any:
         rotated = _rotated(inputs)
-        scales = rotated.abs().amax(-1, keepdim=True).clamp_min_(1e-12)
+        scales = torch.maximum(rotated.amax(-1, keepdim=True), -rotated.amin(-1, keepdim=True)).clamp_min_(
+            1e-12
+        )
         outputs = torch.ops.quantized.linear_dynamic(rotated.div_(scales), self.packed, True).mul_(scales)
         return outputs if self.offset is None else outputs.add_(self.offset)
 

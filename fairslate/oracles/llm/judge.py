@@ -6,13 +6,13 @@ import numpy as np
 
 from fairslate.core.arrays import Flags, Floats
 from fairslate.core.scenario import Scenario
-from fairslate.oracles.excerpts import most_relevant, passages, texts_of
+from fairslate.oracles.excerpts import Relevance, passages
 from fairslate.oracles.llm.client import Client
 from fairslate.oracles.llm.estimate import Estimate
 from fairslate.oracles.llm.prompts import render
 from fairslate.oracles.llm.request import Reply, Request
 from fairslate.oracles.proxies import ProxyContext, Question
-from fairslate.oracles.wording import Vocabulary, first_words
+from fairslate.oracles.wording import first_words
 
 #: The chance of approval that each answer stands for, until real votes calibrate it.
 YES_NO = {"Yes": 0.95, "No": 0.05}
@@ -34,7 +34,7 @@ class ChatJudge:
         self.client = client
         self._scale = scale
         self._scenario = scenario
-        self._vocabulary = Vocabulary(texts_of(scenario))
+        self._relevance = Relevance(scenario)
 
     def request(self, question: Question) -> Request:
         persona, text = question.persona, first_words(question.statement.text, STATEMENT_WORDS)
@@ -46,7 +46,7 @@ class ChatJudge:
             topic=self._scenario.source.title,
             ratings=self._scenario.ratings,
             attributes=list(persona.attributes.items())[:_MOST_ATTRIBUTES],
-            passages=most_relevant(passages(persona), text, self._vocabulary, words),
+            passages=self._relevance.most_relevant(passages(persona), text, words),
             statement=text,
         )
         return Request(messages, max_tokens=_ANSWER_TOKENS, choices=tuple(self._scale), purpose="approval")

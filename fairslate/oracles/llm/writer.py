@@ -106,7 +106,7 @@ class ChatWriter:
         )
 
     def _statement_tokens(self) -> int:
-        return round(self.max_words * (1.25 if self._language.english else 3))
+        return round(self.max_words * (1.4 if self._language.english else 3))
 
     def _ask(
         self, parts: Sequence[Group], job_for: Callable[[Group], _Job], accept: Callable[[Reply], bool]

@@ -50,11 +50,15 @@ def gather(oracles: ModelOracles, procedure: Procedure) -> Gathered:
             advance(int(deliberation.running and deliberation.moderator.rounds[-1].seated))
     queries, one_shot = deliberation.moderator.queries, procedure.name == "one-shot"
     if not one_shot and procedure.fill:
-        # A process that covers everyone early may leave too few statements to fill the spare seats.
-        for _ in range(k):
-            if (pool := oracle.growing.pool).m >= k:
+        # A process that stops early may leave too few statements to fill the spare seats.
+        for _ in range(k if oracle.growing.pool.m else 0):
+            pool = oracle.growing.pool
+            slate_so_far = procedure.choose(pool, oracles.seed) if pool.m < 5 * k else None
+            if slate_so_far is None or len(slate_so_far.seats) == k:
                 break
-            queries.generate(np.arange(scenario.n), pool.statements)
+            served = pool.levels(pool.columns_of(slate_so_far.seats)) >= pool.approving
+            least_served = np.flatnonzero(served.sum(axis=0) == served.sum(axis=0).min())
+            queries.generate(least_served, slate_so_far.statements)
     if not oracle.growing.pool.m or (one_shot and not (deliberation.slate and deliberation.slate.seats)):
         raise ModelError("The model wrote no usable statement. Raise --max-words, or try another model.")
     slate = deliberation.slate if one_shot else None

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cache, partial
+from typing import Any
 
 from fairslate.core.errors import InputError
-from fairslate.core.names import choose
+from fairslate.core.names import choose, imported
 from fairslate.core.scenario import Scenario
 from fairslate.oracles.entailment import LOCAL_JUDGE, EntailmentJudge, EntailmentModel, entailment_says_same
 from fairslate.oracles.generative.repeats import SaysSame
@@ -13,7 +14,7 @@ from fairslate.oracles.llm.estimate import Unplugged
 from fairslate.oracles.llm.judge import chat_says_same, rating_proxy
 from fairslate.oracles.llm.settings import is_local
 from fairslate.oracles.proxies import PROXIES, Proxy, ProxyContext
-from fairslate.simulation.generation.settings import GenerationSettings, judge_settings
+from fairslate.simulation.generation.settings import SAVED_PROXIES, GenerationSettings, judge_settings
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,11 @@ def open_judge(
         says_same = partial(chat_says_same, settings.client_for(chat().backend, ledger))
     if options.proxy is None:
         return Judge(chat().name, rating_proxy(context), says_same)
-    chosen = choose("proxy", options.proxy, PROXIES)
+    chosen: Any
+    if isinstance(options.proxy, str) and options.proxy.startswith(SAVED_PROXIES):
+        chosen = partial(imported("fairslate.oracles.proxies.opinions.proxy:opinion_proxy"), options.proxy)
+    else:
+        chosen = choose("proxy", options.proxy, PROXIES)
     proxy = chosen if hasattr(chosen, "chances") and not isinstance(chosen, type) else chosen(context)
     name = options.proxy if isinstance(options.proxy, str) else type(proxy).__name__
     return Judge(

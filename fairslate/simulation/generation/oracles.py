@@ -9,7 +9,7 @@ from fairslate.core.errors import InputError
 from fairslate.core.pool import Pool
 from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
-from fairslate.oracles.excerpts import texts_of
+from fairslate.oracles.excerpts import Relevance, texts_of
 from fairslate.oracles.generative.calibration import Calibration, HeldOut, calibrate, hold_out
 from fairslate.oracles.generative.extrapolation import Extrapolator
 from fairslate.oracles.generative.growing_pool import GrowingPool
@@ -21,7 +21,6 @@ from fairslate.oracles.llm import Ledger, ModelSettings, connect
 from fairslate.oracles.llm.writer import ChatWriter
 from fairslate.oracles.pools import model_of, pool_of
 from fairslate.oracles.vote_model import VoteModel
-from fairslate.oracles.wording import Vocabulary
 from fairslate.simulation.generation.judges import Judge, open_judge
 from fairslate.simulation.generation.settings import GenerationSettings, Sizes
 
@@ -73,7 +72,7 @@ class ModelOracles:
 
     @cached_property
     def voted_on(self) -> Pool | None:
-        return self.vote_model and pool_of(self.scenario, self.vote_model.chances)
+        return pool_of(self.scenario, self.vote_model.chances) if self.vote_model else None
 
     @cached_property
     def oracle(self) -> ModelOracle:
@@ -84,19 +83,20 @@ class ModelOracles:
     def fresh_oracle(self, seed: int) -> ModelOracle:
         """An oracle that has written nothing yet. It shares the judge's calibration and the budget."""
         scenario, model, rng = self.scenario, self.vote_model, np.random.default_rng([seed, 2])
-        growing = GrowingPool(scenario, self.voted_on)
+        growing, relevance = GrowingPool(scenario, self.voted_on), Relevance(scenario)
         extrapolator = Extrapolator.of(model, scenario.m) if model and self.extrapolates else None
         return ModelOracle(
             scenario,
             self.writer,
             Panel(scenario, self.judge.proxy, self.calibration, extrapolator, self.panel_size, rng),
             growing,
-            Repeats(Vocabulary(texts_of(scenario)), self.judge.says_same),
+            relevance,
+            Repeats(relevance.vocabulary, self.judge.says_same),
             vote_positions(model) if model and extrapolator else word_positions(scenario),
             rng,
             candidates=self.sizes.candidates,
             own=0 if self.has_votes else OWN_STATEMENTS,
-            max_words=self.options.max_words,
+            max_words=self.sizes.max_words,
             thin=not self.options.ask_everyone,
         )
 
@@ -129,7 +129,7 @@ def model_oracles(
         connect(model, ledger),
         sample,
         prompt=sizes.prompt,
-        max_words=options.max_words,
+        max_words=sizes.max_words,
         context=sizes.context,
         seed=seed,
     )

@@ -18,9 +18,6 @@ from fairslate.oracles.generative.panel import Panel, Scored
 from fairslate.oracles.llm.writer import ChatWriter
 from fairslate.simulation.generation.oracles import ModelOracles
 
-#: The files that a run with a model may add to its folder.
-FILES = ("transcript.jsonl", "predictions.csv", "placed.csv")
-
 
 @dataclass(frozen=True)
 class Prediction:

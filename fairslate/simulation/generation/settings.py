@@ -9,10 +9,19 @@ from fairslate.core.names import unknown
 from fairslate.oracles.llm.settings import ModelSettings, check_model, is_local
 from fairslate.oracles.proxies import PROXIES
 
+#: Proxies whose names go on to give the folder of a trained model.
+SAVED_PROXIES = ("finetuned:", "hybrid:")
 PROMPTS = ("few-shot", "chain-of-thought", "plain")
 _LEAST = {"candidates": 1, "max_words": 5, "context": 50, "panel": 10, "people": 1, "held_out": 40}
-_HOSTED = {"prompt": "few-shot", "candidates": 6, "context": 4000, "panel": 120, "people": 200}
-_LOCAL = {"prompt": "plain", "candidates": 3, "context": 360, "panel": 60, "people": 100}
+_HOSTED = {
+    "prompt": "few-shot",
+    "candidates": 8,
+    "max_words": 50,
+    "context": 4000,
+    "panel": 160,
+    "people": 200,
+}
+_LOCAL = {"prompt": "plain", "candidates": 3, "max_words": 35, "context": 360, "panel": 60, "people": 100}
 
 
 @dataclass(frozen=True)
@@ -39,7 +48,7 @@ class GenerationSettings:
     proxy: Any = None
     prompt: str | None = None
     candidates: int | None = None
-    max_words: int = 50
+    max_words: int | None = None
     context: int | None = None
     panel: int | None = None
     people: int | None = None
@@ -56,7 +65,11 @@ class GenerationSettings:
                 )
         if self.prompt is not None and self.prompt not in PROMPTS:
             raise unknown("prompt", str(self.prompt), PROMPTS)
-        if isinstance(self.proxy, str) and self.proxy not in PROXIES:
+        if (
+            isinstance(self.proxy, str)
+            and self.proxy not in PROXIES
+            and not self.proxy.startswith(SAVED_PROXIES)
+        ):
             raise unknown("proxy", self.proxy, PROXIES)
         if not (isinstance(self.proxy, str | None) or callable(self.proxy) or hasattr(self.proxy, "chances")):
             raise InputError("A proxy is a name, an object with `chances`, or a function that makes one.")
@@ -74,6 +87,7 @@ class Sizes:
 
     prompt: str
     candidates: int
+    max_words: int
     context: int
     panel: int
     people: int

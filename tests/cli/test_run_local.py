@@ -1,0 +1,123 @@
+"""Real models: a real server, and in this process. They are too small for their opinions to be tested."""
+
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import fairslate
+from fairslate.core.errors import InputError, ModelError
+from fairslate.core.persona import Answer, Persona
+from fairslate.core.statement import Statement
+from fairslate.oracles.entailment import LOCAL_JUDGE, EntailmentJudge, EntailmentModel, entailment_says_same
+from fairslate.oracles.llm import Client, Message, ModelSettings, Request, connect
+from fairslate.oracles.proxies import Question
+
+pytestmark = pytest.mark.local
+
+TINY_WRITER = "HuggingFaceTB/SmolLM2-135M-Instruct"
+TINY_JUDGE = "cross-encoder/nli-MiniLM2-L6-H768"
+SURVEY = Path(fairslate.__file__).parent / "scenarios" / "bundled" / "survey"
+SMALL = ["-k", "2", "--people", "6", "--candidates", "2", "--context", "100", "--prompt", "plain", "--json"]
+
+
+def question(text, **options):
+    return Request((Message("user", text),), **{"max_tokens": 8, "partial_ok": True, **options})
+
+
+@pytest.fixture
+def served(tmp_path):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    program = [
+        Path(sys.executable).with_name("transformers"),
+        "serve",
+        "--host",
+        "127.0.0.1",
+        "--port",
+        str(port),
+    ]
+    with (
+        (tmp_path / "server.log").open("w") as log,
+        subprocess.Popen(program, stdout=log, stderr=log) as server,
+    ):
+        try:
+            for _ in range(3000):
+                assert server.poll() is None, (tmp_path / "server.log").read_text()
+                with socket.socket() as client:
+                    if client.connect_ex(("127.0.0.1", port)) == 0:
+                        break
+                time.sleep(0.2)
+            yield f"http://127.0.0.1:{port}/v1"
+        finally:
+            server.kill()
+
+
+def test_a_small_run_against_transformers_serve(cli, served):
+    model = ["--llm", f"openai:{TINY_WRITER}", "--base-url", served, "--concurrency", "1", "--timeout", "600"]
+    outcome = cli("run", SURVEY, *SMALL, *model, "--judge", f"entailment:{TINY_JUDGE}")
+    assert outcome.status == 0, outcome.err
+    assert outcome.json["generation"]["written"] > 0 and outcome.json["usage"]["output_tokens"] > 0
+    client = connect(ModelSettings(f"openai:{TINY_WRITER}", served, timeout=600, cache=False))
+    assert client.ask(question("Tell a long story.", max_tokens=5)).text
+    assert client.ledger.usage.output_tokens <= 6
+
+
+def test_a_small_run_in_this_process_and_again_from_the_cache(cli):
+    command = ["run", SURVEY, *SMALL, "--llm", f"local:{TINY_WRITER}", "--judge", f"entailment:{TINY_JUDGE}"]
+    first = cli(*command)
+    assert first.status == 0, first.err
+    assert first.json["generation"]["written"] > 0 and first.json["audit"]["bjr"]["holds"]
+    second = cli(*command).json
+    assert (second["usage"]["model_calls"], second["slate"]) == (0, first.json["slate"])
+
+
+@pytest.mark.parametrize("name", [TINY_WRITER, "google/flan-t5-small"])
+def test_a_batch_answers_as_single_calls_do(name):
+    backend = connect(ModelSettings(f"local:{name}", cache=False)).backend
+    requests = [
+        question("Name a colour.", temperature=0.7),
+        question("Please name one large city in the north of France."),
+        question("Is ice cold? Answer Yes or No.", choices=("Yes", "No")),
+        question("word " * 9000),
+    ]
+    together = Client(backend).ask_many(requests)
+    assert [reply.text for reply in together] == [Client(backend).ask(each).text for each in requests]
+    assert sum(together[2].probabilities) == pytest.approx(1) and together[3].missing == "too long"
+
+
+def test_the_default_judge_tells_sides_apart_and_its_shortcuts_change_little():
+    import torch
+    import transformers
+
+    client = Client(EntailmentModel(LOCAL_JUDGE))
+    judge = EntailmentJudge(client, fairslate.load(SURVEY))
+    views = ("Cars make the street dangerous, so ban them.", "Cars must stay, or my shop will close.")
+    statement = Statement("g", "The street should be closed to cars.")
+    questions = [Question(Persona("p", answers=(Answer("p", view),)), statement) for view in views]
+    chances = judge.chances(questions)
+    assert chances[0] > 0.5 > chances[1]
+    tokenizer = transformers.AutoTokenizer.from_pretrained(LOCAL_JUDGE)
+    plain = transformers.AutoModelForSequenceClassification.from_pretrained(LOCAL_JUDGE).float()
+    with torch.inference_mode():
+        exact = plain(
+            **tokenizer(views, [statement.text] * 2, padding=True, return_tensors="pt")
+        ).logits.softmax(1)
+    assert np.allclose([each.reply.probabilities for each in client.ledger.exchanges], exact, atol=0.1)
+    pairs = [
+        (statement.text, "Cars should not be allowed on the street."),
+        (statement.text, "The street should be open to cars."),
+    ]
+    assert entailment_says_same(client, pairs).tolist() == [True, False]
+
+
+def test_a_wrong_model_is_explained(tmp_path):
+    with pytest.raises(ModelError, match="could not be loaded"):
+        connect(ModelSettings(f"local:{tmp_path}", cache=False)).ask(question("Hello"))
+    with pytest.raises(InputError, match="not an entailment model"):
+        entailment_says_same(Client(EntailmentModel(TINY_WRITER)), [("a", "b")])
