@@ -56,9 +56,9 @@ def predict(
         A `PredictionResult`, or with `dry_run` an estimate of the calls and tokens.
 
     >>> import pandas as pd
-    >>> table = pd.DataFrame({"id": range(4), "Tea?": ["Yes"] * 4, "Coffee?": ["No", "No", "No", "Yes"]})
+    >>> table = pd.DataFrame({"id": range(4), "Do you like tea?": ["Yes", "Yes", "Yes", "No"]})
     >>> predict(table, "commonest").accuracy
-    0.875
+    0.75
     """
     check_counts(
         history=(history, 0),
@@ -70,7 +70,8 @@ def predict(
     given, methods = Options(options), _named(method)
     survey, asked = _with_asked(given.read(source, questions), ask)
     trainings = [training for training in map(training_of, methods.values()) if training]
-    seen = {id for training in trainings for id in training.seen(survey)}
+    # New questions have no score to spoil, so they may be put to the training people too.
+    seen = set() if asked else {id for training in trainings for id in training.seen(survey)}
     unseen = [person for person in survey.respondents if person.id not in seen]
     if not unseen:
         raise InputError("The fine-tuned model was trained on all these people. Predict for others.")
@@ -114,9 +115,7 @@ def _named(method: Any) -> dict[str, Any]:
     """The methods by the name to show for each."""
     methods: list[Any] = []
     for each in method if isinstance(method, list | tuple) else [method]:
-        # A folder's name may hold a comma, so only plain lists of names are split.
-        split = isinstance(each, str) and not os.path.isdir(each.rpartition("finetuned:")[2])  # noqa: PTH112
-        for part in [name.strip() for name in each.split(",")] if split else [each]:
+        for part in _listed(each) if isinstance(each, str) else [each]:
             methods += RECIPES if isinstance(part, str) and part == "prompting" else [part]
     named: dict[str, Any] = {}
     for each in methods:
@@ -129,6 +128,12 @@ def _named(method: Any) -> dict[str, Any]:
     if not named:
         raise InputError("Name at least one method, such as population.")
     return named
+
+
+def _listed(names: str) -> list[str]:
+    """Names with commas between them, unless this is one model whose folder has a comma in its name."""
+    folder = names.removeprefix("hybrid:").removeprefix("finetuned:")
+    return [names] if os.path.isdir(folder) else [name.strip() for name in names.split(",")]  # noqa: PTH112
 
 
 def _with_asked(survey: Survey, ask: Any) -> tuple[Survey, list[Question]]:

@@ -108,6 +108,7 @@ def test_a_model_learns_is_saved_and_is_used_only_on_other_people(tiny_model, tm
     assert scores["finetuned"].accuracy.estimate == 1 > scores["untuned"].accuracy.estimate
 
     later = predict(survey, f"finetuned:{out}", cache=False)
+    assert predict(survey, f"commonest,finetuned:{out}", cache=cache).people == 8
     trained = {row["participant"] for row in lines(out / "train.jsonl")}
     assert later.accuracy == 1 and later.people == 8
     assert trained.isdisjoint(trial.case.person for trial in later.trials)

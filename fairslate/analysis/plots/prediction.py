@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import FuncFormatter
 
 from fairslate.analysis.plots.style import GREY, axes_or_new, colour, literal, styled
 from fairslate.core.errors import InputError
@@ -44,7 +44,7 @@ def method_accuracy(result: PredictionResult, *, ax: Axes | None = None) -> Axes
                     )
         ax.set_yticks(range(len(scores)), [literal(score.method) for score in scores])
         ax.set_ylim(len(scores) - 0.5, -0.5)
-        ax.xaxis.set_major_formatter(PercentFormatter(1))
+        ax.xaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:.3g}%"))
         ax.set_xlabel("Hidden answers predicted correctly, with 95% interval")
         ax.grid(axis="x", color="#e4e6ea")
         ax.set_axisbelow(True)

@@ -49,7 +49,7 @@ def command(
     options: dict[str, Any],
     model: ModelSettings,
 ) -> None:
-    """Fine-tune a small language model to predict people's answers."""
+    """Train a small model to predict people's answers."""
     from fairslate.api.finetune import finetune
 
     with console.showing_progress():

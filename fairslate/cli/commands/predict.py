@@ -51,7 +51,7 @@ def command(
     options: dict[str, Any],
     model: ModelSettings,
 ) -> None:
-    """Predict people's answers from their personae, and score the predictions."""
+    """Predict people's answers from their personae."""
     from fairslate.api.predict import predict
 
     if out is not None:

@@ -61,7 +61,8 @@ def test_a_table_alone_gives_choices_and_says_what_it_left_out():
         {
             "Email": [f"p{n}@example.org" for n in range(24)],
             "weight": 1.5,
-            "Gender": ["F", "M"] * 12,
+            "Gender": ["f", "M", "F", "F"] * 6,
+            "Wave": "Spring",
             "More parks": ["Disagree", "Strongly agree", "agree", "Agree"] * 6,
             "Safety": [10, 2, -1, 1] * 6,
             "Transport": ["Car", "Bus", "Tram"] * 8,
@@ -75,7 +76,9 @@ def test_a_table_alone_gives_choices_and_says_what_it_left_out():
         "Transport": (("Bus", "Car", "Tram"), False),
     }
     assert survey.respondents[0].attributes == {"Gender": "F"}
-    assert all(name in " ".join(survey.notes) for name in ("Email", "weight", "Why?", "numbered by row"))
+    assert all(
+        name in " ".join(survey.notes) for name in ("Email", "Wave", "weight", "Why?", "numbered by row")
+    )
     options = ReadOptions(attribute_column=("Transport",), ignore_column=("Safety",))
     assert list(read_respondents(frame, None, options).questions) == ["More parks"]
 
@@ -130,6 +133,11 @@ def test_a_records_faults_are_placed(write, record, message):
     for source in (users, users.parent):
         with pytest.raises(InputError, match=message):
             read_respondents(source)
+
+
+def test_a_stray_word_among_numbers_is_pointed_out(write):
+    (note,) = read_respondents(write("people.csv", "id,Safety\n1,1\n2,2\n3,(1)\n")).notes
+    assert "line 4, column 'Safety': '(1)' is not a number" in note
 
 
 def test_upstreams_json_keeps_its_own_split(write):

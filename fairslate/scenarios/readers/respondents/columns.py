@@ -73,3 +73,9 @@ def inferred_entry(id: str, cells: Sequence[str], where: str) -> Entry | None:
     else:
         choices, ordered = sorted(spelled.values()), len(spelled) == 2
     return Entry(Question(id, id, tuple(choices), ordered=ordered), where)
+
+
+def stray_words(entry: Entry) -> list[str]:
+    """The choices that are not numbers, where most are."""
+    words = [choice for choice in entry.question.choices if parse_number(choice) is None]
+    return words if 2 * len(words) < len(entry.question.choices) else []

@@ -23,6 +23,8 @@ from fairslate.scenarios.readers.respondents.table import read_answers_table
 from fairslate.scenarios.readers.sources import Source, list_sources
 from fairslate.scenarios.readers.tables import is_frame
 
+# Weighted ballots can stand for millions of people in a few lines.
+MOST_PEOPLE = 400_000
 _TABLES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".jsonl", ".ndjson", ".json")
 _BALLOTS = (".yaml", ".yml", ".cat", ".pb")
 _WAVE_FILES = ("info.csv", "metadata.csv", "responses.csv")
@@ -51,6 +53,11 @@ def _from_votes(scenario: Scenario, questions: Any) -> Survey:
     if questions is not None:
         raise InputError(
             "--questions describes a table's columns, and votes need none. For new questions, use --ask."
+        )
+    if scenario.n > MOST_PEOPLE:
+        raise InputError(
+            f"Predictions take at most {MOST_PEOPLE:,} voters, and this input has {scenario.n:,}. "
+            "Give a sample of them."
         )
     return survey_of(scenario)
 

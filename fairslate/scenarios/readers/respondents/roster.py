@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from fairslate.core.errors import InputError
 from fairslate.core.questionnaire import Respondent, Survey
 from fairslate.core.text import counted
-from fairslate.scenarios.readers.respondents.questions import Entry
+from fairslate.scenarios.readers.respondents.questions import Entry, spelling
 from fairslate.scenarios.readers.tables import quoted
 
 
@@ -57,4 +58,18 @@ class Roster:
                 f"{counted(again, 'record')} of people seen in an earlier wave were joined to their first."
             )
         questions = {id: entry.question for id, entry in self.entries.items()}
-        return Survey(questions, tuple(self._people.values()), tuple(self.notes))
+        return Survey(questions, tuple(_spelled_alike(self._people.values())), tuple(self.notes))
+
+
+def _spelled_alike(people: Collection[Respondent]) -> Iterator[Respondent]:
+    """Give every attribute value its commonest spelling, so that `female` and `Female` are one group."""
+    counts = Counter(pair for person in people for pair in person.attributes.items())
+    usual = {
+        (name, spelling(value)): value
+        for name, value in sorted(counts, key=lambda pair: (counts[pair], pair))
+    }
+    for person in people:
+        yield replace(
+            person,
+            attributes={name: usual[name, spelling(value)] for name, value in person.attributes.items()},
+        )

@@ -20,6 +20,7 @@ from fairslate.scenarios.readers.respondents.columns import (
     inferred_entry,
     is_bookkeeping,
     is_code,
+    stray_words,
 )
 from fairslate.scenarios.readers.respondents.questions import Entry
 from fairslate.scenarios.readers.respondents.roster import Roster
@@ -106,8 +107,14 @@ def _sort_columns(
                     f"{place}: unknown question {quoted(name)}. Add it to the file of questions, "
                     "or name it with --attribute-column or --ignore-column."
                 )
-            elif (entry := inferred_entry(name, cells, place)) is None:
+            elif (entry := inferred_entry(name, cells, place)) is None or len(entry.question.choices) == 1:
                 other.append(column)
+                continue
+            elif stray := stray_words(entry):
+                roster.notes.append(
+                    f"{table.where(cells.index(stray[0]), column)}: {quoted(stray[0])} is not a "
+                    "number as the other answers are, and counts as a choice of its own."
+                )
         if entry is not None:
             if taken.setdefault(entry.question.id, column) != column:
                 raise InputError(
@@ -117,7 +124,7 @@ def _sort_columns(
             questions[column] = roster.entries[entry.question.id] = entry
     _note(roster, table, "Attributes", sorted(attributes))
     _note(roster, table, "Left out, as they may identify people", private)
-    _note(roster, table, f"Left out, as weights, empty, or with over {MOST_CHOICES} different answers", other)
+    _note(roster, table, f"Left out, as weights or without 2 to {MOST_CHOICES} different answers", other)
     if not listed and (codes := sum(is_code(entry.question.text) for entry in questions.values())):
         roster.notes.append(
             f"{counted(codes, 'question')} have only a code. "

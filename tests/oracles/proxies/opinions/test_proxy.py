@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import fairslate
 from fairslate.core.names import choose
 from fairslate.core.persona import Answer, Persona
 from fairslate.core.scenario import Scenario
@@ -11,6 +12,7 @@ from fairslate.oracles.proxies import PROXIES, ProxyContext, Question
 from fairslate.oracles.proxies.opinions.recipe import RECIPES
 from tests.opinion_surveys import obedient
 from tests.scripted_server import ScriptedServer
+from tests.scripted_town import is_approval, survey, town_model
 
 
 @pytest.fixture(scope="module")
@@ -49,3 +51,16 @@ def test_free_text_is_history_and_no_answer_is_missing(scenario):
         chances = proxy("choire", scenario, server).chances([Question(persona, scenario.statements[0])])
     assert np.isnan(chances[0])
     assert "What matters? → Buses come first." in server.calls[0].prompt
+
+
+def test_a_run_takes_choire_as_its_proxy():
+    def script(call):
+        if "You forecast survey answers" not in call.prompt:
+            return town_model(call)
+        return obedient(lambda prompt: "Answer: A" if len(prompt) % 2 else "Answer: C")(call)
+
+    with ScriptedServer(script) as server:
+        result = fairslate.run(survey(4), 2, proxy="choire", candidates=1, **vars(server.settings()))
+    assert len(result.to_json()["slate"]) == 2
+    assert any("in turn" in call.prompt for call in server.calls)
+    assert not any(is_approval(call) for call in server.calls)
