@@ -29,7 +29,7 @@ def command(
     *,
     reading: InputOptions,
 ) -> None:
-    """Write an input's approvals for abcvoting or PrefLib's tools."""
+    """Write approvals as an abcvoting or PrefLib file."""
     from fairslate.api.export import export
 
     if out.resolve() == source.resolve():

@@ -22,7 +22,7 @@ def command(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Download a public Polis conversation, into a folder of its name."""
+    """Download a public Polis conversation."""
     from fairslate.scenarios.fetch import COMMIT, CONVERSATIONS, REPOSITORY, fetch
 
     if name is None:

@@ -31,7 +31,7 @@ def command(
     *,
     reading: InputOptions,
 ) -> None:
-    """Show what was read from an input, what was left out, and why."""
+    """Show what was read, what was left out, and why."""
     from fairslate.scenarios.inspection import Inspection
 
     with console.showing_progress():

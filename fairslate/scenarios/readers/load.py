@@ -13,11 +13,12 @@ from fairslate.core.errors import InputError
 from fairslate.core.names import choose
 from fairslate.core.scenario import Scenario
 from fairslate.scenarios.readers.options import ReadOptions
-from fairslate.scenarios.readers.polis.files import export_files
+from fairslate.scenarios.readers.polis.files import ExportFiles, export_files
 from fairslate.scenarios.readers.polis.read import read_polis
 from fairslate.scenarios.readers.reading import Reading
 from fairslate.scenarios.readers.selection import select
 from fairslate.scenarios.readers.sources import Source, list_sources
+from fairslate.scenarios.readers.summary import described
 from fairslate.scenarios.readers.tables import TABLE_SUFFIXES, is_frame
 
 _HERE = "fairslate.scenarios.readers"
@@ -76,7 +77,9 @@ def _read_path(path: Path, options: ReadOptions) -> Reading:
     if callable(options.format):
         return Reading(options.format(path))
     if os.path.isdir(path) or _is_zip(path):  # noqa: PTH112 (Path.is_dir raises on an overlong name)
-        return _read_collection(path, options)
+        sources = list_sources(path, options.limits)
+        files = export_files(sources)
+        return described(_read_collection(path, sources, files, options), files, options.table)
     return _read_file(Source(path), options)
 
 
@@ -101,15 +104,12 @@ def _read_file(file: Source, options: ReadOptions) -> Reading:
     return _reader(kind)(file, options)
 
 
-def _read_collection(path: Path, options: ReadOptions) -> Reading:
-    sources = list_sources(path, options.limits)
-    files = export_files(sources)
+def _read_collection(path: Path, sources: list[Source], files: ExportFiles, options: ReadOptions) -> Reading:
     polis_votes = files.votes and re.search(rb"comment-id.*voter-id", files.votes.opening())
     if files.comments or files.matrix or polis_votes:
         return read_polis(files, str(path), options)
-    readable = [
-        s for s in sources if s.name.endswith((*TABLE_SUFFIXES, *_SUFFIXES)) and "readme" not in s.name
-    ]
+    readable = [s for s in sources if s.name.endswith((*TABLE_SUFFIXES, *_SUFFIXES))]
+    readable = [s for s in readable if s not in (files.summary, files.attribution) and "readme" not in s.name]
     parts = {match[1]: source for source in readable if (match := _SURVEY_PART.search(source.name))}
     if len(parts) == 2 == sum(bool(_SURVEY_PART.search(source.name)) for source in readable):
         from fairslate.scenarios.readers.shapes.read import read_survey_folder

@@ -48,7 +48,5 @@ class Log:
         for note in table.notes:
             self.note(note)
 
-    def source(
-        self, title: str, description: str = "", attribution: str = "", fictional: bool = False
-    ) -> Source:
-        return Source(title, description, attribution, fictional, 0, tuple(self.notes), dict(self.detected))
+    def source(self, title: str = "", description: str = "") -> Source:
+        return Source(title, description, notes=tuple(self.notes), detected=dict(self.detected))

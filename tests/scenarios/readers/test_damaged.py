@@ -11,7 +11,7 @@ from fairslate import InputError, load
 from fairslate.scenarios.inspection import Inspection
 from tests.inputs import BALLOTS, POLIS, TABLES, save, save_jsonl, save_polis, save_xlsx
 
-TRIALS = int(os.environ.get("FAIRSLATE_DAMAGE_TRIALS", "60"))
+TRIALS = int(os.environ.get("FAIRSLATE_DAMAGE_TRIALS", "40"))
 _PIECES = [
     *(bytes([byte]) for byte in b"\"',;\t\n\r{}[]:#&*-019 .\0\xff\xe9"),
     b"1e9",

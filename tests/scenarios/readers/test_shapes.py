@@ -342,6 +342,12 @@ def test_a_folder_joins_ratings_and_answers_by_participant(tmp_path):
     assert load(tmp_path, min_votes=0).persona(4).answers[0].text == "Late idea."
 
 
+def test_a_summary_beside_a_survey_gives_its_title(tmp_path):
+    save(tmp_path / "responses.csv", TABLES["text"])
+    save(tmp_path / "summary.csv", [["topic", "Quay Street"], ["fictional", "true"]])
+    assert (load(tmp_path).source.title, load(tmp_path).source.fictional) == ("Quay Street", True)
+
+
 def test_a_frame_of_booleans_with_a_labelled_index():
     scenario = load(
         pd.DataFrame([[True, False], [False, None]], index=["a", "b"], columns=["x", "y"]), min_votes=1

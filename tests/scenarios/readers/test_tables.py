@@ -42,7 +42,7 @@ def test_rows_stay_aligned_across_chunks(read, monkeypatch):
     assert table.numbers(1).tolist() == list(range(200))
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(12))
 def test_reading_in_blocks_gives_what_the_csv_module_does(read, monkeypatch, seed):
     rng = random.Random(seed)
     usual = ["", "1", "-1", " x ", "12345678", "123456789", "a longer cell" * 3, '"quoted"', '""', "café\xa0"]

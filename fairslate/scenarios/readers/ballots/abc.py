@@ -10,7 +10,7 @@ import yaml
 from fairslate.core.errors import InputError
 from fairslate.core.statement import Statement
 from fairslate.core.text import one_line
-from fairslate.scenarios.readers.ballots.annotations import annotated, annotated_notes, annotations
+from fairslate.scenarios.readers.ballots.annotations import annotated, annotated_notes, annotation_lines
 from fairslate.scenarios.readers.ballots.bounded_yaml import Items, read_yaml
 from fairslate.scenarios.readers.ballots.election import Election, ballot_text, whole_number
 from fairslate.scenarios.readers.options import ReadOptions
@@ -27,8 +27,10 @@ def read_abc(file: Source, options: ReadOptions) -> Reading:
     text, log = ballot_text(file, "abcvoting", options)
     document = read_yaml(text, name, options.limits)
     spelled = {header_key(key): key for key in _KEYS}
-    fields = (
-        {spelled.get(header_key(k), k): v for k, v in document.items()} if isinstance(document, dict) else {}
+    fields: dict[str, Any] = (
+        {spelled.get(header_key(k), str(k)): v for k, v in document.items()}
+        if isinstance(document, dict)
+        else {}
     )
     if not isinstance(fields.get("profile"), Items):
         raise InputError(f"{name} has no `profile`, the list of ballots, as in profile: [[0, 2], [1]].")
@@ -59,7 +61,7 @@ def read_abc(file: Source, options: ReadOptions) -> Reading:
 
 def abc_text(election: Election, title: str, note: str = "", k: int | None = None) -> str:
     """The election as abcvoting reads it."""
-    lines = annotations(election.candidates, 0, note)
+    lines = annotation_lines(election.candidates, 0, note)
     lines.append(yaml.safe_dump({"description": one_line(title)}, allow_unicode=True, width=10**6).rstrip())
     lines.append(f"num_cand: {len(election.candidates)}")
     if k is not None:

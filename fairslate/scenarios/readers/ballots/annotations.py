@@ -19,7 +19,7 @@ _STATEMENT = re.compile(r"^# FAIRSLATE STATEMENT (\d{1,9}): (.*)$", re.MULTILINE
 _NOTE = re.compile(r"^# FAIRSLATE NOTE: (.*)$", re.MULTILINE)
 
 
-def annotations(statements: Sequence[Statement], first: int, note: str = "") -> list[str]:
+def annotation_lines(statements: Sequence[Statement], first: int, note: str = "") -> list[str]:
     """The lines for statements that the file numbers from ``first``."""
     lines = [f"# FAIRSLATE FORMAT: {FORMAT}", *([f"# FAIRSLATE NOTE: {note}"] if note else [])]
     for number, statement in enumerate(statements, start=first):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from fairslate.core.errors import InputError
 from fairslate.core.statement import Statement
 from fairslate.core.text import one_line
-from fairslate.scenarios.readers.ballots.annotations import annotated, annotated_notes, annotations
+from fairslate.scenarios.readers.ballots.annotations import annotated, annotated_notes, annotation_lines
 from fairslate.scenarios.readers.ballots.election import Election, ballot_text, check_count, whole_number
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.reading import Reading
@@ -92,7 +92,7 @@ def cat_text(election: Election, title: str, note: str, file_name: str) -> str:
     }
     for number, statement in enumerate(election.candidates, start=1):
         header[f"ALTERNATIVE NAME {number}"] = one_line(statement.text or statement.id)
-    lines = [f"# {label}: {value}" for label, value in header.items()] + annotations(
+    lines = [f"# {label}: {value}" for label, value in header.items()] + annotation_lines(
         election.candidates, 1, note
     )
     for ballot, weight in zip(election.ballots, election.weights, strict=True):

@@ -1,9 +1,9 @@
-"""The statements of a Polis export, and its topic."""
+"""The statements of a Polis export."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,17 +13,13 @@ from fairslate.core.statement import Statement
 from fairslate.core.text import counted
 from fairslate.scenarios.readers.limits import Limits
 from fairslate.scenarios.readers.reading import Log
-from fairslate.scenarios.readers.sources import Source
 from fairslate.scenarios.readers.tables import (
     Table,
-    TableOptions,
-    header_key,
     is_missing,
     parse_flag,
     parse_number,
     plain_id,
     quoted,
-    read_table,
 )
 
 STATEMENT_ID = ("comment-id", "tid", "statement-id")
@@ -40,13 +36,6 @@ class Comments:
     meta: frozenset[str]
     totals: NDArray[np.float64] | None
     """Agrees and disagrees as exported, a row a statement. They count repeated votes."""
-
-
-@dataclass(frozen=True)
-class Summary:
-    topic: str = ""
-    description: str = ""
-    fictional: bool = False
 
 
 def by_number(ids: Iterable[str]) -> list[str]:
@@ -81,25 +70,6 @@ def read_comments(table: Table, limits: Limits, log: Log) -> Comments:
         rejected=frozenset(ids[row] for row in np.flatnonzero(moderation < 0)),
         meta=frozenset(ids[row] for row in np.flatnonzero(meta)),
         totals=_totals(table),
-    )
-
-
-def read_summary(source: Source | None, options: TableOptions, log: Log) -> Summary:
-    """The topic. A summary that cannot be read costs only the title, so it is a note and not an error."""
-    if source is None:
-        return Summary()
-    try:
-        table = read_table(source, replace(options, header_row=None, sheet=None), headerless=True)
-    except InputError:
-        table = None
-    if table is None or len(table.header) < 2:
-        log.note(f"{source.name} could not be read, so the conversation's topic is not known.")
-        return Summary()
-    values = dict(zip(map(header_key, table.texts(0)), table.texts(1), strict=True))
-    return Summary(
-        values.get("topic", ""),
-        values.get("conversationdescription", ""),
-        bool(parse_flag(values.get("fictional", ""))),
     )
 
 

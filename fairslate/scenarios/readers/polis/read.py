@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from fairslate.core.errors import InputError
 from fairslate.core.scenario import Scenario
-from fairslate.core.text import one_line
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.polis import signs
 from fairslate.scenarios.readers.polis.comments import (
@@ -15,7 +14,6 @@ from fairslate.scenarios.readers.polis.comments import (
     Comments,
     by_number,
     read_comments,
-    read_summary,
 )
 from fairslate.scenarios.readers.polis.files import ExportFiles
 from fairslate.scenarios.readers.polis.votes import Cast, read_vote_list, read_vote_matrix
@@ -48,10 +46,7 @@ def read_polis(files: ExportFiles, name: str, options: ReadOptions) -> Reading:
         scenario = Scenario(tuple(by_number(authors)), comments.statements)
     else:
         scenario = Scenario(tuple(cast.participants), comments.statements, votes=cast.votes)
-    summary = read_summary(files.summary, options.table, log)
-    credit = one_line(files.attribution.opening().decode(errors="replace"), 600) if files.attribution else ""
-    source = log.source(summary.topic, summary.description, credit, summary.fictional)
-    return Reading(replace(scenario, source=source), comments.rejected, comments.meta)
+    return Reading(replace(scenario, source=log.source("")), comments.rejected, comments.meta)
 
 
 def _read_cast(files: ExportFiles, comments: Comments, options: ReadOptions, log: Log) -> Cast | None:

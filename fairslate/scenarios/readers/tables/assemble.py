@@ -91,7 +91,7 @@ def _header(
 
 def _tidy(table: Table, notes: list[str]) -> Table:
     """Drop blank rows, repeats of the header, closing totals, and columns with neither a name nor a value."""
-    keep = table.cells.any(axis=1)
+    keep = table.cells.max(axis=1) > 0
     repeats = np.flatnonzero(keep) if len(table.header) > 1 else np.empty(0, dtype=np.intp)
     for column, name in enumerate(table.header):
         if not len(repeats):
@@ -102,7 +102,8 @@ def _tidy(table: Table, notes: list[str]) -> Table:
         notes.append(f"{table.file_name}: skipped {counted(len(repeats), 'repeat')} of the header row.")
     for row in np.flatnonzero(keep)[-3:][::-1] if len(table.header) > 1 and table.header_line else ():
         label = next(filter(None, table.words[table.cells[row]].tolist()))
-        if header_key(label) not in _TOTALS or label in table.words[table.cells[: max(0, row - 3)][-50:]]:
+        closes = header_key(label) in _TOTALS or label == "```"  # A table pasted from a chat ends in a fence.
+        if not closes or label in table.words[table.cells[: max(0, row - 3)][-50:]]:
             break
         keep[row] = False
         notes.append(

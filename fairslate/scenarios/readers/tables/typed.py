@@ -35,7 +35,7 @@ def read_json_lines(
 ) -> Table:
     """A row an object and a column a key. Nested values stay as JSON text."""
     columns: dict[str, int] = {}
-    rows = []
+    rows: list[tuple[int, tuple[str, ...]]] = []
     for line, record in json_records(text, name):
         for key in record:
             columns.setdefault(key, len(columns))

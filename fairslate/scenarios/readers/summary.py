@@ -1,0 +1,40 @@
+"""The files that describe a folder's data: Polis's ``summary.csv``, and the credit that ``fetch`` saves."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from fairslate.core.errors import InputError
+from fairslate.core.text import one_line
+from fairslate.scenarios.readers.polis.files import ExportFiles
+from fairslate.scenarios.readers.reading import Reading
+from fairslate.scenarios.readers.sources import Source
+from fairslate.scenarios.readers.tables import TableOptions, header_key, parse_flag, read_table
+
+
+def described(reading: Reading, files: ExportFiles, options: TableOptions) -> Reading:
+    """The reading with its topic and credit. An unreadable summary costs only the title, so it is a note."""
+    source = reading.scenario.source
+    if files.attribution:
+        source = replace(
+            source, attribution=one_line(files.attribution.opening().decode(errors="replace"), 600)
+        )
+    if files.summary and (values := _pairs(files.summary, options)):
+        source = replace(
+            source,
+            title=values.get("topic", source.title),
+            description=values.get("conversationdescription", values.get("description", source.description)),
+            fictional=bool(parse_flag(values.get("fictional", ""))),
+        )
+    elif files.summary:
+        note = f"{files.summary.name} could not be read, so the topic is not known."
+        source = replace(source, notes=(*source.notes, note))
+    return replace(reading, scenario=replace(reading.scenario, source=source))
+
+
+def _pairs(file: Source, options: TableOptions) -> dict[str, str]:
+    try:
+        table = read_table(file, replace(options, header_row=None, sheet=None), headerless=True)
+    except InputError:
+        return {}
+    return dict(zip(map(header_key, table.texts(0)), table.texts(1), strict=True)) if table.header[1:] else {}
