@@ -30,6 +30,8 @@ SHORT_WORDS = 35
 REST_WEIGHT = 0.3
 _FEWEST_OPENING_WORDS = 10
 _HARDLY = 0.1
+#: Chances below this tell nothing about which way a neutral pair leans.
+_NOISE = 0.01
 _BARE_ANSWER_WORDS = 8
 
 
@@ -131,8 +133,8 @@ def hypotheses(statement: str) -> list[str]:
 
 def approval_of(entails: Floats, neutral: Floats, contradicts: Floats) -> Floats:
     """Most pairs are neutral, but still lean one way. A neutral pair with no lean does not approve."""
-    lean = np.sqrt(entails + 1e-9) / (np.sqrt(entails + 1e-9) + np.sqrt(contradicts + 1e-9))
-    return lean * (1 - 0.1 * neutral)
+    support, opposition = np.sqrt(entails + _NOISE), np.sqrt(contradicts + _NOISE)
+    return support / (support + opposition) * (1 - 0.1 * neutral)
 
 
 def entailment_says_same(client: Client, pairs: Sequence[tuple[str, str]]) -> Flags:

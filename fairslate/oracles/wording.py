@@ -9,10 +9,10 @@ from fairslate.oracles.terms import terms
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|[^\s{_UNSPACED}]+")
-_BREAK = re.compile(r"(?<=[。！？])(?![」』”）])\s*|(?:(?<=[.!?؟।])|(?<=[.!?][\"”’)]))\s+|\s*\n\s*")
+_BREAK = re.compile(r"(?<=[。！？．])(?![」』”）])\s*|(?:(?<=[.!?؟।])|(?<=[.!?][\"”’)]))\s+|\s*\n\s*")
 _ABBREVIATION = re.compile(r"(?:\b(?:[A-Za-z]|Mr|Mrs|Ms|Dr|St|Rd|Ave|vs|bzw|Nr)|^\d+)\.$")
 _BULLET = re.compile(r"^(?:[-*•–]|\d+[.)])\s+")
-_END = re.compile(r"[.!?。！？؟।][\"”’)」』）]*$|[\u0e00-\u0eff]$")
+_END = re.compile(r"[.!?。！？．؟।][\"”’)」』）]*$|[\u0e00-\u0eff]$")
 
 
 def word_count(text: str) -> int:

@@ -70,7 +70,7 @@ def _trials(oracles: ModelOracles, settings: Settings, seed: int) -> Iterator[di
         inputs = list(dict.fromkeys(each for persona in personae for each in _input_of(persona, rng)))
         if inputs and (drafts := oracles.writer.write([group])):
             written, *theirs = _approvers(
-                oracles, [Statement("", drafts[0].text, "generated"), *inputs], personae
+                oracles, [Statement(f"g{size}-{repeat}", drafts[0].text, "generated"), *inputs], personae
             )
             yield {
                 "size": size,

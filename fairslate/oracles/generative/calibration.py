@@ -64,29 +64,31 @@ class HeldOut:
     rest: Scenario
 
 
-def hold_out(scenario: Scenario, size: int, rng: np.random.Generator) -> HeldOut:
-    """Random real votes, at most half of them. Authors' votes on their own statements are too easy."""
+def hold_out(
+    scenario: Scenario, size: int, rng: np.random.Generator, whole_statements: bool = False
+) -> HeldOut:
+    """Random real votes, at most half of them. Each persona lacks only the vote in question.
+
+    A proxy that learns from other people's votes will have none on a new statement. For such a proxy,
+    `whole_statements` takes the questions from a quarter of the statements, and hides all their votes.
+    """
     votes = scenario.real_votes
     if votes is None:
         return HeldOut([], np.zeros(0, np.bool_), scenario)
-    drawn = rng.choice(len(votes), min(2 * size, len(votes) // 2), replace=False).tolist()
-    fair = [
-        e
-        for e in drawn
-        if scenario.statements[votes.statement[e]].author != scenario.participants[votes.participant[e]]
-    ]
-    return held_out_at(scenario, np.array(fair[:size], np.intp))
-
-
-def held_out_at(scenario: Scenario, entries: Integers) -> HeldOut:
-    """The questions for these entries of the real votes. Each persona lacks only the vote in question."""
-    votes = scenario.real_votes
-    assert votes is not None
-    questions = []
-    for entry in entries.tolist():
-        statement = scenario.statements[votes.statement[entry]]
-        questions.append(blind_question(scenario.persona(int(votes.participant[entry])), statement))
-    return HeldOut(questions, votes.value[entries] == AGREE, without_votes(scenario, entries))
+    if whole_statements:
+        hidden = np.flatnonzero(np.isin(votes.statement, rng.permutation(votes.m)[: (votes.m + 3) // 4]))
+    else:
+        hidden = np.arange(len(votes))
+    questions, entries = list[Question](), []
+    for entry in rng.choice(hidden, min(2 * size, len(votes) // 2, len(hidden)), replace=False).tolist():
+        person, statement = int(votes.participant[entry]), scenario.statements[votes.statement[entry]]
+        # Authors' votes on their own statements are too easy.
+        if statement.author != scenario.participants[person] and len(entries) < size:
+            questions.append(blind_question(scenario.persona(person), statement))
+            entries.append(entry)
+    asked = np.array(entries, np.intp)
+    rest = without_votes(scenario, hidden if whole_statements else asked)
+    return HeldOut(questions, votes.value[asked] == AGREE, rest)
 
 
 def without_votes(scenario: Scenario, entries: Integers) -> Scenario:

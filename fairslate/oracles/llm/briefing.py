@@ -71,7 +71,9 @@ class Briefer:
                 [p for p in ranked if p.kind != "passed"], topic, self.vocabulary, self._words_each
             )
             keys = [(self._question(p), p.kind, p.text) for p in chosen]
-            keys += [("", "wrote", p.reason) for p in chosen if p.reason]
+            keys += [
+                (f"Your view of: {first_words(p.text, 25)}", "wrote", p.reason) for p in chosen if p.reason
+            ]
             questions = {key[0] for key in keys} - {key[0] for key in shown}
             tokens -= sum(2 if key in shown else _LINE_TOKENS + estimate_tokens(key[2]) for key in keys)
             tokens -= sum(map(estimate_tokens, questions))

@@ -88,7 +88,9 @@ class Client:
             forms = [request, self._roomier(request), self._roomier(self._roomier(request))]
             self.cache.forget(call_key(self.backend.identity, f, n) for f in forms for n in range(ATTEMPTS))
         causes = Counter(cause for _, cause in self._missing)
-        advice = "Lower --context" if "too long" in causes else "Check the model, or try another"
+        advice = (
+            "Use a model with a longer context" if "too long" in causes else "Check the model, or try another"
+        )
         raise ModelError(
             f"{self.name} gave no usable answer to {len(self._missing):,} of {total:,} questions "
             f"({', '.join(f'{count:,} {cause}' for cause, count in causes.most_common())}), "

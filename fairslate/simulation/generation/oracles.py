@@ -133,6 +133,7 @@ def model_oracles(
         context=sizes.context,
         seed=seed,
     )
-    held_out = hold_out(sample, options.held_out, rng)
+    learns = options.proxy not in (None, "rating", "yes-no") and not hasattr(options.proxy, "chances")
+    held_out = hold_out(sample, options.held_out, rng, whole_statements=learns)
     judge = open_judge(held_out.rest, model, options, ledger, seed)
     return ModelOracles(scenario, sample, options, sizes, writer, judge, held_out, ledger, seed)

@@ -71,6 +71,13 @@ def test_a_held_out_vote_reaches_neither_the_persona_nor_the_scenario():
         assert question.statement not in [each.statement for each in seen]
 
 
+def test_a_proxy_that_learns_from_others_is_tested_on_statements_with_no_votes():
+    held = hold_out(poll(60), 50, np.random.default_rng(0), whole_statements=True)
+    left = held.rest.votes.per_statement()
+    assert len(held.questions) == 50 and np.count_nonzero(left) == 11
+    assert not any(left[held.rest.columns[each.statement.id]] for each in held.questions)
+
+
 def test_halving_finds_the_best_with_few_questions_and_none_twice():
     proxy = Scripted(lambda who, name: float((who * 37 + int(name) * 11) % 100 < (90 if name == "5" else 40)))
     panel, candidates = panel_of(proxy), [Statement(str(j)) for j in range(8)]
