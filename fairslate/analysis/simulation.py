@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from fairslate.analysis.plots.rounds import over_seeds, swept
+from fairslate.analysis.over_seeds import over_seeds, swept
 from fairslate.core.files import staged_folder, write_csv, write_json, write_text
 from fairslate.core.text import counted
 from fairslate.oracles.llm import Ledger
@@ -42,11 +42,8 @@ class Simulation:
 
     def summary(self, *measures: str) -> pd.DataFrame:
         """For each swept setting and measure, the last round's mean over seeds and its 95% interval."""
-        settings, final = swept(self.rows), self.final
-        names = measures or [name for name in self.design.report.measures if name in final]
-        tables = [over_seeds(final, settings, name).assign(measure=name) for name in names]
-        columns = [*settings, "measure", "mean", "low", "high", "runs"]
-        return pd.concat(tables, ignore_index=True)[columns] if tables else pd.DataFrame(columns=columns)
+        names = measures or [name for name in self.design.report.measures if name in self.rows]
+        return over_seeds(self.final, swept(self.rows), names)
 
     def table(self) -> tuple[list[str], list[list[str]]]:
         """The summary for reading: a header, and a row for each combination of settings."""
@@ -62,6 +59,9 @@ class Simulation:
             [*map(str, key), *(cells.get((*key, name), "–") for name in measures)] for key in combinations
         ]
         return [*settings, *map(described, measures)], rows
+
+    def design_json(self) -> dict[str, Any]:
+        return _plain(as_tables(self.design))
 
     def to_json(self) -> dict[str, Any]:
         first = list(self.rows.columns).index("round")
@@ -81,7 +81,7 @@ class Simulation:
             "question": self.design.question,
             "quick": self.quick,
             "runs": len(self.final),
-            "design": _plain(as_tables(self.design)),
+            "design": self.design_json(),
             "results": list(results.values()),
             "failures": list(self.failures),
             "usage": self.ledger and asdict(self.ledger.usage),

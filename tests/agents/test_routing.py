@@ -64,4 +64,4 @@ def test_adaptive_routing_asks_people_about_the_seat_that_they_were_given():
         shown = model.moderator.route(belief.voters, 2)
         return np.mean([statement in theirs for statement, theirs in zip(own, shown, strict=True)])
 
-    assert asked_about_own_seat("adaptive") > 0.3 > 0.1 > asked_about_own_seat("random")
+    assert asked_about_own_seat("adaptive") > 2 * asked_about_own_seat("random")

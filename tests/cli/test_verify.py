@@ -229,4 +229,5 @@ def test_a_real_run_writes_a_ballot_that_verify_reads(cli, tmp_path):
     ]
     assert checked.n > 100
     assert max(map(abs, checked.gaps.values())) < 0.15
-    assert "write-in" not in {each.role for each in checked.statements}
+    too_new = {each.statement.text for each in fairslate.load(town()).set_aside if each.reason == "too-new"}
+    assert {each.text for each in checked.statements if each.role == "write-in"} == too_new

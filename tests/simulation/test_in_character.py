@@ -30,9 +30,9 @@ def contrary(call):
     return "No" if re.search("I want (.*?) parking", persona)[1] in statement else "Yes"
 
 
-def simulated(script):
+def simulated(script, settings=None):
     with ScriptedServer(script) as server:
-        return fairslate.simulate(DESIGN, llm=server.settings()), server.calls
+        return fairslate.simulate(DESIGN, settings, llm=server.settings()), server.calls
 
 
 def test_the_model_words_the_statements_and_casts_the_votes_from_growing_personae():
@@ -53,16 +53,12 @@ def test_the_model_words_the_statements_and_casts_the_votes_from_growing_persona
 
 
 def test_a_missing_answer_is_no_vote():
-    first = []
-
     def forgetful(call):
-        if "Statement:" in call.last and not first:
-            first.append(call.last)
-        return "" if call.last in first else contrary(call)
+        return "" if "Wrote: <text>The town" in call.last else contrary(call)
 
-    whole, holed = simulated(contrary)[0], simulated(forgetful)[0]
-    assert holed.rows["votes"][0] < whole.rows["votes"][0]
-    assert holed.rows["sincere"][0] == 0
+    result = simulated(forgetful, {"rounds": 1, "population.n": 20})[0]
+    # Only the round's one author went unanswered.
+    assert (result.rows["votes"][0], result.rows["sincere"][0]) == (2 * 19, 0)
 
 
 def test_a_dry_run_brackets_the_real_calls_and_a_budget_stops_the_run(cli, tmp_path):

@@ -1,6 +1,5 @@
 """Curves from a simulation's rows: means over seeds, with 95% intervals."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,29 +7,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from fairslate.analysis.experiments.intervals import means, rates
+from fairslate.analysis.over_seeds import VERDICTS, over_seeds, swept
 from fairslate.analysis.plots.style import GREY, axes_or_new, colour, literal, styled
-from fairslate.core.names import unknown
 from fairslate.simulation.measures import described, is_share
 
-_VERDICTS = ("jr", "ejr_plus", "rejected")
-
-
-def swept(rows: pd.DataFrame) -> list[str]:
-    """The settings that were swept, which are the columns before `seed`."""
-    return list(rows.columns[: list(rows.columns).index("seed")])
-
-
-def over_seeds(rows: pd.DataFrame, by: Sequence[str], measure: str) -> pd.DataFrame:
-    """`mean`, `low`, `high` and `runs` for each group. Intervals stay within what the measure can be."""
-    for name in (*by, measure):
-        if name not in rows:
-            raise unknown("column", name, map(str, rows.columns))
-    table = (rates if measure.endswith(_VERDICTS) else means)(rows.assign(_all=0), [*by] or ["_all"], measure)
-    lowest = -1 if measure.endswith("lift") else 0
-    table[["low", "high"]] = table[["low", "high"]].clip(lowest, 1 if is_share(measure) else None)
-    table.loc[table["runs"] < 2, ["low", "high"]] = np.nan
-    return table
+_MARKERS = "os^Dv<>"
 
 
 def by_round(
@@ -74,16 +55,20 @@ def _curves(ax: Axes, rows: pd.DataFrame, x: str, lines: list[str], measure: str
         views[f"believed_{measure}"] = "--"
     values = list(dict.fromkeys(rows[x])) if x in rows else []
     numeric = all(isinstance(value, int | float) and not isinstance(value, bool) for value in values)
-    groups = list(rows.groupby(lines, sort=False)) if lines else [((), rows)]
+    summary = over_seeds(rows, [*lines, x], list(views))
+    groups = list(summary.groupby(lines, sort=False)) if lines else [((), summary)]
     for index, (key, group) in enumerate(groups):
         for column, style in views.items():
-            table, solid = over_seeds(group, [x], column), style == "-"
+            table, solid = group[group["measure"] == column], style == "-"
             label = literal(", ".join(map(str, key))) if lines else "true" if len(views) > 1 else None
             look: dict[str, Any] = {"color": colour(index), "label": label if solid else None}
             if numeric:
                 table = table.sort_values(x)
-                marker = "o" if solid and len(values) <= 12 else None
-                ax.plot(table[x], table["mean"], style, marker=marker, markersize=4, **look)
+                # Hollow marks of different shapes keep lines that coincide apart.
+                marker = _MARKERS[index % len(_MARKERS)] if solid and len(values) <= 12 else None
+                ax.plot(
+                    table[x], table["mean"], style, marker=marker, markersize=5.5, fillstyle="none", **look
+                )
                 if solid:
                     ax.fill_between(
                         table[x], table["low"], table["high"], color=colour(index), alpha=0.13, lw=0
@@ -106,7 +91,7 @@ def _finish(ax: Axes, measure: str, legend_title: str) -> None:
     ax.set_title(literal(described(measure)), loc="left")
     if is_share(measure):
         low, high = ax.get_ylim()
-        if measure.endswith(_VERDICTS):
+        if measure.endswith(VERDICTS):
             ax.set_ylim(-0.04, 1.04)
         elif high - low < 0.1:
             ax.set_ylim(min(low, min(high, 1) - 0.1), min(high + 0.01, 1.005))
@@ -128,11 +113,14 @@ def seats_against_share(result: Any, k: int | None = None, *, ax: Axes | None = 
     camps = [
         name.removeprefix("share.") for name in rows.dropna(axis=1, how="all") if name.startswith("share.")
     ]
+    summary = over_seeds(
+        rows, ["round"], [f"{view}seats.{camp}" for camp in camps for view in ("", "believed_")]
+    )
     with styled():
         for index, camp in enumerate(camps):
             share = rows[f"share.{camp}"].mean()
             for prefix, style in (("", "-"), ("believed_", "--")):
-                table = over_seeds(rows, ["round"], f"{prefix}seats.{camp}")
+                table = summary[summary["measure"] == f"{prefix}seats.{camp}"]
                 label = None if prefix else literal(f"{camp} ({share:.0%})")
                 ax.plot(
                     table["round"],

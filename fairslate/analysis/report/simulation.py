@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fairslate.analysis.left_out import uncovered_graph
-from fairslate.analysis.plots.rounds import by_round, by_setting, seats_against_share, swept
+from fairslate.analysis.over_seeds import swept
+from fairslate.analysis.plots.rounds import by_round, by_setting, seats_against_share
 from fairslate.analysis.plots.society import social_network, uncovered_people
 from fairslate.analysis.plots.style import FORMATS, colour, new_figure, save_figure, styled
 from fairslate.analysis.report.page import render
@@ -78,7 +79,7 @@ def simulation_page(result: "Simulation", figures: Path) -> str:
         slate=[_said(model, seat) for seat in model.seats],
         fallback=[_said(model, seat) for seat in model.last_word.seats] if model.last_word else [],
         replay=_replay(model),
-        settings=_flat(result.to_json()["design"]),
+        settings=_flat(result.design_json()),
     )
 
 
@@ -87,6 +88,7 @@ def _draw(sheet: _Sheet, folder: Path, formats: tuple[str, ...]) -> str:
     down = -(-len(sheet.panels) // across)
     with styled():
         figure = new_figure(7.6 if across == 2 else 6.4, sheet.height * down)
+        figure.set_layout_engine("constrained", hspace=0.07)
         for place, draw in enumerate(sheet.panels, 1):
             draw(ax=figure.add_subplot(down, across, place))
     return save_figure(figure, folder / f"simulation-{sheet.name}", formats)
