@@ -8,9 +8,9 @@ from typing import Any
 
 import networkx as nx
 
-from fairslate.analysis.comparison import plots
 from fairslate.analysis.comparison.group import GroupPreferences
 from fairslate.analysis.comparison.result import ComparisonResult
+from fairslate.analysis.plots import comparison as plots
 from fairslate.analysis.plots.style import save_figure
 from fairslate.analysis.report.page import render
 from fairslate.core.files import staged_folder, write_csv, write_json, write_text

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _DEFAULT = MethodSettings()
 _METHODS = "linear, encoder, zero-shot[-long], few-shot[-long], ensemble, or a saved model's folder."
+_INPUT = "Reading the input"
 _ROWS_SHOWN = 10
 
 
@@ -73,24 +74,27 @@ def command(
     format_retries: Annotated[
         int, _option("Prompting", "N", "Reminders after a malformed reply.")
     ] = _DEFAULT.format_retries,
-    text_column: Annotated[str | None, _option("Input", "NAME", "The column of texts.")] = None,
-    a_column: Annotated[str | None, _option("Input", "NAME", "The column of option A.")] = None,
-    b_column: Annotated[str | None, _option("Input", "NAME", "The column of option B.")] = None,
-    label_column: Annotated[str | None, _option("Input", "NAME", "The column of right answers.")] = None,
+    text_column: Annotated[str | None, _option(_INPUT, "NAME", "The column of texts.")] = None,
+    a_column: Annotated[str | None, _option(_INPUT, "NAME", "The column of option A.")] = None,
+    b_column: Annotated[str | None, _option(_INPUT, "NAME", "The column of option B.")] = None,
+    label_column: Annotated[str | None, _option(_INPUT, "NAME", "The column of right answers.")] = None,
     participant_column: Annotated[
-        str | None, _option("Input", "NAME", "With --options: whose row it is.")
+        str | None, _option(_INPUT, "NAME", "With --options: whose row it is.")
     ] = None,
     skip_question: Annotated[
-        list[str] | None, _option("Input", "TEXT", "With --options: a question whose answers to leave out.")
+        list[str] | None, _option(_INPUT, "TEXT", "With --options: a question whose answers to leave out.")
     ] = None,
-    encoding: Annotated[str | None, _option("Input", "NAME", "If not the one detected.")] = None,
-    delimiter: Annotated[str | None, _option("Input", "CHAR", "If not the one detected.")] = None,
-    sheet: Annotated[str | None, _option("Input", "NAME", "The sheet of a workbook.")] = None,
-    header_row: Annotated[int | None, _option("Input", "N", "The line that holds the column names.")] = None,
+    encoding: Annotated[str | None, _option(_INPUT, "NAME", "If not the one detected.")] = None,
+    delimiter: Annotated[str | None, _option(_INPUT, "CHAR", "If not the one detected.")] = None,
+    sheet: Annotated[str | None, _option(_INPUT, "NAME", "The sheet of a workbook.")] = None,
+    header_row: Annotated[int | None, _option(_INPUT, "N", "The line that holds the column names.")] = None,
     *,
     model: ModelSettings,
 ) -> None:
-    """Read which of two options each text prefers, or rank options by what a group wrote."""
+    """Read which of two options each text prefers.
+
+    With --options, rank a list of options by what a whole group wrote.
+    """
     keywords = {name: value for name, value in locals().items() if name not in ("out", "as_json", "model")}
     if out is not None:
         check_writable(out)
