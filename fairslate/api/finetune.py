@@ -133,7 +133,7 @@ def finetune(
     result = replace(result, training_seconds=round(train(network, plan, folder / CHECKPOINT), 1))
     with staged_folder(folder, stale=("evaluation", "*.safetensors", "*.safetensors.index.json")) as scratch:
         network.save(scratch)
-        Training.of(base, selector, training_people, survey.questions.values()).after(earlier).write(scratch)
+        Training.of(base, selector, training_people, earlier).write(scratch)
     if tests:
         runs = (before, score("finetuned", TRAINED, str(folder)))
         settings = {"seeds": [seed], "history": history, "examples": len(pairs), "epochs": epochs}

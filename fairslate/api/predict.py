@@ -74,7 +74,10 @@ def predict(
     seen = set() if asked else {id for training in trainings for id in training.seen(survey)}
     unseen = [person for person in survey.respondents if person.id not in seen]
     if not unseen:
-        raise InputError("The fine-tuned model was trained on all these people. Predict for others.")
+        raise InputError(
+            "The fine-tuned model was trained on all these people. Predict for others or, "
+            "if these are other people with the same ids, give them new ones."
+        )
     shown = _history_size(survey, history, bool(asked))
     workshop = given.workshop(survey, seed, shown, trainings[0].embeddings if trainings else "")
 
@@ -138,8 +141,7 @@ def _listed(names: str) -> list[str]:
 
 def _with_asked(survey: Survey, ask: Any) -> tuple[Survey, list[Question]]:
     if ask is None:
-        nobody_answered = not any(person.answers for person in survey.respondents)
-        return survey, list(survey.questions.values()) if nobody_answered else []
+        return survey, []
     asked = []
     for id, entry in read_questions(ask).items():
         known = survey.questions.get(id, entry.question)
@@ -210,6 +212,11 @@ def _notes(
         notes.append(
             f"{counted(short, 'person', 'people')} had too few answers for a history of "
             f"{history}, and got a shorter one."
+        )
+    if trials[0].truth is None and "population" in runs:
+        notes.append(
+            "population does not read a question's meaning. Where nobody has answered it, "
+            "hybrid or choire knows more."
         )
     ranked = any(p.rankings for run in runs.values() for p in run.predictions)
     if ranked and sum(size <= 8 for size in sizes.values()) > len(sizes) / 2:

@@ -52,7 +52,7 @@ class Options:
                 raise unknown("keyword", name, _KNOWN)
         get = self.given.get
         check_counts(
-            practice=(get("practice"), 0), min_votes=(get("min_votes"), 0), header_row=(get("header_row"), 1)
+            practice=(get("practice"), 0), min_votes=(get("min_votes"), 0), header_row=(get("header_row"), 0)
         )
         replace(Recipe(), **self.changes)
         if get("judge") is not None:
@@ -119,11 +119,12 @@ class Options:
 
     def _connection(self, llm: Any) -> Callable[[], Client]:
         def open_client() -> Client:
-            if llm is None:
+            if llm is None and not self.model.dry_run:
                 raise InputError(
-                    "This method asks a language model. Give --llm provider:model or --llm local, "
-                    "or choose --method population, which needs none."
+                    "These settings ask a language model. Give --llm provider:model or --llm local, "
+                    "or choose a method that needs none, such as population."
                 )
-            return connect(replace(self.model, llm=llm), self.ledger)
+            # A dry run only counts prompts, which any model would be sent alike.
+            return connect(replace(self.model, llm=llm or "any:model"), self.ledger)
 
         return cache(open_client)

@@ -1,13 +1,14 @@
 """The options that `predict` and `finetune` share, and how both print a comparison."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from fairslate.cli import console
+from fairslate.cli import console, option_groups
 from fairslate.cli.input_options import _OPTIONS as READING
-from fairslate.cli.model_options import option, with_options
+from fairslate.cli.option_groups import with_options
 from fairslate.oracles.llm.settings import ModelSettings
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ History = Annotated[
     int | None, typer.Option(metavar="N", help="Past answers shown of each person. Default: a fifth of them.")
 ]
 
+option = partial(option_groups.option, panel="Steps of a method")
 _TEXT, _WHOLE, _NUMBER = str | None, int | None, float | None
 _STEPS = (
     option("judge", _TEXT, None, "A cheaper model to filter attributes and rank opinions.", "SPEC"),

@@ -45,7 +45,7 @@ def test_examples_hold_filtered_attributes_and_ranked_opinions_of_other_people(c
 
 
 def test_a_record_names_who_was_seen_and_refuses_a_newer_format(tmp_path):
-    Training("base", "all", "similar", 8, "tfidf", (digest("p1"),), (digest("q0"),)).write(tmp_path)
+    Training("base", "all", "similar", 8, "tfidf", (digest("p1"),)).write(tmp_path)
     assert Training.read(str(tmp_path)).seen(camps(3)) == {"p1"}
     for content, message in (
         ('{"format": 2}', "format 2.*Upgrade"),

@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -8,6 +9,7 @@ from fairslate.analysis.prediction.protocol import hold_out
 from fairslate.api.predict import predict
 from fairslate.core.errors import InputError
 from fairslate.oracles.proxies.opinions import population
+from fairslate.scenarios.bundled import town
 from tests.opinion_surveys import camps, obedient, step_of, write_table
 from tests.scripted_server import ScriptedServer
 
@@ -133,6 +135,7 @@ def test_an_interrupted_evaluation_resumes(cli, table):
 def test_a_dry_run_sends_nothing(cli, table):
     with ScriptedServer(obedient()) as server:
         done = cli("predict", table, "--method", "choire", *server.options, "--dry-run", "--json")
+        assert cli("predict", table, "--method", "choire", "--dry-run", "--json").json == done.json
     assert done.json["model_calls"]["low"] == 5 * 24 * 10 and not server.calls
 
 
@@ -177,6 +180,18 @@ def test_new_questions_have_predictions_and_no_score(cli, tmp_path):
 def test_mistakes_are_named(cli, table, arguments, message):
     done = cli("predict", table, *arguments)
     assert done.status == 2 and message in done.err
+
+
+def test_a_polis_export_by_any_of_its_files_and_one_with_no_votes(cli, tmp_path):
+    folder = shutil.copytree(town(), tmp_path / "town")
+    results = [
+        cli("predict", path, "--method", "commonest", "--people", 5, "--json").json
+        for path in (folder, folder / "comments.csv")
+    ]
+    assert results[0] == results[1] and results[0]["people"] == 5
+    (folder / "participants-votes.csv").unlink()
+    silent = cli("predict", folder)
+    assert silent.status == 2 and "--ask" in silent.err
 
 
 def test_a_users_own_method():

@@ -13,7 +13,7 @@ import numpy as np
 
 from fairslate.core.errors import InputError
 from fairslate.core.files import write_json
-from fairslate.core.questionnaire import Case, Prediction, Question, Respondent, Survey
+from fairslate.core.questionnaire import Case, Prediction, Respondent, Survey
 from fairslate.oracles.llm import Estimate, render
 from fairslate.oracles.llm.cache import Cache
 from fairslate.oracles.llm.prompts import defuse
@@ -33,7 +33,7 @@ def digest(*parts: object) -> str:
 
 @dataclass(frozen=True)
 class Training:
-    """How a model's inputs were made, and digests of the people and questions that it has seen."""
+    """How a model's inputs were made, and digests of the ids of the people whom it has seen."""
 
     base: str
     keep: str
@@ -41,16 +41,16 @@ class Training:
     top_k: int
     embeddings: str
     people: tuple[str, ...] = ()
-    questions: tuple[str, ...] = ()
 
     @classmethod
     def of(
-        cls, base: str, selector: Selector, people: Iterable[Respondent], questions: Iterable[Question]
+        cls, base: str, selector: Selector, people: Iterable[Respondent], earlier: Training | None
     ) -> Training:
+        """`earlier` is the base's own record, if fairslate trained that too."""
         recipe = selector.recipe
-        seen = sorted(digest(person.id) for person in people), sorted({digest(q.id) for q in questions})
+        seen = {digest(person.id) for person in people}.union(earlier.people if earlier else ())
         return cls(
-            base, recipe.keep, recipe.pick, recipe.top_k[0], selector.similarity.spec, *map(tuple, seen)
+            base, recipe.keep, recipe.pick, recipe.top_k[0], selector.similarity.spec, tuple(sorted(seen))
         )
 
     @classmethod
@@ -67,21 +67,12 @@ class Training:
             record = json.loads(path.read_text(encoding="utf-8"))
             version = int(record.pop("format"))
             if version <= FORMAT:
-                return cls(
-                    **record | {"people": tuple(record["people"]), "questions": tuple(record["questions"])}
-                )
+                return cls(**record | {"people": tuple(record["people"])})
         except (OSError, ValueError, TypeError, KeyError, AttributeError):
             raise InputError(f"{path} is damaged. Train the model again.") from None
         raise InputError(
             f"{path} has format {version}, and this fairslate reads up to {FORMAT}. Upgrade fairslate."
         )
-
-    def after(self, earlier: Training | None) -> Training:
-        """The record of a model that had an earlier training too."""
-        if earlier is None:
-            return self
-        people, questions = {*self.people, *earlier.people}, {*self.questions, *earlier.questions}
-        return replace(self, people=tuple(sorted(people)), questions=tuple(sorted(questions)))
 
     def write(self, folder: Path) -> None:
         write_json(folder / RECORD, {"format": FORMAT, **asdict(self)})
@@ -90,12 +81,7 @@ class Training:
         return replace(RECIPES["dio-top8"], keep=self.keep, pick=self.pick, top_k=(self.top_k,))  # type: ignore[arg-type]
 
     def seen(self, survey: Survey) -> set[str]:
-        """The ids of the survey's people whom the model was trained on.
-
-        Another survey may number its people alike, so ids count only if some question is shared too.
-        """
-        if set(self.questions).isdisjoint(digest(id) for id in survey.questions):
-            return set()
+        """The ids of the survey's people whom the model was trained on, in this wave or another."""
         people = set(self.people)
         return {person.id for person in survey.respondents if digest(person.id) in people}
 

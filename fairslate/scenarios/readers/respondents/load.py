@@ -27,6 +27,7 @@ from fairslate.scenarios.readers.tables import is_frame
 MOST_PEOPLE = 400_000
 _TABLES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".jsonl", ".ndjson", ".json")
 _BALLOTS = (".yaml", ".yml", ".cat", ".pb")
+_POLIS_FILES = ("comments.csv", "votes.csv", "participants-votes.csv", "participant-votes.csv")
 _WAVE_FILES = ("info.csv", "metadata.csv", "responses.csv")
 
 
@@ -68,16 +69,18 @@ def _read_file(
     if file.name.endswith(_BALLOTS):
         return _from_votes(read_scenario(file.path, options), entries)
     records = holds_records(file)
+    if file.name in ("questions.json", "info.csv") and not records:
+        raise InputError(f"{file} lists questions, not people. Name the folder, or the file of answers.")
     if file.member is None and not beside and file.path.is_file():
         beside = [
             Source(path)
-            for name in ("questions.json", *_WAVE_FILES, "comments.csv")
+            for name in ("questions.json", *_WAVE_FILES, *_POLIS_FILES)
             if (path := file.path.with_name(name)).is_file()
         ]
         named = {source.name: source for source in beside}
         if file.name == "responses.csv" and "info.csv" in named:
             return read_waves([named], str(file), options.table)
-        if file.name.endswith("votes.csv") and "comments.csv" in named:
+        if file.name in _POLIS_FILES and "comments.csv" in named and len(named.keys() & _POLIS_FILES) > 1:
             return _from_votes(read_scenario(file.path.parent, options), entries)
         beside = beside if records else ()
     if entries is None:
