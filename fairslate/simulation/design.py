@@ -9,6 +9,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validat
 from fairslate.agents.processes import PROCESSES
 
 FORMAT = 1
+#: People × statements. Each pair takes some tens of bytes.
+MOST_CELLS = 500_000_000
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Positive = Annotated[float, Field(gt=0)]
@@ -69,6 +71,8 @@ class PopulationDesign(Table):
     def _consistent(self) -> Self:
         if isinstance(self.kind, str) and self.kind == "twin" and self.source is None:
             raise ValueError("a twin needs `source`, the path of the conversation to copy")
+        if isinstance(self.world, int | float | list | dict | date | time):
+            raise ValueError(f"`world` should be the name of a world, not {self.world!r}")
         for name, camp in self.camps.items():
             if camp.centre is not None and len(camp.centre) != len(self.axes):
                 raise ValueError(
@@ -204,6 +208,12 @@ class Design(Table):
     def _seats_fit(self) -> Self:
         if self.moderator.k > self.population.n:
             raise ValueError("moderator.k is larger than population.n; ask for fewer seats than people")
+        statements = self.moderator.opening + self.rounds * self.moderator.intake
+        if self.population.n * statements > MOST_CELLS:
+            raise ValueError(
+                f"{self.population.n:,} people on up to {statements:,} statements will not fit in memory; "
+                "lower population.n, rounds or moderator.intake"
+            )
         return self
 
 

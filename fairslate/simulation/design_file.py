@@ -8,7 +8,7 @@ from typing import Any
 
 from fairslate.core.errors import InputError
 from fairslate.scenarios.readers.encoding import decode
-from fairslate.simulation.design import FORMAT, Design, as_tables
+from fairslate.simulation.design import FORMAT, Design, PopulationDesign, as_tables
 from fairslate.simulation.design_errors import checked, suggestion
 
 _PACKAGE = Path(__file__).resolve().parent.parent
@@ -49,7 +49,7 @@ def load_design(
             tables["sweep"] = _dotted(value)
         elif isinstance(tables["sweep"], dict):
             tables["sweep"].pop(key, None)
-    design = checked(tables, where)
+    design = _checked_whole(tables, where)
     for key, values in design.sweep.items():
         if key.split(".")[0] in ("sweep", "repeats", "format", "report"):
             raise InputError(f"{where}: `{key}` describes the whole study, so it cannot be swept.")
@@ -59,6 +59,22 @@ def load_design(
             raise InputError(f"{where}: the sweep lists a value of `{key}` twice. List each once.")
     for setting in grid(design):
         changed(design, setting, f"{where}, in [sweep]")
+    return design
+
+
+def _checked_whole(tables: dict[str, Any], where: str) -> Design:
+    """The tables as a design. A setting that it cannot do without may be given in the sweep alone."""
+    try:
+        design = checked(tables, where)
+    except InputError:
+        for key, values in tables["sweep"].items() if isinstance(tables["sweep"], dict) else ():
+            if isinstance(values, list) and values:
+                _put(tables, key, values[0])
+        design = checked(tables, where)
+    given = {*tables.get("population", ()), *(key.removeprefix("population.") for key in design.sweep)}
+    for key, kind in (("source", "twin"), ("world", "world")):
+        if key in given and "kind" not in given:
+            raise InputError(f'{where}: `population.{key}` is set, so add `kind = "{kind}"` beside it.')
     return design
 
 
@@ -166,6 +182,8 @@ def _listed(values: Any) -> Any:
 def _put(tables: dict[str, Any], key: str, value: Any) -> None:
     *parents, name = key.split(".")
     for depth, parent in enumerate(parents):
+        if parents[: depth + 1] == ["population", "camps"]:  # Changing one default camp keeps the others.
+            tables.setdefault(parent, as_tables(PopulationDesign().camps))
         tables = tables.setdefault(parent, {})
         if not isinstance(tables, dict):
             raise InputError(f"`{key}` is not a setting: `{'.'.join(parents[: depth + 1])}` has no parts.")

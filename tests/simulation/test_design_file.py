@@ -49,6 +49,9 @@ def written(tmp_path):
         ("[sweep]\nmoderator.k = [3, 3]", ["twice"]),
         ("[sweep]\nrounds.x = [3]", ["`rounds` has no parts"]),
         ("[sweep]\nrepeats = [1, 2]", ["cannot be swept"]),
+        ("population.source = 'town'", ['add `kind = "twin"`']),
+        ("population.n = 2_000_000\nrounds = 500", ["will not fit in memory"]),
+        ("population = { kind = 'world', world = 3 }", ["the name of a world"]),
         ("sweep = 3", ["`sweep`"]),
         ("rounds = = 3", ["not valid TOML", "line 2"]),
     ],
@@ -90,6 +93,15 @@ def test_any_setting_can_be_swept_quoted_or_not(written):
     found = [(run.rounds, run.population.camps["first"].spread) for run in runs]
     assert found == [(1, 0.1), (1, 0.5), (2, 0.1), (2, 0.5)]
     assert {run.population.camps["second"].share for run in runs} == {0.3}
+
+
+def test_a_required_setting_may_be_given_in_the_sweep_alone():
+    design = load_design({"population": {"kind": "twin"}, "sweep": {"population.source": ["a", "b"]}})
+    assert [run.design.population.source for run in runs_of(design)] == ["a", "b"]
+
+
+def test_changing_one_default_camp_keeps_the_others():
+    assert len(load_design({}, {"population.camps.first.spread": 0.5}).population.camps) == 3
 
 
 def test_setting_a_swept_key_fixes_it():

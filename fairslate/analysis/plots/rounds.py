@@ -94,7 +94,8 @@ def _finish(ax: Axes, measure: str, legend_title: str) -> None:
         if measure.endswith(VERDICTS):
             ax.set_ylim(-0.04, 1.04)
         elif high - low < 0.1:
-            ax.set_ylim(min(low, min(high, 1) - 0.1), min(high + 0.01, 1.005))
+            top = min(max(high + 0.01, 0.1), 1.005)
+            ax.set_ylim(min(ax.dataLim.ymin - 0.005, top - 0.105), top)
         ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     else:
