@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from fairslate.agents.acting_moderator import ActingModerator as ActingModerator
     from fairslate.agents.moderator import Moderator as Moderator
     from fairslate.agents.participant import Participant as Participant
+    from fairslate.analysis.vc_dimension import vc_dimension as vc_dimension
     from fairslate.api.audit import audit as audit
     from fairslate.api.compare import compare as compare
     from fairslate.api.compare import with_preferences as with_preferences
@@ -54,6 +55,7 @@ _MODULES = {
     "with_preferences": "api.compare",
     "export": "api.export",
     "to_abcvoting": "api.export",
+    "vc_dimension": "analysis.vc_dimension",
     "make_world": "scenarios.synthetic.worlds",
     "Scenario": "core.scenario",
     "Statement": "core.statement",

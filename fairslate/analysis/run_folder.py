@@ -14,7 +14,7 @@ from fairslate.core.files import staged_folder, write_csv, write_json, write_tex
 from fairslate.core.pool import blocks
 
 # Files that only some runs write, which must not outlive the run that they describe.
-_OPTIONAL = ("approvals.npz", "transcript.jsonl")
+_OPTIONAL = ("approvals.npz", "transcript.jsonl", "predictions.csv", "placed.csv")
 _SLATE_COLUMNS = (
     *("id", "text", "origin", "seats", "members"),
     *("agree", "disagree", "pass"),

@@ -67,6 +67,7 @@ def audit(  # type: ignore[misc]
             raise InputError("The EJR audit needs a list of statements. Pass world.scenario().")
         return audit_world(scenario, listed, k)
     check_scenario(scenario)
+    listed = _by_text(scenario, [ids] if isinstance(ids, str) else listed) or listed
     if k is None and not listed:
         raise InputError("The slate is empty. Give its statements' ids, such as --slate 3,12,40.")
     k = len(listed) if k is None else k
@@ -92,6 +93,16 @@ def _listed(ids: Ids) -> list[str]:
     if isinstance(ids, str):
         return [each.strip() for each in ids.split(",") if each.strip()]
     return [str(getattr(each, "id", each)) for each in ids]
+
+
+def _by_text(scenario: Scenario, names: list[str]) -> list[str] | None:
+    """The ids of statements, where some are named by their whole text. None if that is not the case."""
+    if all(name in scenario.columns for name in names):
+        return None
+    known = {s.text: s.id for s in reversed(scenario.statements) if s.text} | {
+        id_: id_ for id_ in scenario.columns
+    }
+    return [known[name] for name in names] if all(name in known for name in names) else None
 
 
 def _with_candidates(scenario: Scenario, ids: list[str]) -> Scenario:

@@ -52,4 +52,4 @@ def _facts(entry: Entry, ballots: bool) -> str:
         *([f"{entry.seats} seats"] if entry.seats > 1 else []),
         *(["fills a spare seat"] if entry.filled else []),
     ]
-    return "; ".join([f"no. {entry.id}", real, *marks])
+    return "; ".join([f"id {entry.id}", real, *marks])

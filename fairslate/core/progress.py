@@ -22,6 +22,11 @@ def listening(listener: Listener | None) -> Iterator[None]:
         _listener.reset(token)
 
 
+def heard() -> bool:
+    """Whether someone is listening already."""
+    return _listener.get() is not None
+
+
 @contextmanager
 def step(description: str, total: int | None = None) -> Iterator[Advance]:
     """Announce a step, and yield a function to call with each amount of `total` done."""
