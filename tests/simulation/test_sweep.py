@@ -173,6 +173,17 @@ def test_a_foreign_or_newer_store_is_left_alone(tmp_path, content, message):
     assert (tmp_path / "store").read_text() == content
 
 
+@pytest.mark.parametrize("terminal", [True, False])
+def test_a_script_gets_a_progress_bar_on_a_terminal_only(monkeypatch, capsys, terminal):
+    for name in ("FORCE_COLOR", "TTY_COMPATIBLE", "TTY_INTERACTIVE"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    sweep(make_cell(), GRID, workers=1, label="[/my] cells")
+    printed = capsys.readouterr()
+    assert ("[/my] cells" in printed.err) == terminal and printed.out == ""
+
+
 def test_dataclasses_tables_and_lists_of_grids():
     @dataclass
     class Row:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import inspect
 import os
 import warnings
-from collections.abc import Callable, Mapping
-from contextlib import closing
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ import joblib
 import pandas as pd
 
 from fairslate.core.errors import InputError
-from fairslate.core.progress import step
+from fairslate.core.progress import Advance, heard, step
 from fairslate.simulation.sweep.cluster import on_cluster
 from fairslate.simulation.sweep.grid import Cell, Grid, Scalar, cells_of, label_of
 from fairslate.simulation.sweep.journal import Journal, keys_of
@@ -94,7 +94,7 @@ def sweep(
     pending = {index: cell for index, cell in enumerate(cells) if index not in outcomes}
 
     arrivals = _arrivals(function, pending, workers, scheduler)
-    with closing(arrivals), step(label, len(pending)) as advance:
+    with closing(arrivals), _progress(label, len(pending)) as advance:
         for index, outcome in arrivals:
             outcomes[index] = outcome
             if journal and outcome.error is None:
@@ -120,6 +120,23 @@ def _arrivals(
     if count == 1:
         return in_this_process(function, cells)
     return in_processes(function, cells, min(count, len(cells)))
+
+
+@contextmanager
+def _progress(label: str, total: int) -> Iterator[Advance]:
+    """The command line draws progress itself. A script or a notebook gets a bar here."""
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    if heard() or not (console.is_terminal or console.is_jupyter):
+        with step(label, total) as advance:
+            yield advance
+        return
+    with Progress(console=console, transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(escape(label), total=total)
+        yield lambda amount: bar.advance(task, amount)
 
 
 def _check_signature(function: Callable[..., Any], cells: list[Cell]) -> None:
