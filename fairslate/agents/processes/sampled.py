@@ -8,6 +8,7 @@ import numpy as np
 from fairslate.core.errors import InputError
 from fairslate.core.queries import APPROVES, ApprovalOracle, GenerativeOracle, Round
 from fairslate.core.statement import Statement
+from fairslate.oracles.everyone import everyone_of
 from fairslate.oracles.wrappers import check_size
 
 
@@ -69,7 +70,7 @@ def _rounds(
     rng: np.random.Generator,
     size: int,
 ) -> Iterator[Round]:
-    everyone = np.arange(n)
+    everyone = everyone_of(n)
     approved = np.zeros(n, np.min_scalar_type(k))
     slate: list[Statement] = []
     level = k
@@ -82,13 +83,14 @@ def _rounds(
             if len(group := sample[short[sample]]):
                 statement = generation.generate(group, tuple(slate))
         if statement is not None and statement not in slate:
-            approves = approval.approval(statement, everyone) >= np.uint8(APPROVES)
+            grades = np.asarray(approval.approval(statement, everyone))
+            approves = grades if grades.dtype == bool else grades >= APPROVES
             support = int(np.count_nonzero(approves & short))
         # The quota is ℓn/(k + 1), not ℓn/k: the gap between the two absorbs the sampling error.
         seated = support * (k + 1) > level * n
         yield Round(statement, seated, considered, support, level)
         if seated and statement is not None:
             slate.append(statement)
-            approved += approves
+            approved += approves.view(np.uint8)
         else:
             level -= 1

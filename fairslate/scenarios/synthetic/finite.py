@@ -14,6 +14,7 @@ import numpy as np
 from fairslate.core.arrays import Flags, Floats, Group, Integers
 from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
+from fairslate.oracles.everyone import is_everyone
 from fairslate.scenarios.synthetic.world import no_such_statement, scenario_of, written
 
 _MOST_REMEMBERED = 128_000_000
@@ -101,7 +102,7 @@ class FiniteWorld:
         return Statement(str(int(name)), self.universe.text(int(name)), "generated")
 
     def approval(self, statement: Statement, participants: Group) -> np.ndarray:
-        if len(participants) < self.n or not (participants[1:] > participants[:-1]).all():
+        if not is_everyone(participants, self.n):
             return self.universe.approvers(int(statement.id))[self.kinds[participants]]
         # Repeated runs keep asking everyone about the same few statements.
         answers = self._remembered.get(statement.id)

@@ -31,9 +31,11 @@ def scatter(
     centres = rng.uniform(0.1, 0.9, (clusters, dimensions))
     weights = np.sort(rng.dirichlet(np.full(clusters, 4.0)))[::-1]
     groups = rng.choice(clusters, n, p=weights)
-    points = centres[groups] + spread * rng.standard_normal((n, dimensions))
+    points = centres.take(groups, axis=0) + spread * rng.standard_normal((n, dimensions))
     # Folded back at the walls, since clipping would pile people up on them.
-    return 1 - np.abs(1 - points % 2), groups
+    outside = (points < 0) | (points > 1)
+    points[outside] = 1 - np.abs(1 - points[outside] % 2)
+    return points, groups
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,10 @@ class Boxes:
     def _sides(self) -> list[tuple[int, int]]:
         """The longest come first, so that a tie goes to a box that leaves nobody out needlessly."""
         return [(a, a + span) for span in range(self.longest, 0, -1) for a in range(self.grid - span + 1)]
+
+    @cached_property
+    def _spelled(self) -> list[str]:
+        return [f"[{start / self.grid:.3g}, {end / self.grid:.3g})" for start, end in self._sides]
 
     @cached_property
     def _inside(self) -> Floats:
@@ -77,8 +83,7 @@ class Boxes:
         )
 
     def text(self, index: int) -> str:
-        sides = (self._sides[side] for side in self._sides_of(index))
-        return " × ".join(f"[{start / self.grid:.3g}, {end / self.grid:.3g})" for start, end in sides)
+        return " × ".join([self._spelled[side] for side in self._sides_of(index)])
 
 
 def boxes(

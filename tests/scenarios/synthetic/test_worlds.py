@@ -68,6 +68,10 @@ def test_oracles_and_audits_equal_brute_force(name):
     for seed in range(3):
         world, statements, matrix = spelled_out(name, seed)
         assert (columns(world, statements) == matrix).all()
+        shuffled = rng.permutation(world.n)
+        assert all(
+            (world.approval(s, shuffled) == matrix[shuffled, j]).all() for j, s in enumerate(statements[:9])
+        )
         for _ in range(25):
             group = rng.permutation(world.n)[: rng.integers(1, world.n + 1)]
             excluded = []
