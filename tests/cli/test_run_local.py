@@ -97,7 +97,10 @@ def test_the_default_judge_tells_sides_apart_and_its_shortcuts_change_little():
 
     client = Client(EntailmentModel(LOCAL_JUDGE))
     judge = EntailmentJudge(client, fairslate.load(SURVEY))
-    views = ("Cars make the street dangerous, so ban them.", "Cars must stay, or my shop will close.")
+    views = (
+        "Cars make the street dangerous, so ban them.",
+        "Keep the street open to cars, as my shop needs drivers.",
+    )
     statement = Statement("g", "The street should be closed to cars.")
     questions = [Question(Persona("p", answers=(Answer("p", view),)), statement) for view in views]
     chances = judge.chances(questions)

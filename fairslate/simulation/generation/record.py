@@ -78,7 +78,8 @@ class GenerationRecord:
         if check.verdict == "no say":
             notes.append(
                 f"The judge predicted {check.answers:,} held-out real votes no better than chance (AUC "
-                f"{check.auc:.2f}), so it had no say: only statements with real votes could win a seat."
+                f"{check.auc:.2f} ± {1.96 * check.auc_error:.2f}), so it had no say: "
+                "only statements with real votes could win a seat."
             )
         elif check.verdict == "unchecked":
             lack = "too few" if oracles.has_votes else "no"
