@@ -119,7 +119,7 @@ def _flatness(scaled: pd.DataFrame) -> Iterator[str]:
         verdict = (
             "The intervals overlap, so no growth shows." if overlap else "It is not flat over this range."
         )
-        yield f"As {world} grows, k = {k} needs {sizes}. {verdict}"
+        yield f"On {world} with k = {k}, the sample needed is {sizes} people. {verdict}"
 
 
 def _charts(
