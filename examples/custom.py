@@ -62,7 +62,7 @@ def main(path="custom.png", repeats=10):
     )
     print(result.summary("coverage", "covered.hill").round(2).to_string(index=False))
 
-    figure = Figure(figsize=(9, 3.4), layout="constrained")
+    figure = Figure(figsize=(10, 3.4), layout="constrained")
     left, right = figure.subplots(1, 2)
     plots.by_setting(result, "coverage", ax=left)
     rows = result.rows
@@ -70,6 +70,7 @@ def main(path="custom.png", repeats=10):
         rows[rows["behaviour.participant"] == "Follower"], "covered.hill", believed=False, ax=right
     )
     right.set_title("The hill village, among followers", loc="left")
+    right.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     figure.savefig(path, dpi=110)
 
 

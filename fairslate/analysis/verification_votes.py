@@ -6,7 +6,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from difflib import SequenceMatcher
+from difflib import SequenceMatcher, get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -114,6 +114,7 @@ def read_returns(source: Scenario, ballot: Ballot) -> Returns:
                     f"statement {quoted(entry.id)}, under two spellings of it. Keep one of the votes."
                 )
             matrix[voters, place] = values
+    notes += _lookalikes(list(write_ins)[:200])
     for reason, listing in barred.items():
         notes.append(f"{_WHY_ASIDE[reason]}, and so unable to challenge the slate: {_some(listing)}.")
     notes += _unvoted([entry for entry in ballot.asked if not columns[entry.id]], list(write_ins.values()))
@@ -178,6 +179,15 @@ def _every_statement(scenario: Scenario) -> tuple[list[Statement], Votes, list[s
 
 def _some(names: list[str]) -> str:
     return ", ".join(names[:8]) + (f" and {len(names) - 8:,} more" if len(names) > 8 else "")
+
+
+def _lookalikes(texts: list[str]) -> list[str]:
+    """Two spellings of one write-in split its supporters, which could hide a violation."""
+    return [
+        f"The write-ins {quoted(other)} and {quoted(text)} count apart. If they are one, spell them alike."
+        for place, text in enumerate(texts)
+        for other in get_close_matches(text, texts[:place], 1, _ALIKE)
+    ][:8]
 
 
 def _unvoted(missing: list[Entry], write_ins: list[Entry]) -> list[str]:

@@ -23,3 +23,9 @@ ProcessName = Annotated[
 Strict = Annotated[
     bool, typer.Option("--strict", help="Let the slate's near-duplicates challenge it in the audit.")
 ]
+Workers = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="Local processes; one a core by default.")
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers instead.")
+]

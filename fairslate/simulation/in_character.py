@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from fairslate.core.errors import InputError
 from fairslate.core.persona import Answer, Persona
 from fairslate.core.statement import Statement
 from fairslate.oracles.entailment import LOCAL_JUDGE, EntailmentJudge, EntailmentModel
@@ -87,18 +88,16 @@ class Voice:
         written = moderator.opening + design.rounds * moderator.intake
         votes = min(visits * moderator.attention, rates[0].sum() * written)
         ballots = min(check.panel, len(people)) * (moderator.k + check.challengers + check.write_ins)
-        idea = next(filter(None, (person.draft() for person in people)))[0]
-        question = _question(_persona(model, 0), Statement("0", _point(idea)))
-        asking = Estimate.of(
-            [self._proxy(model).request(question)], (round(votes / 2), round(votes + ballots))
-        )
+        idea = next((idea for person in people for idea in person.draft()), None)
+        if idea is None:
+            return Estimate()
+        one = self._proxy(model).estimate([_question(_persona(model, 0), Statement("0", _point(idea)))])
+        asking = Estimate.of(one.samples, (round(votes / 2), round(votes + ballots) * one.calls[1]))
         # A persona grows with every vote, and the sample has cast none.
         low, high = asking.input_tokens
         asking = replace(asking, input_tokens=(low, high + asking.calls[1] * 2 * PERSONA_WORDS))
-        return (
-            Estimate.of([self._writing(model, 0, idea)], (moderator.opening // 2, written + check.write_ins))
-            + asking
-        )
+        writing = (moderator.opening // 2, written + check.write_ins)
+        return Estimate.of([self._writing(model, 0, idea)], writing) + asking
 
     def _proxy(self, model: "Consultation") -> ChatJudge | EntailmentJudge:
         if self._judge is None:
@@ -120,6 +119,8 @@ class Voice:
 
 
 def _point(idea: Idea) -> str:
+    if not (idea.gist or idea.text):
+        raise InputError("This population's statements have no words for a model to read. Leave out --llm.")
     return f"I want {idea.gist}." if idea.gist else idea.text
 
 

@@ -53,6 +53,8 @@ def read_edges(path: str) -> nx.Graph:
             f"{table.name} needs a header with the columns source, target and, optionally, weight. "
             f"It has {table.describe_columns()}."
         )
+    if not len(table):
+        raise InputError(f"{table.name} has a header but no ties under it.")
     ends = table.convert([source, target], _person, np.int64, "a participant's number, counted from 0")
     weights = (
         np.ones(len(table))

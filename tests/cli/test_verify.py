@@ -165,6 +165,11 @@ def test_a_mistyped_slate_statement_is_not_guessed_at(cli, run, tmp_path):
     assert "Nobody voted on slate statement 2. If 'Keep the lido" in outcome.out
 
 
+def test_two_spellings_of_a_write_in_are_pointed_out(run, tmp_path):
+    rows = [*votes(bypass=30), ("p0", WRITE_IN.replace("allotments", "alotments"), 1)]
+    assert any("count apart" in note for note in fairslate.verify(run, long(tmp_path, rows)).notes)
+
+
 def test_another_runs_sheet_is_not_matched_by_its_ids(cli, run, tmp_path):
     titles = {"10": "[10] Paint the town hall a bright pink.", "2": "[2] Close the library on Sundays."}
     assert cli("verify", run, wide(tmp_path, votes(bypass=30), titles)).status == 4

@@ -75,6 +75,16 @@ def test_a_dry_run_brackets_the_real_calls_and_a_budget_stops_the_run(cli, tmp_p
     assert expected["low"] <= len(server.calls) - 7 <= expected["high"]
 
 
+def test_a_dry_run_needs_no_local_model(cli):
+    outcome = cli("simulate", "few-votes", "--quick", "--llm", "local", "--dry-run", "--json")
+    assert [prompt["purpose"] for prompt in outcome.json["sample_prompts"]] == ["writing", "approval"]
+
+
+def test_statements_without_words_are_refused():
+    with pytest.raises(fairslate.InputError, match="no words"):
+        simulated(contrary, {"population.kind": fairslate.Population.from_approvals(np.eye(4))})
+
+
 def test_a_model_cannot_be_shared_between_processes():
     with ScriptedServer(contrary) as server, pytest.raises(fairslate.InputError, match="one process"):
         fairslate.simulate(DESIGN, llm=server.settings(), workers=2)

@@ -49,6 +49,7 @@ def test_an_edge_list_is_read_and_loners_are_added(tmp_path, text):
     ("text", "message"),
     [
         ("a,b\n0,1\n", "needs a header"),
+        ("source,target\n", "no ties"),
         ("source,target\n0,Ann\n", "line 2.*participant's number"),
         ("source,target\n0,5\n", "participant 5, but population.n is 5"),
         ("source,target,weight\n0,1,-1\n", "line 2.*weight of 0 or more"),

@@ -7,7 +7,7 @@ import typer
 
 from fairslate.cli import console
 from fairslate.cli.model_options import with_model_options
-from fairslate.cli.options import AsJson, Out, Quick
+from fairslate.cli.options import AsJson, Out, Quick, Scheduler, Workers
 from fairslate.core.files import check_writable
 from fairslate.core.text import counted
 from fairslate.oracles.llm.settings import ModelSettings
@@ -37,12 +37,8 @@ def command(
     source: Annotated[
         bool, typer.Option("--show", help="Print the scenario file, to start your own from.")
     ] = False,
-    workers: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Local processes; one a core by default.")
-    ] = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers instead.")
-    ] = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     store: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Keep finished runs here, and resume from them.")
     ] = None,
@@ -50,7 +46,10 @@ def command(
     *,
     model: ModelSettings,
 ) -> None:
-    """Simulate a consultation in which people arrive, write, vote and influence one another."""
+    """Simulate a consultation before you run it.
+
+    People arrive, write, vote and influence one another, and a moderator publishes a slate each round.
+    """
     from fairslate.simulation.design_file import parse_setting, source_text
 
     if scenario is None:
