@@ -112,15 +112,11 @@ class Verification:
         """How close the call was, and how far the predictions were from the votes."""
         said, close = [], self.closeness
         if close is not None:
-            change = close.largest - close.quota + 1
-            tipping = (
-                f"{change:,} fewer would have passed it"
-                if change > 0
-                else f"{1 - change:,} more would have rejected it"
-            )
+            over = close.largest - close.quota
+            gap = f"{over:,} over" if over > 0 else f"{-over:,} short of" if over else "exactly"
             said.append(
                 f"How close: the largest uncovered coalition is {close.largest:,} "
-                f"({close.margin:.2f} of n/k), and {tipping}. "
+                f"({close.margin:.2f} of n/k), {gap} the {close.quota:,} that reject a slate. "
                 f"JR fails in {percent(close.resamples_rejecting)} of resamples of these voters."
             )
             if close.largest < close.quota <= close.at_most:

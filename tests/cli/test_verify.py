@@ -121,7 +121,7 @@ def test_a_violation_shows_its_witness_and_a_fallback(cli, run, tmp_path):
     outcome = cli("verify", run, path, "--out", "checked")
     assert outcome.status == 1
     assert "Witness: [31] Add <b>cycle lanes</b>" in outcome.out
-    assert "1 fewer would have passed it" in " ".join(outcome.out.split())
+    assert "exactly the 10 that reject a slate" in " ".join(outcome.out.split())
     page = (tmp_path / "checked" / "verification.html").read_text(encoding="utf-8")
     assert "Add &lt;b&gt;cycle" in page
     assert "<b>" not in page
