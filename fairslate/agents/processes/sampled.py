@@ -83,7 +83,7 @@ def _rounds(
             if len(group := sample[short[sample]]):
                 statement = generation.generate(group, tuple(slate))
         if statement is not None and statement not in slate:
-            grades = np.asarray(approval.approval(statement, everyone))
+            grades: np.ndarray = np.asarray(approval.approval(statement, everyone))
             approves = grades if grades.dtype == bool else grades >= APPROVES
             support = int(np.count_nonzero(approves & short))
         # The quota is ℓn/(k + 1), not ℓn/k: the gap between the two absorbs the sampling error.
