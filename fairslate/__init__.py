@@ -1,8 +1,8 @@
 """Find k statements that represent many people in proportion, and show the proof."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from fairslate.core.names import imported
+from fairslate.core.names import lazy_exports
 
 if TYPE_CHECKING:
     from fairslate.agents.acting import ActingParticipant as ActingParticipant
@@ -74,13 +74,5 @@ _MODULES = {
     "ModelError": "core.errors",
 }
 __all__ = list(_MODULES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return imported(f"{__name__}.{_MODULES[name]}:{name}")
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__ = lazy_exports(__name__, _MODULES)
+__dir__ = __all__.copy

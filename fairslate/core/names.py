@@ -1,6 +1,6 @@
 """Tables of names, whose entries are imported only when they are chosen."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from difflib import get_close_matches
 from importlib import import_module
 from typing import Any
@@ -29,3 +29,14 @@ def choose(kind: str, choice: Any, table: Mapping[str, str]) -> Any:
     if choice not in table:
         raise unknown(kind, choice, table)
     return imported(table[choice])
+
+
+def lazy_exports(package: str, modules: Mapping[str, str]) -> Callable[[str], Any]:
+    """A package's `__getattr__`, which imports each name from its submodule when first asked for it."""
+
+    def export(name: str) -> Any:
+        if name not in modules:
+            raise AttributeError(f"module {package!r} has no attribute {name!r}")
+        return imported(f"{package}.{modules[name]}:{name}")
+
+    return export

@@ -1,8 +1,6 @@
 """Figures. Every function takes `ax=`, draws on it or on a new figure, and returns the axes."""
 
-from typing import Any
-
-from fairslate.core.names import imported
+from fairslate.core.names import lazy_exports
 
 _MODULES = {
     "opinion_map": "slates",
@@ -28,13 +26,5 @@ _MODULES = {
     "preference_graph": "comparison",
 }
 __all__ = list(_MODULES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return imported(f"{__name__}.{_MODULES[name]}:{name}")
-
-
-def __dir__() -> list[str]:
-    return __all__
+__getattr__ = lazy_exports(__name__, _MODULES)
+__dir__ = __all__.copy
