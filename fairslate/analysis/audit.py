@@ -101,5 +101,5 @@ def audit_slate(
         coverage=1 - bits.size_of(axioms.uncovered(pool, seats)) / pool.n,
         largest_uncovered=largest.witness(pool) if largest.size else None,
         checked=int(allowed.sum()),
-        near_duplicates=tuple(pool.statements[column].id for column in (~allowed).nonzero()[0]),
+        near_duplicates=tuple(pool.statements[column].id for column in (~allowed).nonzero()[0].tolist()),
     )

@@ -93,7 +93,9 @@ class Deliberation(mesa.Model):
         return [pool.columns[each] for each in ids if each in pool.columns]
 
     def _coverage(self) -> float | None:
-        return self.pool and 1 - bits.size_of(uncovered(self.pool, self._seated(self.pool))) / self.pool.n
+        if self.pool is None:
+            return None
+        return 1 - bits.size_of(uncovered(self.pool, self._seated(self.pool))) / self.pool.n
 
     def _largest_uncovered(self) -> int | None:
-        return self.pool and largest_uncovered(self.pool, self._seated(self.pool)).size
+        return largest_uncovered(self.pool, self._seated(self.pool)).size if self.pool else None

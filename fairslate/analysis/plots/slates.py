@@ -35,6 +35,7 @@ def opinion_map(result: Result, *, ax: Axes | None = None) -> Axes:
     shown = result.pool.sample(MOST_DOTS, rng)
     points = _positions(result, shown)
     points += rng.normal(0, 0.012 * np.ptp(points) + 1e-9, points.shape)  # Or equal voters would be one dot.
+    x, y = points.T
     size = float(np.clip(6000 / len(shown), 7, 30))
     grouped = np.zeros(len(shown), np.bool_)
     for place, entry in enumerate(result.slate):
@@ -42,12 +43,19 @@ def opinion_map(result: Result, *, ax: Axes | None = None) -> Axes:
         grouped |= mine
         marker = _MARKERS[place % len(_MARKERS)]
         ax.scatter(
-            *points[mine].T, size, colour(place), marker=marker, alpha=0.7, lw=0, label=seat_label(place)
+            x[mine],
+            y[mine],
+            s=size,
+            color=colour(place),
+            marker=marker,
+            alpha=0.7,
+            lw=0,
+            label=seat_label(place),
         )
         if mine.any() and len(result.slate) <= _MOST_LABELLED:
             _mark_middle(ax, points[mine].mean(axis=0), place, np.ptp(points, axis=0) + 1e-9)
     if not grouped.all():
-        ax.scatter(*points[~grouped].T, size, GREY, marker="x", lw=0.8, label="none")
+        ax.scatter(x[~grouped], y[~grouped], s=size, color=GREY, marker="x", lw=0.8, label="none")
     ax.set(xticks=[], yticks=[], xlabel="Main division of opinion", ylabel="Second division")
     if 0 < len(result.slate) <= _MOST_LABELLED:
         scale = float(np.sqrt(40 / size))
