@@ -63,6 +63,7 @@ def routing(out: str | None) -> None:
                 "population.source": str(DATA / "polis" / name),
                 "sweep.moderator.routing": ["random", "adaptive"],
             },
+            workers=1,
         )
         if out:
             result.save(Path(out) / name)
