@@ -79,7 +79,7 @@ def hold_out(
         hidden = np.flatnonzero(np.isin(votes.statement, rng.permutation(votes.m)[: (votes.m + 3) // 4]))
     else:
         hidden = np.arange(len(votes))
-    questions, entries = list[Question](), []
+    questions, entries = list[Question](), list[int]()
     for entry in rng.choice(hidden, min(2 * size, len(votes) // 2, len(hidden)), replace=False).tolist():
         person, statement = int(votes.participant[entry]), scenario.statements[votes.statement[entry]]
         # Authors' votes on their own statements are too easy.

@@ -21,8 +21,6 @@ from fairslate.oracles.generative.repeats import Repeats, spelling
 from fairslate.oracles.generative.shortlist import shortlist
 from fairslate.oracles.llm.drafts import Draft
 
-#: Times that a writer is asked in one query, while all that it writes repeats an excluded statement.
-TRIES = 3
 #: Statements that say the same must also differ by no more than this in people's chances, on average.
 SAME_PEOPLE = 0.2
 NEIGHBOURS = 3
@@ -46,6 +44,7 @@ class ModelOracle:
 
     So existing statements always compete, and no statement wins on the writer's word: only the
     proxies' approval seats it. `own` participants' statements are tried a query, where none has votes.
+    The writer is asked up to `tries` times a query, while all that it writes repeats an excluded statement.
     With `thin` off, every candidate is fully scored. With `enforce` off, exclusion rests on the prompt.
     """
 
@@ -58,6 +57,7 @@ class ModelOracle:
     positions: Floats
     rng: np.random.Generator
     candidates: int = 6
+    tries: int = 3
     own: int = 0
     max_words: int = 50
     thin: bool = True
@@ -86,7 +86,7 @@ class ModelOracle:
     ) -> Statement | None:
         """The best new statement for a group, now in the pool, or None if the writer only repeats itself."""
         taken, turned_down = self._taken(excluded), list[str]()
-        for _ in range(TRIES):
+        for _ in range(self.tries):
             drafts = self.writer.write(
                 self._parts(group, excluded, rank), taken, turned_down[-self.candidates :]
             )
@@ -198,7 +198,7 @@ class ModelOracle:
         if pool.m and self.enforce:
             scouts = np.arange(0, pool.n, 1 + pool.n // 500)
             gaps = np.abs(pool.chances(np.arange(pool.m), scouts) - scored.chances[scouts]).mean(axis=1)
-            near = [pool.statements[column] for column in np.flatnonzero(gaps <= SAME_PEOPLE)]
+            near = [pool.statements[column] for column in np.flatnonzero(gaps <= SAME_PEOPLE).tolist()]
             (texts,) = self.repeats.among([statement.text], (each.text for each in near), NEIGHBOURS)
             same = [each.id for each in near if each.text in texts]
         self.growing.add(scored, same)

@@ -95,6 +95,7 @@ class ModelOracles:
             vote_positions(model) if model and extrapolator else word_positions(scenario),
             rng,
             candidates=self.sizes.candidates,
+            tries=2 if self.sizes.prompt == "plain" else 3,
             own=0 if self.has_votes else OWN_STATEMENTS,
             max_words=self.sizes.max_words,
             thin=not self.options.ask_everyone,
