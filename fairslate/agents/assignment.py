@@ -23,7 +23,8 @@ def optimal_assignment(values: Floats, seat: Integers) -> Integers:
     An assignment is optimal when no cycle of seats gains by each passing a member to the next.
     """
     groups = _groups(seat, len(values))
-    for _ in range(2):
+    # Where groups are large, trading in pairs settles most people before any cycle is searched for.
+    for _ in range(2 if len(seat) > len(values) ** 2 else 0):
         for pair in combinations(range(len(values)), 2):
             _pass_along(values, groups, list(pair))
     best_move = np.array([_best_moves(values, groups, source) for source in range(len(values))])

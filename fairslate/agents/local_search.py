@@ -23,7 +23,9 @@ from fairslate.core.slate import Slate
 
 #: A camp's second seat goes to another statement if that costs its members less than this much value each.
 REPEAT_COST = 0.04
-_PASSES = 6
+#: Trying a swap costs k steps, and the best assignment k². So past the first number of seats swaps are
+#: judged on a quick assignment, and past the second, people are reassigned but no statement is swapped.
+THOROUGH_SEATS, MOST_SEATS = 12, 40
 _TRIES_A_SEAT = 4
 _SCOUTS = 1000  # Swaps are proposed on this many people, and judged on everyone.
 
@@ -51,9 +53,11 @@ def improved(slate: Slate, pool: Pool) -> Slate:
     seats = pool.columns_of(slate.seats)
     search = _Search(pool, _Draft(seats, slate.assignment, pool.values(seats)))
     search.reassign()
-    for _ in range(_PASSES):
+    for _ in range(6 if len(seats) <= THOROUGH_SEATS else 2 if len(seats) <= MOST_SEATS else 0):
         if not [seat for seat in range(len(seats)) if search.swap(seat)]:
             break
+        if len(seats) > THOROUGH_SEATS:
+            search.reassign()
     best = search.best
     return replace(
         slate, seats=tuple(pool.statements[seat] for seat in best.seats), assignment=best.assignment
@@ -93,6 +97,8 @@ class _Search:
     def swap(self, seat: int) -> bool:
         """Give a seat to a better statement, if one can be found."""
         drafts = sorted(self._swaps(seat), key=lambda draft: -draft.score)
+        if len(self.best.seats) > THOROUGH_SEATS:
+            return any(self._keep_if_better(draft) for draft in drafts)
         # The quick assignment falls a little short of the best, so a near miss may still win.
         hopeful = [draft for draft in drafts if draft.score > self.best.score - 0.02 * draft.group_size]
         return any(self._keep_best_assignment(draft) or self._keep_if_better(draft) for draft in hopeful)

@@ -112,3 +112,10 @@ def test_users_pass_their_own_process():
 def test_an_impossible_k_is_refused(k):
     with pytest.raises(InputError, match="k "):
         select(Scenario.from_approvals(parties(5, 5)), k)
+
+
+@pytest.mark.parametrize("k", [13, 41, 120])
+def test_long_slates_keep_bjr(k):
+    pool = pool_from(camps(np.random.default_rng(k), 120, 30))
+    slate = Procedure(k).choose(pool)
+    assert check_bjr(pool, pool.columns_of(slate.seats), slate.assignment, k).holds
