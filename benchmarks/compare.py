@@ -1,6 +1,6 @@
 """The accuracy and cost of `fairslate compare` on CompSent-19 and College Confidential.
 
-python benchmarks/compare.py [linear] [encoder] [prompting[=SPEC]]
+python benchmarks/compare.py [linear] [encoder] [prompting[=SPEC[,ROWS]]]
 """
 
 import json
@@ -45,24 +45,34 @@ def encoder(_):
     measure("encoder, CompSent-19", HELD_OUT, "--method", "encoder", "--train", TRAIN, macro=0.82, micro=0.90)
 
 
-def prompting(spec):
+def prompting(setting):
     """In this process, since starting one for each variant would take longer than the variants do."""
     import fairslate
 
+    spec, _, rows = setting.partition(",")
+    sample = int(rows or SAMPLE)
+
     def run(title, source, method, **options):
         result = fairslate.compare(source, method, llm=spec or "local:google/flan-t5-base", **options)
+        summarised = result.to_json()["summarised"]
         figures = f"macro F1 {result.macro_f1:.3f}, micro F1 {result.micro_f1:.3f}"
         print_row(
-            f"{title}, {result.scores.n} rows", f"{figures}; {result.counts}; {' '.join(result.effort)}"
+            f"{title}, {result.scores.n} rows",
+            f"{figures}; {result.counts}; {summarised} summarised; {' '.join(result.effort)}",
         )
 
     for method in ("zero-shot", "zero-shot-long", "few-shot", "few-shot-long"):
-        run(method, HELD_OUT, method, sample=SAMPLE, train=TRAIN if method.startswith("few") else None)
-    run("zero-shot, both orders", HELD_OUT, "zero-shot", sample=SAMPLE, both_orders=True)
-    run("ensemble", HELD_OUT, "ensemble", sample=SAMPLE, train=TRAIN)
-    colleges = {"sample": SAMPLE // 2, "domain": "colleges"}
-    run("colleges, zero-shot", COLLEGES, "zero-shot", **colleges)
-    run("colleges, zero-shot, summaries", COLLEGES, "zero-shot", summarise_over=100, **colleges)
+        run(method, HELD_OUT, method, sample=sample, train=TRAIN if method.startswith("few") else None)
+    run("zero-shot, both orders", HELD_OUT, "zero-shot", sample=sample, both_orders=True)
+    run("ensemble", HELD_OUT, "ensemble", sample=sample, members="zero-shot,zero-shot-long")
+    run(
+        "colleges, zero-shot, summaries",
+        COLLEGES,
+        "zero-shot",
+        summarise_over=25,
+        sample=sample,
+        domain="colleges",
+    )
 
 
 if __name__ == "__main__":

@@ -96,7 +96,7 @@ class Recipe:
                 "The encoder has nothing to learn from. Give --train FILE, a saved model as --method DIR, "
                 "or --folds N to cross-validate on the input's own labels."
             )
-        return TRAINED[part](examples or starter_examples(), self._settings(index))
+        return _built_in() if examples is None else TRAINED[part](examples, self._settings(index))
 
     def _prompted(self, index: int, examples: Examples | None) -> Prompted:
         style, few_shot = PROMPTING[str(self.parts[index])]
@@ -107,6 +107,11 @@ class Recipe:
         """A member that is listed again draws its own sample, and does not repeat the first one's."""
         repeats = self.parts[:index].count(self.parts[index])
         return replace(self.settings, seed=(self.settings.seed + repeats * 1_000_003) % 2**32)
+
+
+@cache
+def _built_in() -> Comparer:
+    return TRAINED["linear"](starter_examples(), MethodSettings())
 
 
 def _part(method: Any) -> str | Comparer:
