@@ -136,7 +136,12 @@ def finetune(
         Training.of(base, selector, training_people, earlier).write(scratch)
     if tests:
         runs = (before, score("finetuned", TRAINED, str(folder)))
-        settings = {"seeds": [seed], "history": history, "examples": len(pairs), "epochs": epochs}
+        settings: dict[str, Any] = {
+            "seeds": [seed],
+            "history": history,
+            "examples": len(pairs),
+            "epochs": epochs,
+        }
         settings |= {"learning_rate": rate, **given.describe(workshop.similarity)}
         evaluation = PredictionResult(tuple(tests), runs, settings, survey.notes, given.ledger)
         evaluation.save(folder / "evaluation")
