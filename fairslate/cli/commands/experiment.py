@@ -9,7 +9,7 @@ from fairslate.analysis.experiments import STUDIES
 from fairslate.cli import console
 from fairslate.cli.input_options import InputOptions, with_input_options
 from fairslate.cli.model_options import with_model_options
-from fairslate.cli.options import AsJson, Out, Quick, Seed
+from fairslate.cli.options import AsJson, Out, Quick, Scheduler, Seed, Workers
 from fairslate.core.errors import InputError
 from fairslate.core.text import counted
 from fairslate.oracles.llm.settings import ModelSettings
@@ -37,12 +37,8 @@ def command(
     show_settings: Annotated[
         bool, typer.Option("--settings", help="List the study's settings, and run nothing.")
     ] = False,
-    workers: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Local processes; one a core by default.")
-    ] = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers instead.")
-    ] = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     as_json: AsJson = False,
     *,
     model: ModelSettings,
