@@ -81,7 +81,10 @@ def command(
         header, rows = result.table()
         console.paragraph(result.design.question or "A simulated consultation")
         console.say()
-        console.print_table(header, rows[:_MOST_ROWS])
+        # A dotted key is one long word, which the table would break anywhere.
+        console.print_table(
+            [title.replace(".", ". ") if len(title) > 24 else title for title in header], rows[:_MOST_ROWS]
+        )
         console.say(f"… and {len(rows) - _MOST_ROWS:,} more rows.\n" if len(rows) > _MOST_ROWS else "")
         spread = ": means over seeds, with 95% intervals" if len(result.final) > len(rows) else ""
         console.say(f"The last round of {counted(len(result.final), 'simulated run')}{spread}.")
