@@ -16,7 +16,7 @@ _OPTIONS = (
     _option("proxy", str | None, None, f"How proxies predict: {', '.join(PROXIES)}.", "NAME"),
     _option("prompt", str | None, None, f"The writer's prompt: {', '.join(PROMPTS)}.", "FORM"),
     _option("candidates", int | None, None, "Statements written for each seat: 8, or 3 if local.", "N"),
-    _option("max_words", int | None, None, "The most words in a written statement: 50, or 35 if local.", "N"),
+    _option("max_words", int, _DEFAULT.max_words, "The most words in a written statement.", "N"),
     _option(
         "context",
         int | None,

@@ -43,4 +43,4 @@ def shortlist(
 def _fit(text: str, max_words: int) -> float:
     """Long texts share more words, but make poor statements. So do fragments."""
     words = max(1, word_count(text))
-    return min(1.0, 1.3 * max_words / words, words / _FEWEST_WORDS) ** 2
+    return min(1.0, 0.9 * max_words / words, words / _FEWEST_WORDS) ** 2

@@ -44,15 +44,21 @@ class Int8Linear(torch.nn.Module):
 
 def quantise(model: Any) -> Any:
     """Replace the model's wide linear layers, one at a time. Where torch cannot, they stay as they are."""
+    places = [
+        (parent, name)
+        for parent in model.modules()
+        for name, layer in parent.named_children()
+        if type(layer) is torch.nn.Linear and _is_wide(layer)
+    ]
+    # The largest needs most scratch memory, so it goes first, while little else has been read.
+    places.sort(key=lambda place: -getattr(*place).weight.numel())
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", message=".*quantize.*")
-        for parent in list(model.modules()):
-            for name, layer in list(parent.named_children()):
-                if type(layer) is torch.nn.Linear and _is_wide(layer):
-                    try:
-                        setattr(parent, name, Int8Linear(layer))
-                    except (AttributeError, RuntimeError):
-                        return model
+        for parent, name in places:
+            try:
+                setattr(parent, name, Int8Linear(getattr(parent, name)))
+            except (AttributeError, RuntimeError):
+                break
     return model
 
 

@@ -97,7 +97,7 @@ class ModelOracles:
             candidates=self.sizes.candidates,
             tries=2 if self.sizes.prompt == "plain" else 3,
             own=0 if self.has_votes else OWN_STATEMENTS,
-            max_words=self.sizes.max_words,
+            max_words=self.options.max_words,
             thin=not self.options.ask_everyone,
         )
 
@@ -130,7 +130,7 @@ def model_oracles(
         connect(model, ledger),
         sample,
         prompt=sizes.prompt,
-        max_words=sizes.max_words,
+        max_words=options.max_words,
         context=sizes.context,
         seed=seed,
     )

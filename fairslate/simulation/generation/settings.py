@@ -16,12 +16,11 @@ _LEAST = {"candidates": 1, "max_words": 5, "context": 50, "panel": 10, "people":
 _HOSTED = {
     "prompt": "few-shot",
     "candidates": 8,
-    "max_words": 50,
     "context": 4000,
     "panel": 160,
     "people": 200,
 }
-_LOCAL = {"prompt": "plain", "candidates": 3, "max_words": 35, "context": 360, "panel": 60, "people": 100}
+_LOCAL = {"prompt": "plain", "candidates": 3, "context": 360, "panel": 60, "people": 100}
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ class GenerationSettings:
     proxy: Any = None
     prompt: str | None = None
     candidates: int | None = None
-    max_words: int | None = None
+    max_words: int = 50
     context: int | None = None
     panel: int | None = None
     people: int | None = None
@@ -87,7 +86,6 @@ class Sizes:
 
     prompt: str
     candidates: int
-    max_words: int
     context: int
     panel: int
     people: int
