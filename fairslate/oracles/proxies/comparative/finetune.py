@@ -20,6 +20,9 @@ MAX_WORDS = 80
 MAX_TOKENS = 192
 _READ_BATCH = 32
 _IMPOSSIBLE = -1e4
+# The output for "equal" starts as a copy of that for "none", and needs longer steps to part from it.
+# The other outputs do not: longer steps there undo what the entailment model knows.
+_NEW_OUTPUT_PACE = 20
 # How an entailment model's outputs line up with CLASSES, given HYPOTHESIS. "Equal" starts from neutral.
 _ENTAILMENT_ROWS = ("neutral", "entailment", "contradiction", "neutral")
 
@@ -102,21 +105,18 @@ def train(
     """Take one step for each batch, and yield its loss."""
     targets = torch.as_tensor(classes, dtype=torch.long, device=network.model.device)
     absent = torch.bincount(targets, minlength=len(CLASSES)) == 0
-    trained, head = _upper_half(network.model), set(_head(network.model)[1].parameters())
-    # The output for "equal" starts as a copy of that for "none", and needs longer steps to part from it.
-    head_rate = rate if absent[CLASSES.index(Preference.EQUAL)] else 20 * rate
-    groups = [
-        {"params": [parameter for parameter in trained if parameter not in head]},
-        {"params": [parameter for parameter in trained if parameter in head], "lr": head_rate},
-    ]
-    optimiser = torch.optim.AdamW(groups, lr=rate, weight_decay=0.01, fused=True)
+    trained = _upper_half(network.model)
+    optimiser = torch.optim.AdamW(trained, lr=rate, weight_decay=0.01, fused=True)
+    equal = _head(network.model)[1].weight.detach()[CLASSES.index(Preference.EQUAL)]
     schedule = get_linear_schedule_with_warmup(optimiser, len(batches) // 16, len(batches))
     for rows in batches:
         logits = network.logits([inputs[row] for row in rows]).masked_fill(absent, _IMPOSSIBLE)
         loss = torch.nn.functional.cross_entropy(logits, targets[rows])
         loss.backward()
         torch.nn.utils.clip_grad_norm_(trained, 1.0)
+        before = equal.clone()
         optimiser.step()
+        equal += (_NEW_OUTPUT_PACE - 1) * (equal - before)
         schedule.step()
         optimiser.zero_grad()
         yield float(loss.detach())

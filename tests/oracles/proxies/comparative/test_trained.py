@@ -44,8 +44,7 @@ def test_awkward_rows_get_an_answer_or_a_reason(model):
     assert (empty.preference, empty.note) == ("none", "The text is empty.")
     assert (same.preference, same.failure) == (None, "invalid")
     assert (unnamed.preference, unnamed.note) == ("none", "The text never names coffee.")
-    # Thirty-five bare sentences teach the direction, but not how to ignore pages of weather.
-    assert buried.probabilities[2] > 2 * buried.probabilities[1]
+    assert buried.preference == "b"
     assert ("only the passages" in buried.note) == (model.scorer.method == "encoder")
 
 
