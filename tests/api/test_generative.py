@@ -217,6 +217,7 @@ def test_a_writer_that_only_refuses_stops_the_run():
     [
         ({}, "--llm local"),
         ({"judge": "local"}, "--judge needs a language model"),
+        ({"llm": "local", "base_url": "http://127.0.0.1:1/v1"}, "uses no server"),
         ({"dry_run": True}, "--dry-run needs a language model"),
         ({"llm": InProcess(), "prompt": "few-shots"}, "Did you mean 'few-shot'"),
         ({"llm": InProcess(), "panel": 2}, "--panel"),

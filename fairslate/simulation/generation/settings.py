@@ -111,6 +111,8 @@ def take_model_options(keywords: dict[str, Any]) -> tuple[ModelSettings, Generat
     wanted = [name for name, value in of_generation.items() if value != getattr(default, name)]
     if model.llm is None and (wanted := wanted + ["dry_run"] * model.dry_run):
         raise InputError(f"--{wanted[0].replace('_', '-')} needs a language model. Add --llm.")
+    if model.base_url and is_local(model.llm) and options.judge is None:
+        raise InputError("--llm local uses no server. Drop --base-url, or write --llm openai:MODEL.")
     return model, options
 
 
