@@ -65,7 +65,7 @@ def finetune(
     *,
     base: str = BASE,
     questions: Any = None,
-    examples: int = 2000,
+    examples: int = 1000,
     test_share: float = 0.2,
     test_answers: int = 500,
     history: int | None = None,

@@ -218,6 +218,11 @@ def _notes(
             "population does not read a question's meaning. Where nobody has answered it, "
             "hybrid or choire knows more."
         )
+    if unread := sum(p.unfiltered for run in runs.values() for p in run.predictions):
+        notes.append(
+            f"For {counted(unread, 'prediction')} the filter's reply could not be read, "
+            "so every attribute was shown. A more capable --judge may help."
+        )
     ranked = any(p.rankings for run in runs.values() for p in run.predictions)
     if ranked and sum(size <= 8 for size in sizes.values()) > len(sizes) / 2:
         notes.append(

@@ -31,6 +31,7 @@ History = Annotated[
     int | None, typer.Option(metavar="N", help="Past answers shown of each person. Default: a fifth of them.")
 ]
 
+_MOST_COLUMNS = 6
 option = partial(option_groups.option, panel="Steps of a method")
 _TEXT, _WHOLE, _NUMBER = str | None, int | None, float | None
 _STEPS = (
@@ -82,8 +83,12 @@ def show_comparison(result: "PredictionResult") -> None:
 
     console.paragraph(report.headline(result))
     console.say()
-    console.print_table(*report.comparison(result))
-    console.say()
+    header, rows = report.comparison(result)
+    # More columns than this would fold a terminal's lines in the middle of a number.
+    columns = range(len(header))
+    for part in [columns] if len(header) <= _MOST_COLUMNS else [columns[:4], [0, *columns[4:]]]:
+        console.print_table([header[i] for i in part], [[row[i] for i in part] for row in rows])
+        console.say()
     for line in report.setting_notes(result):
         console.paragraph(line)
     for note in result.notes:

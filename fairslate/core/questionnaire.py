@@ -132,6 +132,8 @@ class Prediction:
     rankings: tuple[tuple[str, ...], ...] = ()
     nearest: tuple[str, ...] = ()
     shown: tuple[str, ...] = ()
+    #: The model was asked to filter, but its reply could not be read, so every attribute was shown.
+    unfiltered: bool = False
 
 
 @runtime_checkable

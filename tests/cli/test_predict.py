@@ -217,3 +217,16 @@ def test_the_report_fits_a_phone(cli, table, tmp_path, open_page):
     with open_page(tmp_path / "out" / "report.html", width=380) as page:
         assert page.locator("figure svg").is_visible()
         assert page.evaluate("document.documentElement.scrollWidth") <= 380
+
+
+def test_a_wide_comparison_is_printed_without_folding_a_name(cli, table):
+    with ScriptedServer(obedient()) as server:
+        options = [*server.options, *WORDS, "--no-cache", "--people", 1, "--max-questions", 1]
+        printed = cli("predict", table, "--method", "choire,dio-llmtop8-fea-coo,commonest", *options).out
+    assert printed.count("\ndio-llmtop8-fea-coo ") == 2 and "Tokens each" in printed
+
+
+def test_a_filter_that_fails_is_reported():
+    with ScriptedServer(obedient(keep="Who knows?")) as server:
+        result = predict(camps(2, 1), "dio-top8-fea", **vars(server.settings()))
+    assert any("For 2 predictions the filter's reply could not be read" in note for note in result.notes)

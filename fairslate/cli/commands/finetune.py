@@ -27,7 +27,7 @@ def command(
         str, typer.Option(metavar="MODEL", help="A sequence-to-sequence or causal model's name or folder.")
     ] = "google/flan-t5-small",
     questions: Questions = None,
-    examples: Annotated[int, typer.Option(metavar="N", help="The most training examples.")] = 2000,
+    examples: Annotated[int, typer.Option(metavar="N", help="The most training examples.")] = 1000,
     test_share: Annotated[
         float, typer.Option(metavar="SHARE", help="The share of people kept out of training.")
     ] = 0.2,

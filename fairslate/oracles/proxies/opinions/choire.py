@@ -61,6 +61,7 @@ class Prompting:
                     kept=selection.kept,
                     rankings=selection.rankings,
                     nearest=selection.nearest,
+                    unfiltered=selection.unfiltered,
                     shown=tuple(past.question.id for past in shown),
                 )
             )

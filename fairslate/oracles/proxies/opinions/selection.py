@@ -31,6 +31,7 @@ class Selection:
     kept: tuple[str, ...] | None = None
     rankings: tuple[tuple[str, ...], ...] = ()
     nearest: tuple[str, ...] = ()
+    unfiltered: bool = False
 
 
 def request(
@@ -76,6 +77,7 @@ class Selector:
                 kept if self.recipe.keep in ("filter", "random") and case.attributes else None,
                 order.rankings,
                 order.nearest,
+                self.recipe.keep == "filter" and bool(case.attributes) and kept is None,
             )
             for case, kept, order in steps
         ]

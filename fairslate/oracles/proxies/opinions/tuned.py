@@ -156,5 +156,6 @@ class Tuned:
             kept=selection.kept,
             rankings=selection.rankings,
             nearest=selection.nearest,
+            unfiltered=selection.unfiltered,
             shown=tuple(past.question.id for past in selection.opinions[:count]),
         )
