@@ -48,8 +48,9 @@ class Estimate:
         low, high = calls or (len(requests), len(requests))
         high = round(high * RETRY_ALLOWANCE)
         prompt = sum(map(prompt_tokens, requests)) / len(requests)
-        short = sum(1 if request.choices else request.max_tokens / 8 for request in requests) / len(requests)
-        long = sum(request.max_tokens for request in requests) / len(requests) + REASONING_TOKENS
+        writing = [request for request in requests if request.max_tokens]
+        short = sum(1 if request.choices else request.max_tokens / 8 for request in writing) / len(requests)
+        long = sum(request.max_tokens + REASONING_TOKENS for request in writing) / len(requests)
         return cls(
             (low, high),
             (round(low * prompt * 0.7), round(high * prompt * 1.3)),
