@@ -8,6 +8,7 @@ from fairslate.core.errors import InputError, ModelError
 from fairslate.core.votes import Ratings
 from fairslate.oracles.llm import ModelSettings
 from fairslate.simulation.generation import GenerationSettings, model_oracles
+from fairslate.simulation.generation.record import recorded
 from tests.scripted_town import (
     CAMPS,
     InProcess,
@@ -148,6 +149,30 @@ def test_on_votes_a_panel_is_asked_and_each_group_gets_a_wording(polled):
         camp_of(wordings[entry.id]) == camp_of(entry.text) for entry in kept if "trams" not in entry.text
     )
     assert set(polled.audit.plausible) == {"jr", "ejr_plus", "bjr"}
+
+
+def test_a_group_is_not_offered_the_other_sides_words_whatever_the_judge_says():
+    def script(call):
+        if is_writing(call):
+            cited = [
+                line[1 : line.index("]")]
+                for line in call.last.splitlines()
+                if " agreed with <text>More trams" in line
+            ]
+            return f"Plan more routes.\nSources: {', '.join(cited)}" if cited else town_model(call)
+        return "5" if is_approval(call) and "<statement>Plan" in call.last else town_model(call)
+
+    oracles = model_oracles(
+        poll(),
+        ModelSettings(InProcess(script), cache=False),
+        GenerationSettings(candidates=1, panel=30, held_out=60),
+    )
+    trams, libraries = np.arange(0, 200, 4), np.arange(3, 200, 4)
+    written, pool = oracles.oracle.write_for(trams), oracles.oracle.growing.pool
+    assert all(pool.chances(pool.columns_of([written]), group).mean() > 0.5 for group in (trams, libraries))
+    for group, offered in ((trams, True), (libraries, False)):
+        (wording,) = recorded(oracles, pool, pool.statements[:1], [group]).wordings.values()
+        assert (wording.support is not None) == offered
 
 
 def test_asking_everyone_infers_nothing_and_narrows_the_intervals(polled):

@@ -1,6 +1,6 @@
 """What a writer is shown of a group: a sample of its people, and the most telling texts of each."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -92,17 +92,21 @@ class Briefer:
         return any(text == passage.text for _, _, text in shown)
 
     def _weights(self, known: Sequence[Sequence[Passage]]) -> Callable[[Passage], float]:
-        """A text tells most if it has much in common with the group's others, and sets a voter apart."""
+        """Words tell most if they echo the group's others; a vote, if the group shares it and few else do."""
         texts = [p.text for person in known for p in person if p.kind in ("wrote", "agreed")]
         typical = dict(zip(texts, self.vocabulary.typicality(texts), strict=True))
-        usual = float(np.median(list(typical.values()))) if typical else 0.0
+        usual = 0.01 + (float(np.median(list(typical.values()))) if typical else 0.0)
+        agrees, voters = Counter(texts), Counter(p.text for person in known for p in person)
 
         def weight(passage: Passage) -> float:
             shared = typical.get(passage.text, usual) + 0.01
             agreed = self._agreed.get(passage.text)
             if agreed is None:
                 return shared * self._relevance.question_weight(passage.question)
-            return shared * (_ASIDE * agreed if passage.kind == "disagreed" else 1 - agreed) ** 2
+            here = (agrees[passage.text] + agreed) / (voters[passage.text] + 1)
+            if passage.kind == "disagreed":
+                return usual * _ASIDE * max(0.0, (1 - here) - (1 - agreed) / 2) ** 2
+            return 2 * usual * max(0.0, here - agreed / 2) ** 2
 
         return weight
 

@@ -176,7 +176,8 @@ def _wordings(
         values: Floats = np.array([pool.values(written, group).mean(axis=1) for group in groups.values()])
         for row, column in zip(*linear_sum_assignment(values, maximize=True), strict=True):
             seat = list(groups)[row]
-            if (support := float(pool.chances([written[column]], groups[seat]).mean())) >= 0.5:
+            support = float(pool.chances([written[column]], groups[seat]).mean())
+            if support >= 0.5 and _shares_sources(pool, pool.statements[written[column]], groups[seat]):
                 found[seat] = Wording(pool.statements[written[column]], support)
     oracle = oracles.oracle
     for seat in (seat for seat in groups if seat not in found):
@@ -184,6 +185,12 @@ def _wordings(
         if drafts and drafts[0].origin == "generated" and drafts[0] not in seated:
             found[seat] = Wording(drafts[0], None)
     return {seat: found[seat] for seat in groups if seat in found}
+
+
+def _shares_sources(pool: Pool, statement: Statement, group: Group) -> bool:
+    """A weak judge predicts fair support from any group. Votes on the sources show whose side it takes."""
+    columns = [j for j, each in enumerate(pool.statements) if each.text in statement.sources]
+    return not columns or float(pool.chances(columns, group).mean()) >= 0.5
 
 
 def _placed(oracles: ModelOracles, seated: Sequence[Statement]) -> list[tuple[str, str, float]]:
