@@ -5,6 +5,7 @@ made again without them, and the hidden votes say how often members agree with a
 """
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
 
 import numpy as np
@@ -17,10 +18,13 @@ from fairslate.core.pool import Pool
 from fairslate.core.scenario import Scenario
 from fairslate.core.slate import Slate
 from fairslate.core.votes import Tally
-from fairslate.oracles.pools import pool_of
+from fairslate.oracles.pools import model_of, pool_of
+from fairslate.oracles.vote_model import one_thread_each
 
 FOLDS = 4
 _ENOUGH_CHECKS = 400  # With this many hidden votes on members' own statements, further folds add little.
+_QUICK_SWEEPS = 6  # Half of a full fit, and nearly as accurate.
+_VOTES_FOR_BOTH_CORES = 1_000_000  # Below this, two folds are fitted side by side.
 _Z = 1.96
 
 
@@ -83,18 +87,21 @@ def unseen_rate(checks: Sequence[GroupCheck]) -> float | None:
     return float(np.average(rates, weights=[check.unseen for check in tested]))
 
 
-def trial(scenario: Scenario, hidden: Flags, procedure: Procedure, seed: int) -> Trial | None:
-    """Choose a slate without the flagged votes. None if too few are left to choose one."""
+def _visible_part(scenario: Scenario, hidden: Flags) -> Scenario:
     if scenario.ratings is not None:
         entries = scenario.ratings.entries.where(~hidden)
-        visible = replace(scenario, ratings=replace(scenario.ratings, entries=entries))
-    else:
-        assert scenario.votes is not None
-        visible = replace(scenario, votes=scenario.votes.where(~hidden))
-    visible = visible.without_too_new()
-    if not visible.m:
-        return None
-    pool = pool_of(visible)
+        return replace(scenario, ratings=replace(scenario.ratings, entries=entries)).without_too_new()
+    assert scenario.votes is not None
+    return replace(scenario, votes=scenario.votes.where(~hidden)).without_too_new()
+
+
+def trial(scenario: Scenario, hidden: Flags, procedure: Procedure, seed: int) -> Trial | None:
+    """Choose a slate without the flagged votes. None if too few are left to choose one."""
+    visible = _visible_part(scenario, hidden)
+    return _tried(scenario, visible, pool_of(visible), procedure, seed) if visible.m else None
+
+
+def _tried(scenario: Scenario, visible: Scenario, pool: Pool, procedure: Procedure, seed: int) -> Trial:
     slate = procedure.choose(pool, seed)
     checks = []
     for statement, members in zip(slate.statements, members_of(slate, pool), strict=True):
@@ -143,11 +150,23 @@ def _cross_checks(scenario: Scenario, procedure: Procedure, seed: int) -> list[G
         return []
     folds = np.random.default_rng([seed, FOLDS]).integers(FOLDS, size=len(scenario.real_votes), dtype=np.int8)
     checks: list[GroupCheck] = []
-    for fold in progress.tracked(range(FOLDS), "Testing the method on hidden votes"):
-        if sum(check.hidden_votes for check in checks) < _ENOUGH_CHECKS:
-            done = trial(scenario, folds == fold, procedure, seed)
-            checks += done.checks if done else []
+    together = 2 if len(folds) < _VOTES_FOR_BOTH_CORES else 1
+    with one_thread_each(), ThreadPoolExecutor(together) as threads:
+        for first in progress.tracked(range(0, FOLDS, together), "Testing the method on hidden votes"):
+            if sum(check.hidden_votes for check in checks) >= _ENOUGH_CHECKS:
+                continue
+            parts = [_visible_part(scenario, folds == fold) for fold in range(first, first + together)]
+            parts = [part for part in parts if part.m]
+            # A long fit stays on this thread, where it shows progress and Ctrl-C stops it.
+            pools = list((threads.map if together > 1 else map)(_quick_pool, parts))
+            for part, pool in zip(parts, pools, strict=True):
+                checks += _tried(scenario, part, pool, procedure, seed).checks
     return checks
+
+
+def _quick_pool(visible: Scenario) -> Pool:
+    model = model_of(visible, sweeps=_QUICK_SWEEPS)
+    return pool_of(visible, model.chances if model else None)
 
 
 def _interval(rate: float, checks: Sequence[GroupCheck], unseen: int) -> tuple[float, float]:

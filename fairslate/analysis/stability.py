@@ -19,7 +19,8 @@ SAME_SUPPORTERS = 0.7
 _STANDS_IN = 0.3  # The least such share for one statement to count as another's runner-up.
 #: Random halves vary as much as bootstrap samples do. Those of a large population are cut to this size.
 MOST_PEOPLE = 2500
-_MOST_SEATS_CHOSEN = 200  # Long slates get fewer resamples.
+_MOST_SEATS_CHOSEN = 200  # Long slates get fewer resamples, and large inputs half as many.
+_LARGE_INPUT = 500_000
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,11 @@ def stability_of(slate: Slate, pool: Pool, procedure: Procedure, seed: int) -> l
     if size < slate.k:
         return None
     rng = np.random.default_rng([seed, RESAMPLES])
-    count = int(np.clip(_MOST_SEATS_CHOSEN // slate.k, 5, RESAMPLES))
+    count = int(
+        np.clip(
+            _MOST_SEATS_CHOSEN // slate.k, 5, RESAMPLES // 2 if pool.n * pool.m > _LARGE_INPUT else RESAMPLES
+        )
+    )
     frame = pool.among(pool.sample(4 * MOST_PEOPLE, rng))
     others = [
         pool.columns_of(procedure.choose(frame.among(frame.sample(size, rng)), rng).statements)

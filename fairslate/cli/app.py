@@ -1,5 +1,6 @@
 """Gather the commands, and turn a user's mistakes into a message and an exit status."""
 
+import gc
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -53,6 +54,10 @@ def _application(arguments: Sequence[str]) -> typer.Typer:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
+    if (
+        argv is None
+    ):  # Collecting as often as Python does takes a tenth of a short command, most of it in imports.
+        gc.set_threshold(200_000)
     arguments = list(sys.argv[1:] if argv is None else argv)
     try:
         _application(arguments)(arguments, prog_name="fairslate")

@@ -1,5 +1,6 @@
 """What `run` and `demo` share: choose a slate, save it and show it."""
 
+import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,6 +19,9 @@ def run_and_show(
 ) -> None:
     """`options` are keywords of `fairslate.run`."""
     check_writable(out)
+    if options.get("llm") is None:
+        # The matrices are thin, so OpenBLAS's threads would only spin. This counts if NumPy is not loaded yet.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with console.showing_progress():
         scenario = read()
         from fairslate.api.run import run

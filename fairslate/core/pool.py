@@ -1,7 +1,7 @@
 """A closed set of statements with everyone's level for each: what audits and local search work on."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import numpy as np
@@ -13,6 +13,10 @@ from fairslate.core.statement import Statement
 Columns = Sequence[int] | Integers
 #: `measure(columns, group)` is a statements × participants array, computed when it is asked for.
 Measure = Callable[[Integers, Group], Floats]
+
+
+def no_twins(column: int) -> Sequence[int]:
+    return ()
 
 
 def blocks(m: int, n: int) -> list[Integers]:
@@ -37,7 +41,7 @@ class Pool:
     approving: int = 1
     worth: Measure | None = None
     chance: Measure | None = None
-    twins: Callable[[int], Sequence[int]] = field(default=lambda column: ())
+    twins: Callable[[int], Sequence[int]] = no_twins
 
     @classmethod
     def from_levels(
@@ -118,7 +122,7 @@ class Pool:
         """The statements that may be seated beside a slate, or challenge it: all but its near-duplicates."""
         allowed = np.ones(self.m, np.bool_)
         seated = list(slate)
-        for column in seated:
+        for column in seated if self.twins is not no_twins else ():
             if twins := self.twins(column):
                 allowed[list(twins)] = False
         allowed[seated] = True

@@ -13,6 +13,7 @@ from fairslate.core.arrays import Bits, Group, Integers
 from fairslate.core.errors import InputError
 from fairslate.core.ids import NumberedIds
 from fairslate.core.persona import Answer, Attribute, Opinion, Persona
+from fairslate.core.pool import Pool
 from fairslate.core.statement import Reason, SetAside, Statement
 from fairslate.core.votes import AGREE, DISAGREE, Ratings, Tally, Votes
 
@@ -88,6 +89,12 @@ class Scenario:
     def columns(self) -> Mapping[str, int]:
         """Each candidate's position, by id."""
         return {statement.id: column for column, statement in enumerate(self.statements)}
+
+    @cached_property
+    def ballot_pool(self) -> Pool:
+        """Complete ballots as a pool. It is kept, so that a sweep over k or processes indexes them once."""
+        assert self.ballots is not None
+        return Pool(self.participants, self.statements, (self.ballots,))
 
     def tally(self, column: int, group: Group | None = None) -> Tally:
         """The real votes on a candidate, of a group or all. On a ballot, not approving is disagreeing."""

@@ -30,17 +30,20 @@ class ExactOracle:
     ) -> Statement | None:
         pool = self.pool
         taken = [pool.columns[statement.id] for statement in excluded if statement.id in pool.columns]
-        allowed = pool.open_beside(taken)
-        if rank is not None:
-            return pool.statements[self._keenest(participants, allowed, rank)] if pool.m else None
-        allowed[taken] = False
-        if not allowed.any():
+        if not pool.m:
             return None
+        if rank is not None:
+            return pool.statements[self._keenest(participants, pool.open_beside(taken), rank)]
         if len(participants) == pool.n:
-            support = pool.support
+            support = pool.support.copy()
         else:
             support = bits.support_among(pool.approvals, bits.bits_of(participants, pool.n))
-        return pool.statements[int(np.where(allowed, support, -1).argmax())]
+        for column in taken:
+            support[column] = -1
+            for twin in pool.twins(column):
+                support[twin] = -1
+        best = support.argmax()
+        return pool.statements[int(best)] if support[best] >= 0 else None
 
     def _keenest(self, participants: Group, allowed: Flags, rank: int) -> int:
         """The highest level that `rank` participants reach decides, and then their finer values."""

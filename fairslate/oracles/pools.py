@@ -18,7 +18,7 @@ from fairslate.oracles.vote_model import VoteModel, fit_vote_model
 PLATITUDE_PENALTY = 0.4
 
 
-def model_of(scenario: Scenario) -> VoteModel | None:
+def model_of(scenario: Scenario, sweeps: int | None = None) -> VoteModel | None:
     """The vote model, with a column for each candidate and then each statement set aside.
 
     Statements that a moderator rejected or the user struck play no part. None without votes or ratings.
@@ -31,13 +31,13 @@ def model_of(scenario: Scenario) -> VoteModel | None:
             [each.reason in ("profile", "too-new") for each in scenario.set_aside], np.bool_
         )
         votes = votes.beside(scenario.aside_votes.where(informative[scenario.aside_votes.statement]))
-    return fit_vote_model(votes)
+    return fit_vote_model(votes, sweeps=sweeps)
 
 
 def pool_of(scenario: Scenario, predicted: Measure | None = None, *, near_duplicates: bool = True) -> Pool:
     """The candidates as a pool. `predicted` gives chances of agreeing, by default the vote model's."""
     if scenario.ballots is not None and scenario.m:
-        return Pool(scenario.participants, scenario.statements, (scenario.ballots,))
+        return scenario.ballot_pool
     votes = scenario.real_votes
     if votes is None and scenario.ballots is None:
         raise InputError("This input has no votes or ratings. To work from its texts alone, add --llm local.")

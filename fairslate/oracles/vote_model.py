@@ -1,5 +1,6 @@
 """Predict the votes that people did not cast from those that they and others did."""
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -71,6 +72,11 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
+def one_thread_each() -> AbstractContextManager[object]:
+    """The matrices here are too thin to gain from BLAS's threads, whose number would change the rounding."""
+    return _thread_pools().limit(limits=1, user_api="blas")
+
+
 def fit_vote_model(votes: Votes, *, start: VoteModel | None = None, sweeps: int | None = None) -> VoteModel:
     """Fit the model, at a cost that follows the number of votes. The same votes give the same model.
 
@@ -80,8 +86,7 @@ def fit_vote_model(votes: Votes, *, start: VoteModel | None = None, sweeps: int 
     kinds = 2 if (votes.value == PASS).any() and (votes.value == DISAGREE).any() else 1
     seen = _observations(votes, kinds)
     sweeps = sweeps or (SWEEPS if start is None else WARM_SWEEPS)
-    # The matrices are too thin to gain from threads, whose number would change the rounding.
-    with _thread_pools().limit(limits=1, user_api="blas"):
+    with one_thread_each():
         rows, columns = _first_guess(seen, votes, kinds, start)
         for _ in progress.tracked(range(sweeps), "Learning from the votes"):
             rows, columns = factorisation.improved(seen, rows, columns, kinds)

@@ -84,7 +84,7 @@ def rendered(figure: Figure, suffix: str, truetype: bool = True) -> bytes:
     buffer = io.BytesIO()
     with styled(), matplotlib.rc_context({"pdf.fonttype": 42 if truetype else 3}):
         figure.savefig(buffer, format=suffix, metadata=_NO_DATES[suffix])
-    figure.set_layout_engine("none")  # Laying out is half the work, and once is enough.
+    figure.set_layout_engine(None)  # Laying out is half the work, and once is enough.
     return buffer.getvalue()
 
 
