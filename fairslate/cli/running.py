@@ -20,7 +20,7 @@ def run_and_show(
     """`options` are keywords of `fairslate.run`."""
     check_writable(out)
     if options.get("llm") is None:
-        # The matrices are thin, so OpenBLAS's threads would only spin. This counts if NumPy is not loaded yet.
+        # The matrices are thin, so OpenBLAS's threads would only spin. NumPy reads this as it loads.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with console.showing_progress():
         scenario = read()

@@ -17,7 +17,7 @@ def represented_against_lift(rows: pd.DataFrame, *, ax: Axes | None = None) -> A
     ax.set(
         xlabel="Lift over the same statements given out at random", ylabel="Agree with their own statement"
     )
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
     return ax
