@@ -56,6 +56,7 @@ def report_page(result: Result, figure_folder: Path) -> str:
         scope=sentences.scope(result.audit),
         statements={statement.id: statement for statement in pool.statements},
         aside=aside,
+        unscored=sum(statement.id not in pool.columns for statement in scenario.statements),
         figures=_figures(result, figure_folder),
         most_dots=slates.MOST_DOTS,
         version=__version__,
