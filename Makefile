@@ -35,6 +35,7 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 
 bench: .venv/.dev
+	$(BIN)/python -m compileall -q fairslate
 	$(BIN)/python benchmarks/scale.py
 
 $(BIN)/uv:

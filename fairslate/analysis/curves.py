@@ -13,7 +13,7 @@ from fairslate.core.pool import Pool
 COMPARED = ("balanced", "jr", "ejr", "top", "random")
 #: Larger populations are stood in for by a random sample of this many.
 MOST_PEOPLE = 2500
-_RANDOM_SLATES = 10
+_RANDOM_SLATES = 5
 
 
 def representation_curves(pool: Pool, k: int, seed: int, processes: Sequence[str] = COMPARED) -> pd.DataFrame:

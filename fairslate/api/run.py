@@ -5,7 +5,6 @@ from typing import Any, Literal, overload
 from fairslate.agents.procedure import Procedure, check_seats
 from fairslate.analysis.assessment import assessed
 from fairslate.analysis.result import Result
-from fairslate.api.generative import run_with_model
 from fairslate.api.select import check_scenario, given
 from fairslate.core import progress
 from fairslate.core.errors import InputError
@@ -14,8 +13,6 @@ from fairslate.core.scenario import Scenario
 from fairslate.oracles.llm import Estimate, connect
 from fairslate.oracles.pools import model_of, pool_of
 from fairslate.simulation.deliberation import Deliberation
-from fairslate.simulation.generation.forecast import forecast
-from fairslate.simulation.generation.oracles import model_oracles
 from fairslate.simulation.generation.settings import take_model_options
 
 
@@ -76,6 +73,10 @@ def run(
     elif options_method is not None:
         raise InputError("--options-method needs --options, the list of options to compare.")
     if llm is not None:
+        from fairslate.api.generative import run_with_model
+        from fairslate.simulation.generation.forecast import forecast
+        from fairslate.simulation.generation.oracles import model_oracles
+
         oracles = model_oracles(scenario, language_model, generation, seed=seed, ledger=ledger)
         return (
             forecast(oracles, procedure) + reading_cost

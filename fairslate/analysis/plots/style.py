@@ -83,7 +83,8 @@ def axes_or_new(ax: Axes | None, width: float = 6.0, height: float = 3.8) -> Axe
 def rendered(figure: Figure, suffix: str, truetype: bool = True) -> bytes:
     buffer = io.BytesIO()
     with styled(), matplotlib.rc_context({"pdf.fonttype": 42 if truetype else 3}):
-        figure.savefig(buffer, format=suffix, metadata=_NO_DATES[suffix])
+        options: dict[str, Any] = {"pil_kwargs": {"compress_level": 2}} if suffix == "png" else {}
+        figure.savefig(buffer, format=suffix, metadata=_NO_DATES[suffix], **options)
     figure.set_layout_engine(None)  # Laying out is half the work, and once is enough.
     return buffer.getvalue()
 
