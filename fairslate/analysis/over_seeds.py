@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from fairslate.analysis.experiments.intervals import means, wilson
+from fairslate.analysis.experiments.intervals import means
+from fairslate.analysis.wilson import wilson
 from fairslate.core.names import unknown
 from fairslate.simulation.measures import is_share
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from fairslate.agents.procedure import Procedure
 from fairslate.analysis.membership import members_of
+from fairslate.analysis.wilson import wilson
 from fairslate.core import progress
 from fairslate.core.arrays import Flags
 from fairslate.core.pool import Pool
@@ -25,7 +26,6 @@ FOLDS = 4
 _ENOUGH_CHECKS = 400  # With this many hidden votes on members' own statements, further folds add little.
 _QUICK_SWEEPS = 6  # Half of a full fit, and nearly as accurate.
 _VOTES_FOR_BOTH_CORES = 1_000_000  # Below this, two folds are fitted side by side.
-_Z = 1.96
 
 
 @dataclass(frozen=True)
@@ -174,6 +174,5 @@ def _interval(rate: float, checks: Sequence[GroupCheck], unseen: int) -> tuple[f
     tested = [check for check in checks if check.hidden_votes]
     effective = sum(c.unseen for c in tested) ** 2 / sum(c.unseen**2 / c.hidden_votes for c in tested)
     trials = 1 / (1 / effective + 1 / unseen)
-    centre = (rate * trials + _Z**2 / 2) / (trials + _Z**2)
-    half = _Z * float(np.sqrt(rate * (1 - rate) * trials + _Z**2 / 4)) / (trials + _Z**2)
-    return min(rate, max(0.0, centre - half)), max(rate, min(1.0, centre + half))
+    low, high = wilson(rate * trials, trials)
+    return min(rate, max(0.0, float(low))), max(rate, min(1.0, float(high)))

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from fairslate.analysis.ballot import Ballot
-from fairslate.analysis.experiments.intervals import wilson
 from fairslate.analysis.report.page import percent, render
 from fairslate.analysis.verification_votes import Returns
+from fairslate.analysis.wilson import wilson
 from fairslate.core.axioms import Verdict
 from fairslate.core.files import staged_folder, write_json, write_text
 from fairslate.core.statement import Statement

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from fairslate.agents.processes.sampled import sample_bound
-from fairslate.analysis.experiments.intervals import wilson
 from fairslate.analysis.experiments.sampling_curves import KEY
+from fairslate.analysis.wilson import wilson
 from fairslate.core.arrays import Floats
 
 AXIOMS = ("ejr_plus", "jr")
