@@ -67,3 +67,11 @@ def brute_force_bjr(levels, seats, assignment):
     own = levels[np.arange(n), np.array(seats)[assignment]]
     coalitions = map(list, combinations(range(n), -(-n // k)))
     return not any(levels[people].min(axis=0).max() > own[people].max() for people in coalitions)
+
+
+def planted(sizes, noise, unseen=0.0, seed=0):
+    """Votes of camps that agree with their own ten statements each, and the camp of each statement."""
+    rng, owner = np.random.default_rng(seed), np.tile(np.arange(len(sizes)), 10)
+    own = np.repeat(np.arange(len(sizes)), sizes)[:, None] == owner
+    votes = np.where(own != (rng.random(own.shape) < noise), 1.0, -1.0)
+    return np.where(rng.random(own.shape) < unseen, np.nan, votes), owner

@@ -13,8 +13,8 @@ from fairslate.core.scenario import ENOUGH_VOTES, Scenario
 from fairslate.core.slate import Slate
 from fairslate.core.statement import Statement
 from fairslate.core.votes import AGREE, Votes
-from fairslate.oracles.near_duplicates import NearDuplicates
-from fairslate.oracles.pools import voted
+from fairslate.oracles.pools import pool_of_chances, with_near_duplicates
+from fairslate.oracles.positions import Positions
 
 #: `predict(votes, accounts)` gives chances of agreeing as statements × voters. Row i of the votes
 #: belongs to `accounts[i]`. From one round to the next, voters and statements are only added at the end.
@@ -71,11 +71,11 @@ class Reading:
             chances[votes.statement, votes.participant] = votes.value == AGREE
         ids = list(map(str, voters.tolist()))
         scenario = Scenario(ids, [statements[number] for number in candidates.tolist()])
-        pool = voted(scenario, _rows(chances, candidates))
-        texts = [statement.text for statement in scenario.statements]
-        if self.deduplicate and any(texts):
+        pool = pool_of_chances(scenario, _rows(chances, candidates), _rows(predicted, candidates))
+        pool = replace(pool, positions=Positions(_rows(predicted, candidates), votes.n, counts[candidates]))
+        if self.deduplicate:
             cast = votes if len(candidates) == votes.m else votes.restricted(statements=candidates)
-            pool = replace(pool, twins=NearDuplicates(texts, votes.n, _rows(predicted, candidates), cast))
+            pool = with_near_duplicates(pool, cast)
         return chances, pool
 
 

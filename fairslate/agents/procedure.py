@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from fairslate.agents.camp_search import with_camps
 from fairslate.agents.filling import filled
-from fairslate.agents.local_search import improved
+from fairslate.agents.local_search import MOST_SEATS, improved
 from fairslate.agents.processes import PROCESSES, PROMISES
 from fairslate.core.errors import InputError
 from fairslate.core.names import choose
@@ -117,9 +118,13 @@ class Procedure:
             slate = Slate(self.k, seats, assignment)
             # Local search sees everyone, which would hide what sampling did from those who study it.
             improve = self.improve and (self.fill or "sample_size" not in self.settings)
-            return improved(slate, pool) if pool and improve else slate
+            return self._improved(slate, pool) if pool and improve else slate
         slate = Slate(self.k, tuple(dict.fromkeys(seats)))
         return filled(slate, pool) if pool and self.fill else slate
+
+    def _improved(self, slate: Slate, pool: Pool) -> Slate:
+        seeks_camps = self.process == "balanced" and pool.positions is not None and self.k <= MOST_SEATS
+        return (with_camps(slate, pool) if seeks_camps else None) or improved(slate, pool)
 
     def choose(self, pool: Pool, rng: np.random.Generator | int = 0) -> Slate:
         """Run the process on a pool, with exact oracles."""

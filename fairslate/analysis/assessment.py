@@ -3,17 +3,25 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+import numpy as np
+
 from fairslate.agents.procedure import Procedure
 from fairslate.analysis.audit import audit_slate
 from fairslate.analysis.beyond_the_slate import tally_of
+from fairslate.analysis.camps import Camps, camps_of
+from fairslate.analysis.cautions import cautions
 from fairslate.analysis.completions import expected_support, has_gaps, plausible_verdicts
 from fairslate.analysis.membership import members_of
 from fairslate.analysis.represented import estimate_represented
+from fairslate.analysis.reruns import cross_validated, manageable
 from fairslate.analysis.result import Entry, Generation, Result
 from fairslate.analysis.stability import stability_of
+from fairslate.core.arrays import Group
 from fairslate.core.pool import Pool
 from fairslate.core.scenario import Scenario
 from fairslate.core.slate import Slate
+from fairslate.core.statement import Statement
+from fairslate.oracles.pools import CHARACTERISTIC_LEAD
 from fairslate.oracles.vote_model import VoteModel
 
 # Processes that cannot be run again on a part of the data: one needs a model, the other takes too long.
@@ -41,7 +49,11 @@ def assessed(
         supports = expected_support(scenario, model, pool, pool.columns_of(slate.statements), seed)
     repeatable = procedure.name not in _UNREPEATABLE
     stabilities = stability_of(slate, pool, procedure, seed) if repeatable else None
-    represented = estimate_represented(scenario, pool, slate, procedure if repeatable else None, seed)
+    tested = manageable(scenario)
+    reruns = cross_validated(tested, procedure if repeatable else Procedure(slate.k), seed)
+    same_method = repeatable and all(each in scenario.columns for each in slate.ids)
+    represented = estimate_represented(scenario, pool, slate, reruns if same_method else ())
+    camps = camps_of(tested, slate, reruns, seed, same_method=same_method)
     entries = tuple(
         Entry(
             statement,
@@ -51,11 +63,34 @@ def assessed(
             member_votes=tally_of(scenario, statement, group),
             expected_support=supports[place] if supports else None,
             stability=stabilities[place] if stabilities else None,
+            distinctive=_sets_apart(pool, statement, group, camps),
             group=group,
             _participants=pool.participants,
         )
         for place, (statement, group) in enumerate(zip(slate.statements, groups, strict=True))
     )
+    warnings = cautions(scenario, slate.k, camps)
     return Result(
-        entries, audit, represented, usage, seed, scenario, procedure, pool, slate, model, generation
+        entries,
+        audit,
+        represented,
+        usage,
+        seed,
+        scenario,
+        procedure,
+        pool,
+        slate,
+        model,
+        generation,
+        camps,
+        warnings,
     )
+
+
+def _sets_apart(pool: Pool, statement: Statement, group: Group, camps: Camps | None) -> bool | None:
+    """Whether agreeing is characteristic of the group as a whole. None where nothing predicts opinions."""
+    if pool.predicted is None or not len(group):
+        return None
+    chances = pool.predicted(np.array([pool.columns[statement.id]]), np.arange(pool.n))[0]
+    leads = chances[group].mean() >= max(0.5, chances.mean() + CHARACTERISTIC_LEAD)
+    return bool(leads) and (camps is None or camps.found)

@@ -21,7 +21,8 @@ class Audit:
 
     `coverage` is the share who approve something on the slate. `largest_uncovered` is the most of the
     others who share one statement, or None if they approve nothing at all. Verdicts were checked against
-    `checked` statements, which leaves out the slate's `near_duplicates`. Where votes were predicted,
+    `checked` statements, which leaves out the slate's `near_duplicates`. `twin_of` gives the slate
+    statement that each of those repeats. Where votes were predicted,
     `plausible` gives the share of plausible completions of them in which each axiom holds.
     """
 
@@ -36,6 +37,7 @@ class Audit:
     checked: int
     near_duplicates: tuple[str, ...] = ()
     plausible: Mapping[str, float] = field(default_factory=dict)
+    twin_of: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def quota(self) -> int:
@@ -60,6 +62,7 @@ class Audit:
         return {
             "statements_checked": self.checked,
             "near_duplicates": list(self.near_duplicates),
+            "twin_of": dict(self.twin_of),
             "coverage": self.coverage,
             "largest_uncovered": self.largest_uncovered and self.largest_uncovered.to_json(),
             "margin": self.margin,
@@ -102,4 +105,10 @@ def audit_slate(
         largest_uncovered=largest.witness(pool) if largest.size else None,
         checked=int(allowed.sum()),
         near_duplicates=tuple(pool.statements[column].id for column in (~allowed).nonzero()[0].tolist()),
+        twin_of={
+            pool.statements[twin].id: pool.statements[seat].id
+            for seat in seats
+            for twin in pool.twins(seat)
+            if not allowed[twin]
+        },
     )

@@ -28,6 +28,8 @@ class Entry(BaseModel):
     origin: Literal["participant", "generated"] = "participant"
     role: Literal["slate", "challenger", "other"] = "slate"
     expected: float | None = None
+    #: The seats that result.json gives it. They are not stored twice.
+    seats: Annotated[int, Field(ge=1, exclude=True)] = 1
 
 
 class Ballot(BaseModel):
@@ -93,7 +95,8 @@ def read_ballot(folder: str | Path) -> Ballot:
         return Ballot(k=result.k, statements=tuple(slate.values()))
     stored = _read(folder / "ballot.json", Ballot)
     if {entry.id for entry in stored.statements if entry.role == "slate"} == slate.keys():
-        return stored.model_copy(update={"k": result.k})
+        seated = (e.model_copy(update={"seats": slate.get(e.id, e).seats}) for e in stored.statements)
+        return stored.model_copy(update={"k": result.k, "statements": tuple(seated)})
     # Somebody edited the slate. The other statements are still worth knowing by id and text.
     known = {entry.id: entry for entry in stored.statements}
     demoted = {

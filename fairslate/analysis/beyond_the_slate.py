@@ -45,7 +45,14 @@ def tally_of(scenario: Scenario, statement: Statement, group: Group | None = Non
     return Tally(0, 0, 0) if column is None else scenario.tally(column, group)
 
 
-def common_ground(scenario: Scenario, pool: Pool, groups: Sequence[Group]) -> list[Voted]:
+def most_agreed(scenario: Scenario, pool: Pool) -> list[Voted]:
+    """The statements most surely agreed with, by real votes, however few agree."""
+    return common_ground(scenario, pool, (), 0)
+
+
+def common_ground(
+    scenario: Scenario, pool: Pool, groups: Sequence[Group], least: float = COMMON_SHARE
+) -> list[Voted]:
     """The statements most surely agreed with, by real votes, that no group is expected to reject."""
     voted = [Voted(statement, tally_of(scenario, statement)) for statement in pool.statements]
     agree, cast = np.array([(each.votes.agree, each.votes.total) for each in voted]).T
@@ -55,7 +62,7 @@ def common_ground(scenario: Scenario, pool: Pool, groups: Sequence[Group]) -> li
     for column in np.argsort(-surely, kind="stable").tolist():
         if len(found) == _MOST_COMMON:
             break
-        if cast[column] and agree[column] >= COMMON_SHARE * cast[column] and pool.open_beside(found)[column]:
+        if cast[column] and agree[column] >= least * cast[column] and pool.open_beside(found)[column]:
             chances = pool.chances([column])[0]
             if all(chances[group].mean() >= COMMON_IN_EVERY_GROUP for group in groups if len(group)):
                 found.append(column)

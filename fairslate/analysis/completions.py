@@ -13,7 +13,7 @@ from fairslate.core.scenario import Scenario
 from fairslate.core.slate import Slate
 from fairslate.core.votes import AGREE
 from fairslate.oracles.factorisation import logistic
-from fairslate.oracles.pools import vote_layers
+from fairslate.oracles.pools import characteristic
 from fairslate.oracles.vote_model import VoteModel
 
 DRAWS = 40
@@ -47,12 +47,13 @@ def plausible_verdicts(
     rng = np.random.default_rng([seed, DRAWS])
     group, seats = pool.sample(MOST_PEOPLE, rng), pool.columns_of(slate.seats)
     sample = pool.among(group)
+    graded = scenario.ratings is None and len(pool.layers) == 2
+    typical = bits.pack(characteristic(model.chances(np.arange(pool.m), group)))
     held: dict[str, list[bool | None]] = {}
     draws = _completions(scenario, model, np.arange(pool.m), group, rng)
     for approves in progress.tracked(draws, "Auditing other ways the unseen votes could fall", DRAWS):
         approvals = bits.pack(approves)
-        graded = scenario.ratings is None and len(pool.layers) == 2
-        layers = vote_layers(approvals, len(group)) if graded else (approvals,)
+        layers = (approvals, approvals & typical) if graded else (approvals,)
         drawn = replace(sample, layers=layers, lowest=0, approving=1)
         verdicts = {
             "jr": axioms.check_jr(drawn, seats, slate.k, strict=strict),

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 from fairslate.agents.procedure import Procedure
 from fairslate.analysis.audit import Audit
+from fairslate.analysis.camps import Camps
 from fairslate.analysis.represented import Estimate
 from fairslate.analysis.stability import Stability
 from fairslate.core.arrays import Group
@@ -36,6 +37,7 @@ class Entry:
 
     `votes` and `member_votes` are real votes, of everyone and of its group. `expected_support` also
     counts predictions for those who did not vote, and is None where there are none.
+    `distinctive` says whether agreeing with it sets its group apart, and is None for ballots.
     """
 
     statement: Statement
@@ -47,6 +49,7 @@ class Entry:
     stability: Stability | None
     group: Group = field(repr=False)
     _participants: Sequence[str] = field(repr=False)
+    distinctive: bool | None = None
 
     @property
     def id(self) -> str:
@@ -72,6 +75,7 @@ class Entry:
             "origin": self.origin,
             "seats": self.seats,
             "filled": self.filled,
+            "distinctive": self.distinctive,
             "votes": self.votes.to_json(),
             "member_votes": self.member_votes.to_json(),
             "expected_support": self.expected_support and self.expected_support.to_json(),
@@ -82,7 +86,10 @@ class Entry:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
-    """A slate with its audit. `represented` is None where no real vote can check it."""
+    """A slate with its audit. `camps` and `represented` are None where no real vote can check them.
+
+    `warnings` holds whatever changes the meaning of the result.
+    """
 
     slate: tuple[Entry, ...]
     audit: Audit
@@ -95,6 +102,8 @@ class Result:
     seating: Slate
     vote_model: VoteModel | None = None
     generation: Generation | None = None
+    camps: Camps | None = None
+    warnings: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         return f"<Result of {self.process!r} for {self.n:,} participants: {self.seating.ids}>"
@@ -122,6 +131,8 @@ class Result:
             "k": self.k,
             "process": self.process,
             "seed": int(self.seed),
+            "warnings": list(self.warnings),
+            "camps": self.camps and self.camps.to_json(),
             "represented": self.represented and self.represented.to_json(),
             "promised": list(self.procedure.promises),
             "audit": self.audit.to_json(),

@@ -23,7 +23,9 @@ _SLATE_COLUMNS = (
 
 
 def save_run(result: Result, folder: Path, save_approvals: bool) -> Path:
-    with staged_folder(folder, stale=_OPTIONAL) as scratch:
+    with staged_folder(
+        folder, "run", stale=_OPTIONAL, outdated=("verification.html", "verification.json")
+    ) as scratch:
         write_text(scratch / "report.html", report_page(result, scratch / "figures"))
         with progress.step("Writing the result"):
             write_json(scratch / "result.json", result.to_json())

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from fairslate.analysis.audit import AXIOMS, Audit
+from fairslate.analysis.camps import Camps
 from fairslate.core.axioms import Verdict, Witness
 from fairslate.core.text import counted
 
@@ -20,8 +21,44 @@ class Finding:
     plausible: float | None
 
 
+@dataclass(frozen=True)
+class Headline:
+    title: str
+    text: str
+
+
 def people(number: int) -> str:
     return counted(number, "person", "people")
+
+
+def headlines(camps: Camps | None) -> list[Headline]:
+    """What the hidden votes showed about the groups, with what chance would give."""
+    if camps is None:
+        return []
+    said = [Headline("Camps found" if camps.found else "No camps", _likeness(camps))]
+    if (blind := camps.blind_agreement) and camps.by_chance is not None:
+        text = (
+            f"Of people placed in a group by their other votes alone, {blind.estimate:.0%} really agreed "
+            f"with its statement ({blind.low:.0%} to {blind.high:.0%}). "
+            f"Placed by lot, {camps.by_chance:.0%} would."
+        )
+        if not camps.found or blind.low <= camps.by_chance:
+            text += " Any difference may be luck."
+        said.append(Headline(f"{blind.estimate:.0%}, against {camps.by_chance:.0%} by chance", text))
+    return said
+
+
+def _likeness(camps: Camps) -> str:
+    if not camps.found:
+        return "Knowing someone’s group is no reliable help in guessing their other votes."
+    if camps.likeness is None:
+        return "Some of a person’s votes foretell the others. How well these groups do so is not tested."
+    if camps.likeness < 0.01:
+        return "But these groups do not follow them: they are no help in guessing someone’s other votes."
+    return (
+        f"Knowing someone’s group cuts the error in guessing their other votes by {camps.likeness:.0%}. "
+        "Groups drawn by lot give 0%."
+    )
 
 
 def findings(audit: Audit) -> list[Finding]:

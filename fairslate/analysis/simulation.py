@@ -91,7 +91,7 @@ class Simulation:
         """Write result.json, rounds.csv, summary.csv, report.html and figures/."""
         from fairslate.analysis.report.simulation import simulation_page
 
-        with staged_folder(folder, stale=["figures/simulation-*", "transcript.jsonl"]) as scratch:
+        with staged_folder(folder, "simulate", stale=["figures/simulation-*", "transcript.jsonl"]) as scratch:
             write_text(scratch / "report.html", simulation_page(self, scratch / "figures"))
             write_json(scratch / "result.json", self.to_json())
             for name, table in (("rounds", self.rows), ("summary", self.summary())):

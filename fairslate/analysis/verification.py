@@ -25,7 +25,8 @@ FORMAT = 1
 class Voted:
     """A statement with the real votes of the n people. `expected` is the run's estimate, not a vote.
 
-    `uncovered` counts those who agree with it and with nothing on the slate.
+    `uncovered` counts those who agree with it and with nothing on the slate. On the slate, it holds
+    `seats`, and `required` people must agree with it to earn those.
     """
 
     id: str
@@ -35,6 +36,8 @@ class Voted:
     votes: Tally
     uncovered: int
     expected: float | None
+    seats: int = 0
+    required: int = 0
 
     @property
     def share(self) -> float | None:
@@ -87,20 +90,38 @@ class Verification:
         return {"adopted": 0, "rejected": 1, "inconclusive": 4}[self.decision]
 
     @property
+    def unsupported(self) -> tuple[str, ...]:
+        """The ids of the slate's statements that fewer people agree with than their seats stand for."""
+        judged = self.statements if self.decision != "inconclusive" else ()
+        return tuple(each.id for each in judged if each.votes.agree < each.required)
+
+    @property
     def gaps(self) -> dict[str, float]:
         """The real share of agreement less the expected one, for each statement that has both."""
         known = [(each, each.share) for each in self.statements]
         return {s.id: real - s.expected for s, real in known if real is not None and s.expected is not None}
 
     def verdict(self) -> str:
-        """The decision and its ground, in words."""
+        """The decision and its ground, in words, and any statement that lacks support."""
+        short = [each for each in self.statements if each.id in self.unsupported]
+        if not short:
+            return self._decision()
+        seated = sum(each.seats > 0 for each in self.statements)
+        counts = "; ".join(f"{s.id} has {s.votes.agree:,} of the {s.required:,} it needs" for s in short)
+        return (
+            f"Unsupported: too few people agree with {len(short)} of the slate's "
+            f"{counted(seated, 'statement')} ({counts}). {self._decision()}"
+        )
+
+    def _decision(self) -> str:
         voted = f"{counted(self.n, 'person', 'people')} voted on the whole slate"
         if self.decision == "inconclusive" or self.closeness is None:
             return f"Inconclusive: {voted}, and a verdict takes {FEWEST_VOTERS}."
         if self.jr.witness is None:
             return (
-                f"Adopted: {voted}, and their votes show no violation of JR. No {self.closeness.quota:,} of "
-                "them agree with one statement and with nothing on the slate."
+                f"{'Adopted on JR alone' if self.unsupported else 'Adopted'}: {voted}, and their votes show "
+                f"no violation of JR. No {self.closeness.quota:,} of them agree with one statement and with "
+                "nothing on the slate."
             )
         return (
             f"Rejected: {voted}, and their votes violate JR. {self.jr.witness.size:,} of them agree with "
@@ -146,6 +167,7 @@ class Verification:
         return {
             "format": FORMAT,
             "decision": self.decision,
+            "unsupported": list(self.unsupported),
             "n": self.n,
             "k": self.k,
             "left_out": self.left_out,
@@ -164,7 +186,7 @@ class Verification:
 
     def save(self, folder: str | Path) -> None:
         """Write verification.json and verification.html."""
-        with staged_folder(folder) as scratch:
+        with staged_folder(folder, "verify") as scratch:
             write_json(scratch / "verification.json", self.to_json())
             write_text(scratch / "verification.html", render("verification.html", result=self))
 
@@ -185,6 +207,8 @@ def verified(ballot: Ballot, returns: Returns) -> Verification:
             Tally.of(votes[:, place]),
             int(np.count_nonzero(unserved[:, place] == AGREE)),
             entry.expected,
+            seats := entry.seats * (entry.role == "slate"),
+            -(-seats * len(trial.voters) // ballot.k),
         )
         for place, entry in enumerate(returns.statements)
     )

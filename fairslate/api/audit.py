@@ -79,7 +79,7 @@ def audit(  # type: ignore[misc]
         )
     scenario = _with_candidates(scenario, distinct)
     model = model_of(scenario)
-    pool = pool_of(scenario, model.chances if model else None)
+    pool = pool_of(scenario, model)
     slate = Slate(int(k), tuple(scenario.statements[scenario.columns[each]] for each in distinct))
     result = audit_slate(pool, slate, wanted, strict=strict, time_limit=time_limit)
     if model is None or not has_gaps(scenario):

@@ -11,7 +11,7 @@ from fairslate.api.select import check_scenario
 from fairslate.core import bits, progress
 from fairslate.core.arrays import Bits
 from fairslate.core.errors import InputError
-from fairslate.core.files import write_text
+from fairslate.core.files import write_without_loss
 from fairslate.core.scenario import Scenario
 from fairslate.core.votes import AGREE
 from fairslate.oracles.pools import pool_of
@@ -62,7 +62,7 @@ def export(
         else:
             election = election_of(scenario, approvals, in_order=True, weighted=scenario.n > _MOST_UNWEIGHTED)
             text = abc_text(election, scenario.source.title, note, k)
-        write_text(path, text)
+        write_without_loss(path, text)
     return Exported(path, scenario.n, scenario.m, total, predicted)
 
 

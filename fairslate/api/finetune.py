@@ -113,7 +113,7 @@ def finetune(
     network = None if export_only else Network(base)
     selections, top_k = selector.select(cases), selector.recipe.top_k[0]
     taught = selections[: len(lessons)]
-    with staged_folder(folder) as scratch:
+    with staged_folder(folder, "finetune") as scratch:
         write_text(scratch / "train.jsonl", _lines(lessons, taught, top_k))
         write_text(scratch / "test.jsonl", _lines(tests, selections[len(lessons) :], top_k))
     result = FinetuneResult(folder, len(lessons), len(training_people), len(test_people))
@@ -131,7 +131,9 @@ def finetune(
     rate = learning_rate or RATES["causal" if network.causal else "sequence-to-sequence"]
     plan = Plan(identity_of(base), pairs, epochs, batch_size, rate, seed)
     result = replace(result, training_seconds=round(train(network, plan, folder / CHECKPOINT), 1))
-    with staged_folder(folder, stale=("evaluation", "*.safetensors", "*.safetensors.index.json")) as scratch:
+    with staged_folder(
+        folder, "finetune", outdated=("evaluation/**/*",), stale=("*.safetensors", "*.safetensors.index.json")
+    ) as scratch:
         network.save(scratch)
         Training.of(base, selector, training_people, earlier).write(scratch)
     if tests:

@@ -84,7 +84,7 @@ def run(
             else run_with_model(oracles, procedure, strict)
         )
     model = model_of(scenario)
-    pool = pool_of(scenario, model.chances if model else None)
+    pool = pool_of(scenario, model)
     with progress.step("Choosing the slate"):
         deliberation = Deliberation(scenario, k, process, rng=seed, fill=fill, pool=pool, **settings)
         deliberation.run_model()

@@ -1,6 +1,7 @@
 """Gather the commands, and turn a user's mistakes into a message and an exit status."""
 
 import gc
+import logging
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -15,6 +16,11 @@ from fairslate.core.errors import FairslateError
 
 INTERRUPTED = 130
 _FIRST_IN_HELP = ("demo", "run", "inspect", "audit", "verify", "fetch")
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        console.warn(record.getMessage())
 
 
 def _show_version(wanted: bool) -> None:
@@ -59,6 +65,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     ):  # Collecting as often as Python does takes a tenth of a short command, most of it in imports.
         gc.set_threshold(200_000)
     arguments = list(sys.argv[1:] if argv is None else argv)
+    logging.getLogger("fairslate").handlers = [_Notices()]
     try:
         _application(arguments)(arguments, prog_name="fairslate")
     except SystemExit as done:

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from fairslate.analysis import sentences
+from fairslate.analysis.beyond_the_slate import most_agreed
 from fairslate.analysis.plots.slates import seat_label
-from fairslate.analysis.report.page import percent
 from fairslate.analysis.result import Entry, Result
 from fairslate.cli.console import paragraph, say
 from fairslate.core.text import counted
@@ -17,17 +17,21 @@ def show_result(result: Result, report: Path) -> None:
     if source.fictional:
         say("A fictional example: the texts are model-written, and any votes are simulated.")
     say(f"{sentences.people(result.n)}, {counted(result.k, 'seat')}, process {result.process}")
+    for warning in result.warnings:
+        paragraph(warning, "Warning: ")
+    if result.camps and not result.camps.found:
+        say("\nMost agreed with:")
+        for each in most_agreed(result.scenario, result.pool)[:3]:
+            words = each.statement.text or f"Statement {each.statement.id}"
+            paragraph(f"{words} ({each.votes.agree:,} of {each.votes.total:,} agree)", " -  ")
+    if headlines := sentences.headlines(result.camps):
+        say()
+        paragraph(" ".join([f"{headlines[0].title}.", *(each.text for each in headlines)]))
     for place, entry in enumerate(result.slate):
         say()
         paragraph(entry.text or f"Statement {entry.id}", f"{seat_label(place):>2}  ")
         paragraph(_facts(entry, result.scenario.ballots is not None), "    ")
     say()
-    if share := result.represented:
-        basis = f"{percent(share.low)} to {percent(share.high)}, tested on hidden votes"
-        paragraph(
-            f"{percent(share.estimate)} agree with the statement that stands for them "
-            f"({basis if share.low < share.high else 'a count of real votes'})."
-        )
     promises = result.procedure.promises
     findings = sorted(sentences.findings(result.audit), key=lambda each: each.axiom not in promises)
     verdicts = [
@@ -50,6 +54,7 @@ def _facts(entry: Entry, ballots: bool) -> str:
     marks = [
         *(["written by a model"] if entry.origin == "generated" else []),
         *([f"{entry.seats} seats"] if entry.seats > 1 else []),
+        *(["does not set its group apart"] if entry.distinctive is False else []),
         *(["fills a spare seat"] if entry.filled else []),
     ]
     return "; ".join([f"id {entry.id}", real, *marks])

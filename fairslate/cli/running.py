@@ -34,6 +34,8 @@ def run_and_show(
         console.print_json(result.to_json(*prices)) if as_json else console.say(result.describe(*prices))
     elif as_json:
         console.print_json(result.to_json())
+        for warning in result.warnings:
+            console.warn(f"Warning: {warning}")
     else:
         from fairslate.cli.run_summary import show_result
 

@@ -3,12 +3,12 @@
 import csv
 import json
 import os
-import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from fairslate.core import manifest
 from fairslate.core.errors import InputError
 from fairslate.core.text import spreadsheet_safe
 
@@ -30,11 +30,14 @@ def check_writable(folder: str | Path) -> None:
 
 
 @contextmanager
-def staged_folder(folder: str | Path, *, stale: Iterable[str] = ()) -> Iterator[Path]:
+def staged_folder(
+    folder: str | Path, writer: str, *, stale: Iterable[str] = (), outdated: Iterable[str] = ()
+) -> Iterator[Path]:
     """Yield a scratch folder whose files move into `folder` only if the block succeeds.
 
-    Other files in `folder` stay, except those matching the `stale` patterns: optional
-    outputs of an earlier run, which would contradict the new ones.
+    Only what the same `writer` left there, unchanged, is replaced. Any other file in the way is moved aside.
+    `stale` patterns are the writer's optional outputs, which must not outlive the run that they describe.
+    `outdated` ones are other writers' files about the old contents, and are always moved aside.
     """
     folder = Path(folder)
     check_writable(folder)
@@ -43,7 +46,7 @@ def staged_folder(folder: str | Path, *, stale: Iterable[str] = ()) -> Iterator[
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".writing-", dir=folder) as scratch:
             yield Path(scratch)
-            _move_files(Path(scratch), folder, stale)
+            _move_files(Path(scratch), folder, writer, stale, outdated)
     except OSError as error:
         raise _unwritable(folder, error.strerror or str(error)) from error
     finally:
@@ -52,18 +55,39 @@ def staged_folder(folder: str | Path, *, stale: Iterable[str] = ()) -> Iterator[
                 folder.rmdir()  # Succeeds only if nothing arrived.
 
 
-def _move_files(source: Path, folder: Path, stale: Iterable[str]) -> None:
-    moves = {path: folder / path.relative_to(source) for path in sorted(source.rglob("*")) if path.is_file()}
-    for target in moves.values():  # Find every obstacle before the first file is replaced.
-        target.parent.mkdir(parents=True, exist_ok=True)
-        if target.is_dir():
-            raise _unwritable(target, "it is a folder")
-        check_writable(target.parent)
-    outdated = {path for pattern in stale for path in folder.glob(pattern)} - set(moves.values())
-    for path, target in moves.items():
-        path.replace(target)
-    for path in outdated:
-        shutil.rmtree(path) if path.is_dir() else path.unlink()
+def _files(folder: Path, patterns: Iterable[str]) -> set[str]:
+    paths = (path for pattern in patterns for path in folder.glob(pattern) if path.is_file())
+    return {path.relative_to(folder).as_posix() for path in paths} - {manifest.NAME}
+
+
+def _move_files(
+    source: Path, folder: Path, writer: str, stale: Iterable[str], outdated: Iterable[str]
+) -> None:
+    new = {name: manifest.digest(source / name) for name in sorted(_files(source, ["**/*"]))}
+    for name in new:  # Find every obstacle before the first file is replaced.
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        if (folder / name).is_dir():
+            raise _unwritable(folder / name, "it is a folder")
+        check_writable((folder / name).parent)
+    known, leftovers = manifest.read_manifest(folder), _files(folder, stale) - new.keys()
+    # A result that no manifest accounts for may have left the optional files. Otherwise they are not ours.
+    if "result.json" in known or not (folder / "result.json").exists():
+        leftovers = {name for name in leftovers if known.get(name, [""])[0] == writer}
+    present = {
+        name: manifest.digest(folder / name) for name in {*new, *leftovers} if (folder / name).exists()
+    }
+    doubtful = {
+        name for name, now in present.items() if now != new.get(name) and known.get(name) != [writer, now]
+    }
+    manifest.move_aside(folder, sorted(doubtful | _files(folder, outdated) - new.keys()))
+    for name in leftovers - doubtful:
+        (folder / name).unlink(missing_ok=True)
+    for name in new:
+        (source / name).replace(folder / name)
+    known = {name: record for name, record in known.items() if (folder / name).exists()}
+    write_text(
+        folder / manifest.NAME, manifest.manifest_text(known | {n: [writer, sha] for n, sha in new.items()})
+    )
 
 
 @contextmanager
@@ -85,6 +109,14 @@ def staged_file(path: str | Path) -> Iterator[Path]:
 def write_text(path: str | Path, text: str) -> None:
     with staged_file(path) as scratch:
         scratch.write_text(text, encoding="utf-8", errors="replace", newline="\n")
+
+
+def write_without_loss(path: Path, text: str) -> None:
+    """Write a file that the user named. A different one of that name is moved aside."""
+    with staged_file(path) as scratch:
+        write_text(scratch, text)
+        if path.is_file() and manifest.digest(path) != manifest.digest(scratch):
+            manifest.move_aside(path.parent, [path.name])
 
 
 def json_text(value: object, *, ensure_ascii: bool = False) -> str:

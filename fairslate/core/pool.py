@@ -25,13 +25,22 @@ def blocks(m: int, n: int) -> list[Integers]:
     return [np.arange(start, min(start + height, m)) for start in range(0, m, height)]
 
 
+def evenly(n: int, most: int) -> Group:
+    """Everyone, or if there are more than `most`, that many spread over all n. It is the same each time."""
+    return np.arange(n) if n <= most else np.sort(np.random.default_rng(n).choice(n, most, replace=False))
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Pool:
     """Levels as nested layers of bits: `layers[t][j]` holds those who put statement j above `lowest + t`.
 
     Level `approving` and above approve. `worth`, from 0 to 1, is the finer value that breaks ties
     and that local search raises; without it, the level is. `chance` is the probability of approving,
-    where approvals are not all known. `twins(j)` gives the near-duplicates of statement j.
+    where approvals are not all known. `twins(j)` gives the near-duplicates of statement j, and
+    `echoes(j)` how nearly each statement repeats it.
+
+    Camps can be found where there is a model of people's opinions. `predicted` is its chance of approving,
+    which no real vote overrides, and `positions(group)` puts those who think alike close together.
     """
 
     participants: Sequence[str]
@@ -42,6 +51,9 @@ class Pool:
     worth: Measure | None = None
     chance: Measure | None = None
     twins: Callable[[int], Sequence[int]] = no_twins
+    echoes: Callable[[int], Floats] | None = None
+    predicted: Measure | None = None
+    positions: Callable[[Group], Floats] | None = None
 
     @classmethod
     def from_levels(
@@ -137,12 +149,15 @@ class Pool:
             table = cache(lambda: measure(np.arange(self.m), group))
             return lambda columns, members: table()[columns].take(members, axis=1)
 
+        place = self.positions
         return replace(
             self,
             participants=[self.participants[position] for position in group.tolist()],
             layers=tuple(bits.pack(bits.flags_among(layer, group)) for layer in self.layers),
             worth=stored(self.worth),
             chance=stored(self.chance),
+            predicted=stored(self.predicted),
+            positions=place and (lambda members: place(group[members])),
         )
 
     def sample(self, size: int, rng: np.random.Generator) -> Group:

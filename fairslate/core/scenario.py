@@ -25,7 +25,8 @@ ENOUGH_VOTES = 20
 class Source:
     """Where a scenario came from, and what reading it involved.
 
-    `detected` holds each guess of the reader, such as the encoding, in words.
+    `detected` holds each guess of the reader, such as the encoding, in words. `warnings` are those of the
+    `notes` that change what a result means.
     """
 
     title: str = ""
@@ -35,6 +36,7 @@ class Source:
     participants_left_out: int = 0
     notes: tuple[str, ...] = ()
     detected: Mapping[str, str] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -6,16 +6,19 @@ from functools import partial
 import numpy as np
 
 from fairslate.core import bits, progress
-from fairslate.core.arrays import Bits, Floats, Group, Integers
+from fairslate.core.arrays import Flags, Floats, Group, Integers
 from fairslate.core.errors import InputError
 from fairslate.core.pool import Measure, Pool, blocks
 from fairslate.core.scenario import Scenario
 from fairslate.core.votes import AGREE, Ratings, Votes
 from fairslate.oracles.near_duplicates import NearDuplicates
+from fairslate.oracles.positions import Positions
 from fairslate.oracles.vote_model import VoteModel, fit_vote_model
 
 #: A statement's value to someone is their chance of agreeing, less this times everyone's.
 PLATITUDE_PENALTY = 0.4
+#: An agreement is characteristic of someone whose chance of it is this much above everyone's.
+CHARACTERISTIC_LEAD = 0.1
 
 
 def model_of(scenario: Scenario, sweeps: int | None = None) -> VoteModel | None:
@@ -34,8 +37,8 @@ def model_of(scenario: Scenario, sweeps: int | None = None) -> VoteModel | None:
     return fit_vote_model(votes, sweeps=sweeps)
 
 
-def pool_of(scenario: Scenario, predicted: Measure | None = None, *, near_duplicates: bool = True) -> Pool:
-    """The candidates as a pool. `predicted` gives chances of agreeing, by default the vote model's."""
+def pool_of(scenario: Scenario, model: VoteModel | None = None, *, near_duplicates: bool = True) -> Pool:
+    """The candidates as a pool. The vote model is fitted here, unless it is given."""
     if scenario.ballots is not None and scenario.m:
         return scenario.ballot_pool
     votes = scenario.real_votes
@@ -43,16 +46,25 @@ def pool_of(scenario: Scenario, predicted: Measure | None = None, *, near_duplic
         raise InputError("This input has no votes or ratings. To work from its texts alone, add --llm local.")
     if votes is None or not len(votes):
         raise InputError("No candidate statement with usable votes is left. `fairslate inspect` shows why.")
-    if predicted is None:
-        model = model_of(scenario)
-        assert model is not None
-        predicted = model.chances
-    chance = Overridden(predicted, votes, (votes.value == AGREE).astype(np.float32))
-    pool = _rated(scenario, scenario.ratings, chance) if scenario.ratings else voted(scenario, chance)
-    texts = [statement.text for statement in scenario.statements]
-    if near_duplicates and any(texts):
-        return replace(pool, twins=NearDuplicates(texts, scenario.n, predicted, votes))
-    return pool
+    model = model or model_of(scenario)
+    assert model is not None
+    chance = Overridden(model.chances, votes, (votes.value == AGREE).astype(np.float32))
+    if scenario.ratings:
+        pool = replace(_rated(scenario, scenario.ratings, chance), predicted=model.chances)
+    else:
+        pool = pool_of_chances(scenario, chance, model.chances)
+    leaning = pool.values if scenario.ratings else model.leanings
+    pool = replace(pool, positions=Positions(leaning, scenario.n, votes.per_statement()))
+    return with_near_duplicates(pool, votes) if near_duplicates else pool
+
+
+def with_near_duplicates(pool: Pool, votes: Votes | None = None) -> Pool:
+    """The pool, knowing which of its statements say the same. Those without text have no near-duplicates."""
+    texts = [statement.text for statement in pool.statements]
+    if not any(texts):
+        return pool
+    alike = NearDuplicates(texts, pool.n, pool.predicted or pool.chances, votes)
+    return replace(pool, twins=alike, echoes=alike.echoes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +76,11 @@ class Overridden:
     known: Floats
 
     def __call__(self, columns: Integers, group: Group) -> Floats:
-        result = np.array(self.predicted(columns, group), np.float32)
+        return self.over(self.predicted(columns, group), columns, group)
+
+    def over(self, predictions: Floats, columns: Integers, group: Group) -> Floats:
+        """The same, from predictions that are already at hand."""
+        result = np.array(predictions, np.float32)
         place = np.full(self.votes.n, -1, np.int32)
         place[group] = np.arange(len(group))
         starts, counts = self.votes.starts[columns], np.diff(self.votes.starts)[columns]
@@ -75,22 +91,35 @@ class Overridden:
         return result
 
 
-def voted(scenario: Scenario, chance: Measure) -> Pool:
-    """A chance of a half or more approves. The level is 2 if that sets one apart from a third of everyone."""
-    n, everyone = scenario.n, np.arange(scenario.n)
-    approvals, shares = np.empty((scenario.m, bits.words_for(n)), np.uint64), np.empty(scenario.m, np.float32)
-    for block in progress.tracked(blocks(scenario.m, n), "Filling in unseen votes"):
-        chances = chance(block, everyone)
+def pool_of_chances(scenario: Scenario, chance: Measure, predicted: Measure) -> Pool:
+    """A `chance` of a half or more approves. The level is 2 where `predicted` makes that characteristic."""
+    n, m, everyone = scenario.n, scenario.m, np.arange(scenario.n)
+    approvals, typical = np.empty((2, m, bits.words_for(n)), np.uint64)
+    shares = np.empty(m, np.float32)
+    for block in progress.tracked(blocks(m, n), "Filling in unseen votes"):
+        expected = predicted(block, everyone)
+        typical[block] = bits.pack(characteristic(expected))
+        chances = (
+            chance.over(expected, block, everyone)
+            if isinstance(chance, Overridden)
+            else chance(block, everyone)
+        )
         approvals[block], shares[block] = bits.pack(chances >= 0.5), chances.mean(axis=1, dtype=float)
-    if any(statement.text for statement in scenario.statements):
-        layers, worth = vote_layers(approvals, n), partial(_worth, chance, shares)
-        return Pool(scenario.participants, scenario.statements, layers, worth=worth, chance=chance)
-    return Pool(scenario.participants, scenario.statements, (approvals,), worth=chance, chance=chance)
+    worded = any(statement.text for statement in scenario.statements)
+    return Pool(
+        scenario.participants,
+        scenario.statements,
+        (approvals, approvals & typical) if worded else (approvals,),
+        worth=partial(_worth, chance, shares) if worded else chance,
+        chance=chance,
+        predicted=predicted,
+        positions=Positions(predicted, n, np.ones(m, np.intp)),
+    )
 
 
-def vote_layers(approvals: Bits, n: int) -> tuple[Bits, Bits]:
-    distinctive = 3 * bits.support_among(approvals, bits.everyone(n)) <= 2 * n
-    return approvals, approvals * distinctive[:, None]
+def characteristic(chances: Floats) -> Flags:
+    """Where a predicted chance (statements × everyone) is a half or more, and well above everyone's."""
+    return chances >= np.maximum(0.5, chances.mean(axis=1, keepdims=True) + CHARACTERISTIC_LEAD)
 
 
 def _worth(chance: Measure, shares: Floats, columns: Integers, group: Group) -> Floats:

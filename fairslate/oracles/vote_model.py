@@ -40,6 +40,14 @@ class VoteModel:
         log_odds, mean_square = self._moments(columns, group)
         return logistic(damping(log_odds, mean_square) * log_odds)
 
+    def leanings(self, columns: Integers, group: Group) -> Floats:
+        """The probability of agreeing for someone who does not pass, as statements × participants."""
+        agree = self.chances(columns, group)
+        if self.objections is None:
+            return agree
+        objects = logistic(self.objections.mean[columns] @ self.participants.mean[group].T)
+        return agree / (agree + (1 - agree) * objects + np.float32(1e-6))
+
     def log_odds(self, columns: Integers | slice, group: Group | slice) -> tuple[Floats, Floats]:
         """The mean and variance of the log odds of agreeing, as statements × participants."""
         log_odds, mean_square = self._moments(columns, group)

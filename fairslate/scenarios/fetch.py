@@ -66,7 +66,7 @@ def fetch(name: str, folder: Path | None = None, mirror: str | None = None, time
             f"{folder} holds an export that was not fetched here. Choose another folder with --out."
         )
     # Another conversation's vote file, left beside these statements, would be read as theirs.
-    with staged_folder(folder, stale=(*_VOTE_FILES, "summary.csv")) as scratch:
+    with staged_folder(folder, "fetch", outdated=(*_VOTE_FILES, "summary.csv")) as scratch:
         if not _download(f"{address}/{name}/comments.csv", scratch / "comments.csv", timeout):
             raise _unknown(name)
         files = ["comments.csv"]

@@ -7,11 +7,12 @@ import numpy as np
 
 from fairslate.agents.belief import Belief
 from fairslate.core import bits
-from fairslate.core.arrays import Floats, Integers
+from fairslate.core.arrays import Flags, Floats, Integers
 from fairslate.core.axioms import check_ejr_plus, largest_uncovered
 from fairslate.core.ids import NumberedIds
 from fairslate.core.pool import Pool
 from fairslate.core.statement import Statement
+from fairslate.oracles.pools import characteristic
 from fairslate.scenarios.synthetic.population import Population
 from fairslate.simulation.truth import Truth
 
@@ -128,7 +129,16 @@ def true_standing(
     if belief is not None and seats:
         real = belief.voters < population.n
         own = belief.seat_of[real], belief.voters[real]
-    return _standing(true_pool(truth, statements), seats, k, approves, own, population.camp, population)
+    return _standing(
+        true_pool(truth, statements),
+        seats,
+        k,
+        approves,
+        characteristic(truth.chances(seats)),
+        own,
+        population.camp,
+        population,
+    )
 
 
 def believed_standing(belief: Belief, population: Population, k: int) -> Standing:
@@ -137,7 +147,9 @@ def believed_standing(belief: Belief, population: Population, k: int) -> Standin
     camp = np.where(real, population.camp[np.where(real, belief.voters, 0)], -1)
     own = (belief.seat_of, np.arange(len(camp))) if belief.seats else None
     seats = belief.pool.columns_of(belief.slate.seats)
-    return _standing(belief.pool, seats, k, belief.chances[belief.seats], own, camp, population)
+    assert belief.pool.predicted is not None
+    typical = characteristic(belief.pool.predicted(np.array(seats, np.intp), np.arange(len(camp))))
+    return _standing(belief.pool, seats, k, belief.chances[belief.seats], typical, own, camp, population)
 
 
 def _standing(
@@ -145,15 +157,19 @@ def _standing(
     seats: Sequence[int],
     k: int,
     chances: Floats,
+    typical: Flags,
     own: tuple[Integers, Integers] | None,
     camp: Integers,
     population: Population,
 ) -> Standing:
-    """`chances` is seats × people, and `own` pairs seats with the people placed in them."""
+    """`chances` is seats × people, as is `typical`, where agreeing would be characteristic of someone.
+
+    `own` pairs seats with the people placed in them.
+    """
     shares = chances.mean(axis=1, dtype=float)
     distinct = np.unique(np.asarray(seats, np.intp), return_index=True)[1]
     covered = 1 - np.prod(1 - chances[distinct], axis=0, dtype=float)
-    spoken_for = 1 - np.prod(1 - chances[distinct[shares[distinct] <= 2 / 3]], axis=0, dtype=float)
+    spoken_for = 1 - np.prod(1 - (chances * typical)[distinct], axis=0, dtype=float)
     represented = lift = None
     if own is not None and len(own[0]):
         represented = float(chances[own].mean(dtype=float))

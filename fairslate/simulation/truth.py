@@ -1,6 +1,9 @@
 """What everyone really thinks, which the simulation knows and the moderator never sees."""
 
+from collections.abc import Sequence
+
 import numpy as np
+from scipy.special import expit
 
 from fairslate.core.arrays import Flags, Floats
 from fairslate.scenarios.synthetic.population import Idea, Population
@@ -43,6 +46,14 @@ class Truth:
             size = int(members.sum())
             self._rates[camp] = inside / max(size, 1), (everyone - inside) / max(len(members) - size, 1)
         return self._rates[camp]
+
+    def chances(self, numbers: Sequence[int]) -> Floats:
+        """Statements × people: the chance of approving that follows from someone's opinions, quirks aside."""
+        topic, fuzz = self.population.topic, self.population.fuzz
+        appeal = np.reshape(
+            [topic.appeal(self.ideas[j], self.opinions) for j in numbers], (-1, self.population.n)
+        )
+        return expit(appeal / fuzz) if fuzz else (appeal > 0).astype(float)
 
     def move(self, opinions: Floats) -> None:
         """Take new opinions, and with them new approvals."""

@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -55,7 +56,7 @@ def test_balanced_gives_equal_groups_and_bjr_on_graded_levels(improve, seed):
 def test_local_search_gains_value_and_keeps_bjr():
     gains = []
     for seed in range(8):
-        pool = pool_of(gappy(np.random.default_rng(seed), 103, 25)[0])
+        pool = replace(pool_of(gappy(np.random.default_rng(seed), 103, 25)[0]), positions=None)
         totals = []
         for improve in False, True:
             slate = Procedure(4, improve=improve).choose(pool)

@@ -50,8 +50,8 @@ def test_common_ground_needs_every_group_and_the_left_out_get_their_statement():
     assert (worst.unserved, worst.blandly_served, worst.wanted.statement.id, len(worst.members)) == (
         0,
         100,
-        "2",
-        15,
+        "1",
+        80,
     )
 
 

@@ -3,7 +3,7 @@ import pytest
 
 import fairslate
 from fairslate.agents.procedure import Procedure
-from fairslate.analysis.represented import GroupCheck, Trial, trial
+from fairslate.analysis.reruns import GroupCheck, Rerun, rerun
 from fairslate.core.votes import Tally
 from tests.instances import gappy, parties, pool_from, voting
 
@@ -14,7 +14,7 @@ def test_the_measure_by_hand():
         GroupCheck(10, Tally(6, 1, 0), 4, 2, Tally(5, 4, 1)),
         GroupCheck(10, Tally(4, 0, 1), 1, 1, Tally(3, 7, 0)),
     ]
-    done = Trial(None, pool_from(parties(20)), None, checks)
+    done = Rerun(None, pool_from(parties(20)), None, checks, None, ())
     assert done.represented == pytest.approx((6 + 1.5 + 4 + 5) / 20)
     assert done.lift == pytest.approx(done.represented - (0.5 + 0.3) / 2)
 
@@ -24,7 +24,7 @@ def test_hidden_votes_have_no_say_in_the_slate():
     matrix = np.where(gappy(rng, 120, 15)[1], 1.0, -1.0)
     hidden = rng.random(matrix.shape) < 0.25
     one, other = (
-        trial(voting(m), hidden.T.ravel(), Procedure(3), 0)
+        rerun(voting(m), hidden.T.ravel(), Procedure(3), 0)
         for m in (matrix, np.where(hidden, -matrix, matrix))
     )
     assert one.slate.ids == other.slate.ids
@@ -56,3 +56,7 @@ def test_the_holdout_study_tells_platitudes_from_representation(cli):
     measures = cli("experiment", "holdout", "--quick", "--json").json["measures"]
     assert measures["balanced"]["lift"] > measures["top"]["lift"] + 0.15
     assert measures["balanced"]["bjr"] == 1
+    real, noise = measures["balanced"], measures["balanced, shuffled votes"]
+    assert (real["camps_found"], noise["camps_found"]) == (1, 0)
+    assert real["likeness"] > 0.1 and noise["likeness"] < 0.01
+    assert real["blind_lift"] > 0.3 and abs(noise["blind_lift"]) < 0.1

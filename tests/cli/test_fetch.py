@@ -54,7 +54,10 @@ def test_a_mirror_and_a_conversation_without_votes(cli, server, tmp_path):
         "--json",
     )
     assert outcome.json["files"] == ["comments.csv", "ATTRIBUTION.txt"]
-    assert sorted(file.name for file in (tmp_path / "here").iterdir()) == ["ATTRIBUTION.txt", "comments.csv"]
+    assert sorted(file.name for file in (tmp_path / "here").glob("[!.]*.*")) == [
+        "ATTRIBUTION.txt",
+        "comments.csv",
+    ]
 
 
 @pytest.mark.parametrize(

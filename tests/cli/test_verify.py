@@ -236,3 +236,16 @@ def test_a_real_run_writes_a_ballot_that_verify_reads(cli, tmp_path):
     assert max(map(abs, checked.gaps.values())) < 0.15
     too_new = {each.statement.text for each in fairslate.load(town()).set_aside if each.reason == "too-new"}
     assert {each.text for each in checked.statements if each.role == "write-in"} == too_new
+
+
+def test_a_slate_that_one_statement_carries_is_called_unsupported(cli, tmp_path):
+    slate = [{"id": "a", "seats": 1}, {"id": "b", "seats": 2}, {"id": "c"}, {"id": "d"}]
+    (tmp_path / "result.json").write_text(json.dumps({"format": 1, "k": 5, "slate": slate}))
+    rows = [f"p{i},1,{int(i < 19)},{int(i < 10)},0".replace(",0", ",-1") for i in range(50)]
+    (tmp_path / "votes.csv").write_text("\n".join(["participant,[a],[b],[c],[d]", *rows]))
+    plain = cli("verify", ".", "votes.csv", "--out", "checked")
+    assert plain.status == 0 and plain.out.startswith("Unsupported: too few people agree with 2 of")
+    assert "2 statements lack support" in (tmp_path / "checked/verification.html").read_text()
+    strict = cli("verify", ".", "votes.csv", "--require", "support", "--json")
+    assert (strict.status, strict.json["decision"], strict.json["unsupported"]) == (1, "adopted", ["b", "d"])
+    assert [each["required"] for each in strict.json["statements"]] == [10, 20, 10, 10]

@@ -15,9 +15,10 @@ from tests.instances import gappy, pool_from, seeds, voting
 def test_real_votes_override_predictions_and_levels_follow_the_rule():
     scenario, _ = gappy(np.random.default_rng(1), 130, 20)
     votes = scenario.votes
-    approves = model_of(scenario).chances() >= 0.5
+    chances = model_of(scenario).chances()
+    approves = chances >= 0.5
     approves[votes.statement, votes.participant] = votes.value == 1
-    expected = approves * (1 + (3 * approves.sum(axis=1, keepdims=True) <= 2 * 130))
+    expected = approves * (1 + ((chances >= 0.5) & (chances >= chances.mean(axis=1)[:, None] + 0.1)))
     assert np.array_equal(pool_of(scenario).levels(range(20)), expected)
     assert set(expected.flat) == {0, 1, 2}
 
@@ -79,3 +80,14 @@ def test_near_duplicates_need_the_same_words_and_the_same_people(texts):
     assert [tuple(pool.twins(column)) for column in range(6)] == [(1,), (0,), (), (), (), ()]
     for process in "balanced", "jr", "ejr", "top", "random":
         assert not {"0", "1"} <= set(select(scenario, 6, process))
+
+
+def test_popular_statements_are_not_twins_for_being_popular():
+    rng = np.random.default_rng(0)
+    texts = [
+        "No child should go hungry in this town",
+        "No family should be homeless in this town",
+        *ENGLISH[3:],
+    ]
+    pool = pool_of(voting(np.where(rng.random((400, 5)) < 0.93, 1.0, -1.0), texts))
+    assert not any(pool.twins(column) for column in range(5))

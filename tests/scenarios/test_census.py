@@ -11,6 +11,8 @@ I have lived here for more than ten years.|My annual income is below £20,000|Sp
 I was born outside Canada|I cycle to work|I use the library at least once a month|Are you a homeowner?
 [About you] I am retired|I have been to a council meeting|Someone in my household has a disability
 My children attend a local school|I am a member of a trade union|I have never used a food bank
+I rowed at college|I played rugby at school.|I swam for my county|I did not finish high school
+I have coached a youth team|I once fostered a child
 Ich bin zwischen 30 und 49 Jahre alt.|Ich wohne auf dem Land.|Ich habe ein Auto.|Ich bin Lehrerin
 Ich fahre täglich mit dem Bus|Mein Haushaltseinkommen liegt unter 2000 Euro|Ich habe 2021 gewählt
 J'ai plus de 60 ans.|J’habite en zone rurale|Je suis étudiante|Je n'ai pas de voiture|Je travaille à Paris
@@ -29,6 +31,8 @@ My taxes are too high|I would cycle with safer lanes|I have had enough of roadwo
 I am a supporter of rent caps
 Young people deserve a say|Are you serious?|I never feel safe at night|I understand why people are angry
 I am at a loss|I was disappointed by the plan|I know what we need: more homes|My income is too low to save
+I liked taking this poll|I hated the old bus station|I noticed that rents are rising|I need a bus
+I waited six months for a doctor|I expected more from the council|I did not know about this
 Ich würde mehr für Bio zahlen|Ich bin für ein Tempolimit|Ich habe Angst vor dem Klimawandel|Ich bin sicher
 Ich wohne hier und finde es zu laut|Ich bin der Meinung, dass Fliegen zu billig ist
 Je suis pour la gratuité des bus|J'aimerais plus de parcs|Je suis inquiète pour mes enfants

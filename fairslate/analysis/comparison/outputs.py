@@ -31,7 +31,7 @@ _QUOTES_SHOWN = 5
 
 
 def write_outputs(result: ComparisonResult, folder: Path) -> None:
-    with step("Writing the report"), staged_folder(folder, stale=_OPTIONAL) as scratch:
+    with step("Writing the report"), staged_folder(folder, "compare", stale=_OPTIONAL) as scratch:
         write_json(scratch / "result.json", result.to_json())
         _write_predictions(result, scratch / "predictions.csv")
         if result.ledger.exchanges:

@@ -1,6 +1,6 @@
 """Hide a quarter of the votes, choose a slate on the rest, and see whether the hidden votes bear it out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated, Any
 
@@ -9,18 +9,31 @@ import pandas as pd
 
 from fairslate.agents.procedure import Procedure, check_seats
 from fairslate.analysis.audit import audit_slate
+from fairslate.analysis.camps import blind_agreement, has_camps, likeness
 from fairslate.analysis.experiments.study import Chart, Dataset, Findings, Lab, Study, Table
-from fairslate.analysis.plots.holdout import represented_against_lift
-from fairslate.analysis.represented import Trial, estimate_represented, trial
+from fairslate.analysis.plots.holdout import likeness_against_blind_lift
+from fairslate.analysis.represented import estimate_represented
+from fairslate.analysis.reruns import Rerun, cross_validated, rerun
 from fairslate.core.errors import InputError
+from fairslate.core.scenario import Scenario
 from fairslate.core.votes import AGREE, Votes
-from fairslate.oracles.pools import model_of
 from fairslate.scenarios.bundled import town
 from fairslate.scenarios.readers.load import read_scenario
 from fairslate.scenarios.readers.options import ReadOptions
 
 HIDDEN_SHARE = 0.25
-_MEASURES = ["represented", "lift", "estimate", "estimate_error", "accuracy", "log_loss", "calibration_error"]
+SHUFFLED = ", shuffled votes"
+_CAMPS = ["camps_found", "likeness", "blind_agreement", "blind_lift"]
+_MEASURES = [
+    *_CAMPS,
+    "represented",
+    "lift",
+    "estimate",
+    "estimate_error",
+    "accuracy",
+    "log_loss",
+    "calibration_error",
+]
 
 
 @dataclass(frozen=True)
@@ -36,17 +49,42 @@ class Settings:
     repeats: Annotated[int, "times that other votes are hidden"] = 3
 
 
+def shuffled(scenario: Scenario, rng: np.random.Generator) -> Scenario:
+    """Each statement's votes dealt anew among its voters: the same totals, and no camps."""
+
+    def dealt(votes: Votes) -> Votes:
+        return replace(votes, value=votes.value[np.lexsort((rng.random(len(votes)), votes.statement))])
+
+    return replace(
+        scenario,
+        votes=scenario.votes and dealt(scenario.votes),
+        ratings=scenario.ratings and replace(scenario.ratings, entries=dealt(scenario.ratings.entries)),
+        aside_votes=scenario.aside_votes and dealt(scenario.aside_votes),
+    )
+
+
 def _cell(dataset: Dataset, process: str, k: int, seed: int) -> dict[str, Any]:
-    scenario, procedure = dataset.scenario, Procedure(k, process)
+    scenario, procedure, rng = (
+        dataset.scenario,
+        Procedure(k, process.removesuffix(SHUFFLED)),
+        np.random.default_rng(seed),
+    )
     assert scenario.real_votes is not None
-    hidden = np.random.default_rng(seed).random(len(scenario.real_votes)) < HIDDEN_SHARE
-    done = trial(scenario, hidden, procedure, seed)
+    hidden = rng.random(len(scenario.real_votes)) < HIDDEN_SHARE
+    scenario = shuffled(scenario, rng) if process.endswith(SHUFFLED) else scenario
+    done = rerun(scenario, hidden, procedure, seed)
     if done is None:
         raise InputError(f"{dataset.name} has too few votes to hide a quarter of them.")
     # What a report would have claimed, had it seen only the visible votes.
-    claimed = estimate_represented(done.visible, done.pool, done.slate, procedure, seed)
+    reruns = cross_validated(done.visible, procedure, seed)
+    claimed = estimate_represented(done.visible, done.pool, done.slate, reruns)
+    blind = blind_agreement(scenario, done.slate, seed)
     verdicts = audit_slate(done.pool, done.slate).verdicts
     return {
+        "camps_found": bool(reruns) and has_camps(reruns, seed),
+        "likeness": np.nan if (alike := likeness([done])) is None else alike,
+        "blind_agreement": blind[0].estimate if blind else np.nan,
+        "blind_lift": blind[0].estimate - blind[1] if blind else np.nan,
         "represented": done.represented,
         "lift": done.lift,
         "estimate": claimed.estimate if claimed else np.nan,
@@ -54,17 +92,16 @@ def _cell(dataset: Dataset, process: str, k: int, seed: int) -> dict[str, Any]:
         **{
             axiom: verdicts[axiom].holds if axiom in verdicts else None for axiom in ("jr", "ejr_plus", "bjr")
         },
-        **_model_scores(
-            done, scenario.real_votes.where(hidden), [scenario.columns[s.id] for s in done.visible.statements]
-        ),
+        **_model_scores(done),
     }
 
 
-def _model_scores(done: Trial, hidden: Votes, columns: list[int]) -> dict[str, float]:
+def _model_scores(done: Rerun) -> dict[str, float]:
     """How well the vote model predicts agreeing against anything else, on the hidden votes."""
-    model, asked = model_of(done.visible), hidden.restricted(statements=np.array(columns))
-    assert model is not None
-    chance, agreed = model.chances_of(asked).astype(float).clip(1e-6, 1 - 1e-6), asked.value == AGREE
+    asked, predicted = done.hidden, done.pool.predicted
+    assert predicted is not None
+    chance = np.concatenate([predicted(np.array([j]), asked.on(j)[0])[0] for j in range(asked.m)])
+    chance, agreed = chance.astype(float).clip(1e-6, 1 - 1e-6), asked.value == AGREE
     return {
         "accuracy": float(np.mean((chance >= 0.5) == agreed)),
         "log_loss": float(-np.log(np.where(agreed, chance, 1 - chance)).mean()),
@@ -84,24 +121,32 @@ def run(settings: Settings, lab: Lab) -> Findings:
         check_seats(settings.k, dataset.scenario.n)
     for process in settings.processes:
         Procedure(settings.k, process).function()
-    grid = {"dataset": datasets, "process": list(settings.processes), "k": [settings.k]}
+    grid = {
+        "dataset": datasets,
+        "process": [*settings.processes, settings.processes[0] + SHUFFLED],
+        "k": [settings.k],
+    }
     rows = lab.sweep(_cell, grid, repeats=settings.repeats, label="Hiding votes")
-    numbers = rows.astype({"jr": float, "bjr": float})
+    numbers = rows.astype({"camps_found": float, "jr": float, "bjr": float})
     each = numbers.groupby(["dataset", "process"], sort=False, as_index=False)[
         [*_MEASURES, "jr", "bjr"]
     ].mean()
     overall = each.drop(columns="dataset").groupby("process", sort=False, as_index=False).mean()
-    first = overall.iloc[0]
-    slates = ["represented", "lift", "estimate", "estimate_error", "jr", "bjr"]
+    first, noise = overall.iloc[0], overall.iloc[-1]
+    slates = [*_CAMPS, "represented", "jr", "bjr"]
     model = each[each["process"] == first["process"]][
         ["dataset", "accuracy", "log_loss", "calibration_error"]
     ]
     return Findings(
         rows,
         summary=[
-            f"On hidden votes, {first['represented']:.1%} agree with the statement that "
-            f"{first['process']} gives them, {100 * first['lift']:.1f} points more than would at random.",
-            f"A report's own estimate was off by {100 * first['estimate_error']:.1f} points on average.",
+            f"The groups of {first['process']} have a likeness of {first['likeness']:.3f} on hidden votes. "
+            f"With the votes shuffled, it is {noise['likeness']:.3f}.",
+            f"Placed by their other votes, {first['blind_agreement']:.1%} agree with their statement, "
+            f"{100 * first['blind_lift']:.1f} points more than by chance. "
+            f"With the votes shuffled, the gain is {100 * noise['blind_lift']:.1f}.",
+            f"Represented is no evidence of camps: it is {first['represented']:.1%} on the real votes, and "
+            f"{noise['represented']:.1%} on the shuffled ones.",
         ],
         tables=[
             _table("processes", "Means over the inputs", overall[["process", *slates]]),
@@ -111,9 +156,9 @@ def run(settings: Settings, lab: Lab) -> Findings:
         charts=[
             Chart(
                 "lift",
-                "Up means that more people agree with their statement, and right that it sets them apart. "
+                "Up means that a group thinks alike, and right that its statement sets it apart. "
                 "Small marks are single inputs.",
-                partial(represented_against_lift, each),
+                partial(likeness_against_blind_lift, each),
             )
         ],
         measures={
@@ -127,7 +172,7 @@ def run(settings: Settings, lab: Lab) -> Findings:
 
 def _table(name: str, title: str, frame: pd.DataFrame) -> Table:
     shown = frame.map(lambda cell: cell if isinstance(cell, str) else "" if pd.isna(cell) else f"{cell:.3f}")
-    note = "jr and bjr are the shares of runs in which the axiom held." if "jr" in frame else ""
+    note = "camps_found, jr and bjr are shares of the runs." if "jr" in frame else ""
     return Table(name, title, frame, note, shown)
 
 
@@ -135,6 +180,6 @@ STUDY = Study(
     settings=Settings,
     run=run,
     quick={"processes": ("balanced", "top"), "repeats": 1},
-    question="Do people agree with their statement, on votes that did not choose it?",
+    question="Are the groups camps, on votes that did not form them?",
     inputs=True,
 )

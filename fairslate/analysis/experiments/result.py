@@ -67,7 +67,7 @@ class ExperimentResult:
     def save(self, folder: str | Path) -> Path:
         """Write the tables, the figures, `result.json` and `summary.html`, whose path is returned."""
         stale = [f"figures/{self.name}-*", f"tables/{self.name}-*", "failures.txt", "transcript.jsonl"]
-        with staged_folder(folder, stale=stale) as scratch:
+        with staged_folder(folder, "experiment", stale=stale) as scratch:
             _write_table(scratch / "results.csv", self.rows)
             for table in self.findings.tables:
                 _write_table(scratch / "tables" / f"{self.name}-{table.name}.csv", table.frame)

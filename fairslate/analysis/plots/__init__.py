@@ -8,6 +8,7 @@ _MODULES = {
     "coverage_by_k": "slates",
     "uncovered_by_k": "slates",
     "represented_against_lift": "holdout",
+    "likeness_against_blind_lift": "holdout",
     "failure_curves": "sampling",
     "sample_needed": "sampling",
     "violations_by_size": "laboratory",

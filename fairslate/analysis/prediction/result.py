@@ -114,7 +114,7 @@ class PredictionResult:
 
     def save(self, folder: str | Path) -> None:
         """Write result.json, predictions.csv, scores.csv, report.html, the figure and any transcript."""
-        with staged_folder(folder, stale=("transcript.jsonl", "figures/accuracy.*")) as scratch:
+        with staged_folder(folder, "predict", stale=("transcript.jsonl", "figures/accuracy.*")) as scratch:
             self.write(scratch)
 
     def write(self, folder: Path) -> None:

@@ -1,5 +1,6 @@
 """`fairslate verify`: hold a slate against fresh, real votes."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,6 +18,11 @@ _MOST_RIVALS = 12
 _MOST_NAMED = 30
 
 
+class Requirement(StrEnum):
+    JR = "jr"
+    SUPPORT = "support"
+
+
 @with_input_options
 def command(
     run_dir: Annotated[
@@ -28,6 +34,10 @@ def command(
     ],
     out: Out = None,
     as_json: AsJson = False,
+    require: Annotated[
+        Requirement,
+        typer.Option(help="With support, also exit with 1 if too few agree with a statement for its seats."),
+    ] = Requirement.JR,
     *,
     reading: InputOptions,
 ) -> None:
@@ -47,7 +57,7 @@ def command(
         _show(result)
         if out:
             console.say(f"\nReport: {out / 'verification.html'}")
-    raise typer.Exit(result.exit_status)
+    raise typer.Exit(1 if require == Requirement.SUPPORT and result.unsupported else result.exit_status)
 
 
 def _named(statement: "Voted") -> str:
@@ -78,13 +88,14 @@ def _show(result: "Verification") -> None:
                 one_line(f"[{s.id}] {s.text}", 52),
                 s.role,
                 f"{s.votes.agree:,} of {s.votes.total:,}",
+                f"{s.required:,}" if s.seats else "",
                 "" if s.role == "slate" else f"{s.uncovered:,}",
                 "" if s.share is None else f"{s.share:.0%}",
                 "" if s.expected is None else f"{s.expected:.0%}",
             )
             for s in listed[: result.k + _MOST_RIVALS]
         ]
-        console.print_table(["statement", "role", "agree", "uncovered", "real", "predicted"], rows)
+        console.print_table(["statement", "role", "agree", "needs", "uncovered", "real", "predicted"], rows)
         console.say(f"… and {len(listed) - len(rows):,} more.\n" if len(listed) > len(rows) else "")
     for remark in result.remarks():
         console.paragraph(remark)

@@ -13,8 +13,7 @@ from fairslate.core.pool import Measure, Pool
 from fairslate.core.scenario import Scenario
 from fairslate.core.votes import Ratings
 from fairslate.oracles.generative.panel import Scored
-from fairslate.oracles.near_duplicates import NearDuplicates
-from fairslate.oracles.pools import voted
+from fairslate.oracles.pools import pool_of_chances, with_near_duplicates
 
 
 class GrowingPool:
@@ -37,21 +36,28 @@ class GrowingPool:
         chances = np.stack([each.chances for each in self.scored])
         new = Scenario(self._scenario.participants, statements)
         ratings = self._scenario.ratings
-        pool = _rated(new, ratings, chances) if ratings else voted(new, partial(_cells, chances))
-        pool = _joined(self._voted_on, pool) if self._voted_on else pool
-        self.pool = replace(pool, twins=self._twins(pool))
+        judged = partial(_cells, chances)
+        pool = _rated(new, ratings, chances) if ratings else pool_of_chances(new, judged, judged)
+        pool = with_near_duplicates(_joined(self._voted_on, pool) if self._voted_on else pool)
+        self.pool = replace(pool, twins=self._twins(pool), echoes=self._echoes(pool))
 
     def _twins(self, pool: Pool) -> Callable[[int], Sequence[int]]:
-        alike = NearDuplicates([statement.text for statement in pool.statements], pool.n, pool.chances)
         old, same = self._voted_on, {key: set(others) for key, others in self._same.items()}
 
         def twins(column: int) -> list[int]:
-            found = set(alike(column))
+            found = set(pool.twins(column))
             if old and column < old.m:
                 found = {other for other in found if other >= old.m} | set(old.twins(column))
             return sorted(found | {pool.columns[other] for other in same.get(pool.statements[column].id, ())})
 
         return twins
+
+    def _echoes(self, pool: Pool) -> Callable[[int], Floats] | None:
+        """Between two statements with real votes, those votes have their say."""
+        old, worded = self._voted_on, pool.echoes
+        if old is None or worded is None or (by_votes := old.echoes) is None:
+            return worded
+        return lambda j: np.append(by_votes(j), worded(j)[old.m :]) if j < old.m else worded(j)
 
 
 def _cells(matrix: Floats, columns: Integers, group: Group) -> Floats:
@@ -96,4 +102,5 @@ def _joined(first: Pool, second: Pool) -> Pool:
         layers=tuple(np.concatenate(pair) for pair in zip(first.layers, second.layers, strict=True)),
         worth=both(first.values, second.values),
         chance=both(first.chances, second.chances),
+        predicted=both(first.predicted or first.chances, second.chances),
     )

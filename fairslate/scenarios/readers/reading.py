@@ -24,6 +24,7 @@ class Log:
 
     detected: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
     def guess(self, what: str, value: str | Iterable[str]) -> None:
         """Record a guess. A second file's guess joins the first's."""
@@ -35,6 +36,11 @@ class Log:
     def note(self, text: str) -> None:
         if text not in self.notes:
             self.notes.append(text)
+
+    def warn(self, text: str) -> None:
+        """A note that changes what a result means."""
+        self.note(text)
+        self.warnings.append(text)
 
     def encoding(self, codec: str) -> None:
         self.guess("encoding", codec.replace("utf-8-sig", "utf-8 with BOM"))
@@ -49,4 +55,10 @@ class Log:
             self.note(note)
 
     def source(self, title: str = "", description: str = "") -> Source:
-        return Source(title, description, notes=tuple(self.notes), detected=dict(self.detected))
+        return Source(
+            title,
+            description,
+            notes=tuple(self.notes),
+            detected=dict(self.detected),
+            warnings=tuple(self.warnings),
+        )

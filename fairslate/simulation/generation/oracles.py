@@ -72,7 +72,7 @@ class ModelOracles:
 
     @cached_property
     def voted_on(self) -> Pool | None:
-        return pool_of(self.scenario, self.vote_model.chances) if self.vote_model else None
+        return pool_of(self.scenario, self.vote_model) if self.vote_model else None
 
     @cached_property
     def oracle(self) -> ModelOracle:

@@ -87,7 +87,7 @@ class TrainedModel:
     def save(self, folder: str | Path) -> None:
         """Write the model as JSON and plain arrays, with no pickle."""
         check_model_folder(folder)
-        with staged_folder(folder) as scratch:
+        with staged_folder(folder, "compare") as scratch:
             self.scorer.write(scratch)
             facts = {"method": self.scorer.method, "trained_on": self.trained_on, "one_sided": self.one_sided}
             write_json(scratch / MANIFEST, {"format": FORMAT, **facts})

@@ -71,8 +71,9 @@ def _read_cast(files: ExportFiles, comments: Comments, options: ReadOptions, log
             "as they are."
         )
     if against:
-        log.note(
-            f"Read as you asked, the votes contradict {against}. Check that agree and disagree are right."
+        log.warn(
+            f"The votes look flipped. Read as you asked, they contradict {against}. "
+            "Check that agree and disagree are right."
         )
     return cast
 
