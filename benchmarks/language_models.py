@@ -21,8 +21,8 @@ def scale() -> None:
     """Calls and true value with a simulated judge that is wrong one time in five."""
     import fairslate
     from fairslate.agents.procedure import Procedure
-    from fairslate.simulation.generation.gathering import gather
-    from fairslate.simulation.generation.simulated import SimulatedModel
+    from fairslate.generation.gathering import gather
+    from fairslate.generation.simulated import SimulatedModel
 
     source, procedure = fairslate.load(DATA / "polis" / "american-assembly.bowling-green"), Procedure(5)
     for n, seed in ((1000, 0), (1000, 1), (1000, 2), (100_000, 0)):
@@ -73,11 +73,11 @@ def judge() -> None:
     import numpy as np
 
     import fairslate
+    from fairslate.generation.judges import open_judge
+    from fairslate.generation.settings import GenerationSettings
+    from fairslate.models import ModelSettings
     from fairslate.oracles.generative.calibration import auc
-    from fairslate.oracles.llm import ModelSettings
-    from fairslate.oracles.proxies import Question
-    from fairslate.simulation.generation.judges import open_judge
-    from fairslate.simulation.generation.settings import GenerationSettings
+    from fairslate.oracles.proxies import ApprovalQuestion
 
     model = ModelSettings("local", cache=False)
     for name, approving, target in (("abortion", 3, 0.8), ("chatbots", 3, None)):
@@ -86,7 +86,9 @@ def judge() -> None:
         entries, words = scenario.ratings.entries, replace(scenario, ratings=None)
         proxy = open_judge(words, model, GenerationSettings(), model.open_ledger(), 0).proxy
         pairs = zip(entries.participant.tolist(), entries.statement.tolist(), strict=True)
-        questions = [Question(words.persona(person), scenario.statements[column]) for person, column in pairs]
+        questions = [
+            ApprovalQuestion(words.persona(person), scenario.statements[column]) for person, column in pairs
+        ]
         started = time.perf_counter()
         chances, approves = proxy.chances(questions), entries.value >= approving
         speed = len(questions) / (time.perf_counter() - started)

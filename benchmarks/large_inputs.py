@@ -8,6 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 
 from fairslate import Scenario, Statement
 from fairslate.core import bits
@@ -54,7 +56,10 @@ def write_polis_export(folder, n, m, votes_each, seed=0):
     }
     folder.mkdir(parents=True, exist_ok=True)
     pd.DataFrame(comments).to_csv(folder / "comments.csv", index=False)
-    pd.DataFrame(votes).to_csv(folder / "votes.csv", index=False)
+    with (folder / "votes.csv").open("wb") as file:
+        file.write(",".join(votes).encode() + b"\n")
+        table = pa.Table.from_pandas(pd.DataFrame(votes), preserve_index=False)
+        csv.write_csv(table, file, csv.WriteOptions(include_header=False, quoting_style="none"))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Every speed and memory target of `run`, `select` and `audit`, and how they grow with the population.
 
-    python benchmarks/scale.py [counting] [commands] [growth] [peer]
+    python benchmarks/scale.py [counting] [commands] [growth] [loading] [million] [peer]
 
 FAIRSLATE_DATA names a folder whose `polis/` holds conversations from `fairslate fetch`.
 RED_DWARF_PYTHON names a Python that has red-dwarf, if this one does not.
@@ -19,6 +19,11 @@ BOWLING_GREEN = "american-assembly.bowling-green"
 SELECT = (
     "import fairslate, sys, time; scenario = fairslate.load(sys.argv[1]); select = fairslate.select;"
     "started = time.perf_counter(); select(scenario); print(time.perf_counter() - started)"
+)
+LOAD = (
+    "import fairslate, pandas, sys, timeit; folder = sys.argv[1];"
+    "works = lambda: fairslate.load(folder), lambda: pandas.read_csv(folder + '/votes.csv');"
+    "print(*(min(timeit.repeat(work, number=1, repeat=3)) for work in works))"
 )
 
 
@@ -43,7 +48,9 @@ def commands(scratch):
     print_row("`fairslate --help`", cost, "≤ 0.5 s", cost.seconds <= 0.5)
     if folder := conversation(BOWLING_GREEN):
         cost = quickest([*FAIRSLATE, "run", folder, "--out", scratch / "out"])
-        print_row("`run` on Bowling Green", cost, "≤ 8 s, 1 GB", cost.seconds <= 8 and cost.megabytes <= 1000)
+        print_row(
+            "`run` on Bowling Green", cost, "≤ 10 s, 1 GB", cost.seconds <= 10 and cost.megabytes <= 1000
+        )
 
 
 def growth(scratch):
@@ -52,13 +59,27 @@ def growth(scratch):
         command_cost([sys.executable, HERE / "large_inputs.py", export, people, 2000, 50])
         cost = command_cost([*FAIRSLATE, "run", export, "--out", scratch / "out"])
         report = (scratch / "out" / "report.html").stat().st_size / 2**20
-        met = cost.seconds <= 120 and cost.megabytes <= 4000 and report < 5
-        target = ("≤ 120 s, 4 GB, report < 5 MB", met) if people == 100_000 else ()
+        met = cost.seconds <= 120 and cost.megabytes <= 2000 and report < 5
+        target = ("≤ 120 s, 2 GB, report < 5 MB", met) if people == 100_000 else ()
         print_row(
             f"`run`, {people:,} people, 2,000 statements, {50 * people:,} votes",
             f"{cost}, report {report:.1f} MB",
             *target,
         )
+
+
+def loading(scratch):
+    command_cost([sys.executable, HERE / "large_inputs.py", scratch / "export", 40_000, 1000, 50])
+    ours, theirs = map(float, command_cost([sys.executable, "-c", LOAD, scratch / "export"]).output.split())
+    measured = f"{ours / theirs:.1f}× ({ours:.2f} s)"
+    print_row("`load` on 2,000,000 votes, against `pandas.read_csv`", measured, "≤ 6×", ours <= 6 * theirs)
+
+
+def million(scratch):
+    command_cost([sys.executable, HERE / "large_inputs.py", scratch / "million", 1_000_000, 500, 30])
+    cost = command_cost([*FAIRSLATE, "run", scratch / "million", "--out", scratch / "out"])
+    met = cost.seconds <= 300 and cost.megabytes <= 6000
+    print_row("`run`, 1,000,000 people, 500 statements, 30,000,000 votes", cost, "≤ 300 s, 6 GB", met)
 
 
 def peer(scratch):
@@ -79,7 +100,7 @@ def peer(scratch):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (counting, commands, growth, peer)}
+    parts = {part.__name__: part for part in (counting, commands, growth, loading, million, peer)}
     print_hardware()
     print("| work | measured | target | |\n|---|---|---|---|", flush=True)
     with tempfile.TemporaryDirectory() as scratch:

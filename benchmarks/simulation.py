@@ -22,7 +22,7 @@ moderator.routing = "adaptive"
 MODEL_ALONE = """
 import json, sys, time
 from fairslate import Consultation
-from fairslate.simulation.design_file import load_design
+from fairslate.simulation.consultation.design_file import load_design
 design = load_design(sys.argv[1], {"population.n": int(sys.argv[2])})
 started = time.process_time()
 Consultation(design).run_model()

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from fairslate.core.names import lazy_exports
+from fairslate.core.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from fairslate.agents.acting import ActingParticipant as ActingParticipant
@@ -33,11 +34,9 @@ if TYPE_CHECKING:
     from fairslate.core.statement import Statement as Statement
     from fairslate.scenarios.synthetic.population import Population as Population
     from fairslate.scenarios.synthetic.worlds import make_world as make_world
-    from fairslate.simulation.consultation import Consultation as Consultation
+    from fairslate.simulation.consultation.model import Consultation as Consultation
     from fairslate.simulation.deliberation import Deliberation as Deliberation
     from fairslate.simulation.sweep import sweep as sweep
-
-__version__ = "0.1.0"
 
 # Each name is imported when first used, since Mesa and matplotlib take a second to load.
 _MODULES = {
@@ -67,7 +66,7 @@ _MODULES = {
     "Deliberation": "simulation.deliberation",
     "ActingParticipant": "agents.acting",
     "ActingModerator": "agents.acting_moderator",
-    "Consultation": "simulation.consultation",
+    "Consultation": "simulation.consultation.model",
     "Population": "scenarios.synthetic.population",
     "FairslateError": "core.errors",
     "InputError": "core.errors",

@@ -3,7 +3,7 @@
 import csv
 from pathlib import Path
 
-from fairslate.oracles.proxies.comparative.comparison import Comparison, Examples, Option, Preference
+from fairslate.preferences.comparison import Comparison, Examples, Option, Preference
 
 PROPOSALS = Path(__file__).parents[1] / "examples" / "proposals"
 PAIRS = [("tea", "coffee"), ("Rust", "Java"), ("trains", "planes"), ("Oslo", "Rome"), ("oak", "pine")]

@@ -4,7 +4,7 @@ import csv
 import random
 import re
 
-from fairslate.core.questionnaire import Case, PastAnswer, Question, Respondent, Survey
+from fairslate.core.questionnaire import Case, PastAnswer, Respondent, Survey, SurveyQuestion
 
 SCALE = ("Strongly agree", "Agree", "Disagree", "Strongly disagree")
 
@@ -13,7 +13,7 @@ def camps(people=60, questions=12, noise=0.15, seed=0):
     """Two camps that answer at opposite ends. `Side` tells the camp, and `Hair` tells nothing."""
     rng = random.Random(seed)
     asked = {
-        f"q{j}": Question(f"q{j}", f"Proposal {j} is sound", SCALE, f"topic {j % 2}")
+        f"q{j}": SurveyQuestion(f"q{j}", f"Proposal {j} is sound", SCALE, f"topic {j % 2}")
         for j in range(questions)
     }
     flipped = [rng.random() < 0.5 for _ in asked]
@@ -40,9 +40,12 @@ def write_table(path, survey):
 
 def case(history=14, attributes=(("Age", "30-49"), ("Party", "Green"), ("Region", "North")), person="ann"):
     past = tuple(
-        PastAnswer(Question(f"h{j:02}", f"Past matter {j:02}?", ("Yes", "No")), j % 2) for j in range(history)
+        PastAnswer(SurveyQuestion(f"h{j:02}", f"Past matter {j:02}?", ("Yes", "No")), j % 2)
+        for j in range(history)
     )
-    return Case(person, attributes, past, Question("new", "Build the bridge?", ("Build it", "Wait", "Never")))
+    return Case(
+        person, attributes, past, SurveyQuestion("new", "Build the bridge?", ("Build it", "Wait", "Never"))
+    )
 
 
 def step_of(prompt):

@@ -14,7 +14,7 @@ import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from fairslate.oracles.llm import ModelSettings, estimate_tokens
+from fairslate.models import ModelSettings, estimate_tokens
 
 MODEL = "openai:scripted"
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import mesa
 import numpy as np
 
-from fairslate.agents.belief import Belief, Reading
+from fairslate.agents.belief import Belief, VoteReader
 from fairslate.agents.moderator import Moderator
 from fairslate.agents.procedure import Procedure
 from fairslate.agents.record import UNSEEN, PublicRecord
@@ -23,7 +23,7 @@ class ActingModerator(Moderator):
         model: mesa.Model,
         procedure: Procedure,
         record: PublicRecord,
-        reading: Reading,
+        reading: VoteReader,
         routing: Routing,
     ) -> None:
         super().__init__(model, procedure)

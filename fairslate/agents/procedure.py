@@ -1,20 +1,19 @@
 """Drive a process, and turn its rounds into a slate. The Moderator and `select` both go through here."""
 
-import inspect
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from fairslate.agents.camp_search import with_camps
-from fairslate.agents.filling import filled
-from fairslate.agents.local_search import MOST_SEATS, improved
-from fairslate.agents.processes import PROCESSES, PROMISES
+from fairslate.agents.rules import Rule, rule_of
+from fairslate.agents.search.camps import with_camps
+from fairslate.agents.search.filling import filled
+from fairslate.agents.search.local_search import MOST_SEATS, improved
 from fairslate.core.errors import InputError
-from fairslate.core.names import choose
+from fairslate.core.names import nearest
 from fairslate.core.pool import Pool
 from fairslate.core.queries import ApprovalOracle, GenerativeOracle, Process, Round
 from fairslate.core.slate import Slate
@@ -31,16 +30,12 @@ def check_seats(k: object, n: int) -> None:
         raise InputError(f"k = {k} is more than the {people}: a seat stands for at least one. Lower -k.")
 
 
-@lru_cache(maxsize=64)
-def _keywords(process: Process) -> frozenset[str]:
-    return frozenset(list(inspect.signature(process).parameters)[4:])
-
-
 @dataclass(frozen=True)
 class Procedure:
     """A process, by name or as a function, with the number of seats and its settings.
 
     `fill` fills spare seats, and `improve` lets local search improve a slate with equal groups.
+    Where a slate is chosen many times over, the search for camps need not be `thorough`.
     Any process that asks queries takes the setting `sample_size`: unless it samples for itself,
     each of its generative queries sees a fresh sample of its group.
     """
@@ -50,33 +45,30 @@ class Procedure:
     fill: bool = True
     improve: bool = True
     settings: Mapping[str, Any] = field(default_factory=dict)
+    thorough: bool = True
 
     @property
     def name(self) -> str:
         return self.process if isinstance(self.process, str) else getattr(self.process, "__name__", "custom")
 
+    @cached_property
+    def rule(self) -> Rule:
+        return rule_of(self.process)
+
     @property
     def promises(self) -> tuple[str, ...]:
         """The axioms that are certain to hold. Sampling makes them only likely."""
-        exact = isinstance(self.process, str) and "sample_size" not in self.settings
-        return PROMISES.get(self.name, ()) if exact or self.process == "exhaustive" else ()
+        return self.rule.promises if self.rule.asks_subsets or "sample_size" not in self.settings else ()
 
-    @property
-    def needs_pool(self) -> bool:
-        """Whether the process reads a list of statements, as the baselines do."""
-        return "pool" in _keywords(self.function())
-
-    def function(self) -> Process:
-        """The process, once it is known to take every setting given."""
-        process: Process = choose("process", self.process, PROCESSES)
-        if not callable(process):
-            raise InputError(f"A process is a name or a generator function, not {process!r}.")
+    def check(self, other_keywords: Iterable[str] = ()) -> None:
+        """Refuse a setting that the process does not take. It may be one of the caller's, misspelt."""
+        own = [name for name in self.rule.keywords if name not in ("rng", "pool")]
         if "sample_size" in self.settings:
             check_size(self.settings["sample_size"])
-        supplied = set() if self.name in ("top", "random") else {"sample_size"}
-        for setting in sorted(self.settings.keys() - _keywords(process) - supplied):
-            raise InputError(f"The process {self.name!r} has no setting {setting!r}. Leave it out.")
-        return process
+        supplied = [] if self.rule.needs_pool and isinstance(self.process, str) else ["sample_size"]
+        for setting in sorted(self.settings.keys() - {*self.rule.keywords, *supplied}):
+            advice = nearest(setting, {*own, *other_keywords} - {setting}) or " Leave it out."
+            raise InputError(f"The process {self.name!r} has no setting {setting!r}.{advice}")
 
     def rounds(
         self,
@@ -87,16 +79,17 @@ class Procedure:
         pool: Pool | None = None,
     ) -> Iterator[Round]:
         check_seats(self.k, n)
-        process, keywords = self.function(), dict(self.settings)
-        if "sample_size" in keywords and "sample_size" not in _keywords(process):
+        self.check()
+        process, keywords = self.rule.function, dict(self.settings)
+        if "sample_size" in keywords and "sample_size" not in self.rule.keywords:
             rng = np.random.default_rng(rng)
             generation = Sampled(generation, keywords.pop("sample_size"), rng)
-        if "rng" in _keywords(process):
+        if "rng" in self.rule.keywords:
             keywords["rng"] = np.random.default_rng(rng)
-        if "vc_dimension" in _keywords(process) and pool is not None:
+        if "vc_dimension" in self.rule.keywords and pool is not None:
             # Shattering d people takes 2ᵈ statements.
             keywords.setdefault("vc_dimension", pool.m.bit_length() - 1)
-        if "pool" in _keywords(process):
+        if "pool" in self.rule.keywords:
             if pool is None:
                 raise InputError(f"The process {self.name!r} needs a list of statements, and there is none.")
             keywords["pool"] = pool
@@ -123,8 +116,8 @@ class Procedure:
         return filled(slate, pool) if pool and self.fill else slate
 
     def _improved(self, slate: Slate, pool: Pool) -> Slate:
-        seeks_camps = self.process == "balanced" and pool.positions is not None and self.k <= MOST_SEATS
-        return (with_camps(slate, pool) if seeks_camps else None) or improved(slate, pool)
+        seeks_camps = self.rule.seeks_camps and pool.positions is not None and self.k <= MOST_SEATS
+        return (with_camps(slate, pool, self.thorough) if seeks_camps else None) or improved(slate, pool)
 
     def choose(self, pool: Pool, rng: np.random.Generator | int = 0) -> Slate:
         """Run the process on a pool, with exact oracles."""

@@ -9,7 +9,7 @@ from fairslate.agents.belief import Belief
 from fairslate.agents.record import UNSEEN, PublicRecord
 from fairslate.core.arrays import Flags, Floats, Group
 from fairslate.core.scenario import ENOUGH_VOTES
-from fairslate.oracles.pools import PLATITUDE_PENALTY
+from fairslate.oracles.votes.pools import PLATITUDE_PENALTY
 
 #: `routing(record, belief, people, attention, rng)` gives priorities as people × statements.
 #: `belief` is None until there is a slate.

@@ -5,7 +5,7 @@ from collections import defaultdict
 import networkx as nx
 import numpy as np
 
-from fairslate.simulation.consultation import Consultation
+from fairslate.simulation.consultation.model import Consultation
 
 
 def uncovered_graph(model: Consultation, statements: int = 5) -> nx.Graph:

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from fairslate.analysis.experiments.intervals import means
-from fairslate.analysis.wilson import wilson
+from fairslate.core.intervals import wilson
 from fairslate.core.names import unknown
-from fairslate.simulation.measures import is_share
+from fairslate.simulation.consultation.measures import is_share
 
 #: The measures that are yes or no in a single run.
 VERDICTS = ("jr", "ejr_plus", "rejected")

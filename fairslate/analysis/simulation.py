@@ -1,20 +1,21 @@
 """The result of a simulation or a sweep of them, and its files."""
 
 import math
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from fairslate.analysis.over_seeds import over_seeds, swept
-from fairslate.core.files import staged_folder, write_csv, write_json, write_text
+from fairslate.core.notebook import html_table
 from fairslate.core.text import counted
-from fairslate.oracles.llm import Ledger
-from fairslate.simulation.consultation import Consultation
-from fairslate.simulation.design import Design, as_tables
-from fairslate.simulation.measures import described, is_share
-from fairslate.simulation.study import Run
+from fairslate.models import Ledger
+from fairslate.simulation.consultation.design import Design, as_tables
+from fairslate.simulation.consultation.measures import described, is_share
+from fairslate.simulation.consultation.model import Consultation
+from fairslate.simulation.consultation.study import Run
 from fairslate.simulation.sweep.grid import label_of
 
 FORMAT = 1
@@ -31,9 +32,14 @@ class Simulation:
     failures: tuple[str, ...] = ()
     quick: bool = False
     ledger: Ledger | None = None
+    #: Writes the folder. The API hands it over, so that a result knows nothing of reports.
+    writer: Callable[..., Any] = field(kw_only=True, repr=False, compare=False)
 
     def __repr__(self) -> str:
         return f"<Simulation {self.design.question!r}: {counted(len(self.final), 'run')}>"
+
+    def _repr_html_(self) -> str:
+        return html_table(self.design.question, *self.table())
 
     @property
     def final(self) -> pd.DataFrame:
@@ -89,16 +95,7 @@ class Simulation:
 
     def save(self, folder: str | Path) -> None:
         """Write result.json, rounds.csv, summary.csv, report.html and figures/."""
-        from fairslate.analysis.report.simulation import simulation_page
-
-        with staged_folder(folder, "simulate", stale=["figures/simulation-*", "transcript.jsonl"]) as scratch:
-            write_text(scratch / "report.html", simulation_page(self, scratch / "figures"))
-            write_json(scratch / "result.json", self.to_json())
-            for name, table in (("rounds", self.rows), ("summary", self.summary())):
-                cells = ([_cell(value) for value in row] for row in table.itertuples(index=False))
-                write_csv(scratch / f"{name}.csv", list(table.columns), cells)
-            if self.ledger:
-                write_text(scratch / "transcript.jsonl", self.ledger.transcript())
+        self.writer(self, folder)
 
 
 def _with_interval(row: Any) -> str:
@@ -106,12 +103,6 @@ def _with_interval(row: Any) -> str:
     style = "{:.0%}" if is_share(row["measure"]) else "{:,.0f}" if large else "{:.2f}"
     mean, low, high = (style.format(row[part]) for part in ("mean", "low", "high"))
     return mean if math.isnan(row["low"]) or low == high else f"{mean} ({low.rstrip('%')}–{high})"
-
-
-def _cell(value: Any) -> Any:
-    if not isinstance(value, float):
-        return value
-    return "" if math.isnan(value) else int(value) if value.is_integer() else round(value, 6)
 
 
 def _plain(value: Any) -> Any:

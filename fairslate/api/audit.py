@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 
 from fairslate.agents.procedure import check_seats
-from fairslate.analysis.audit import Audit, audit_slate, axiom_keys
-from fairslate.analysis.completions import has_gaps, plausible_verdicts
+from fairslate.analysis.audit.completions import has_gaps, plausible_verdicts
+from fairslate.analysis.audit.verdicts import Audit, audit_slate, axiom_keys
 from fairslate.api.select import check_scenario, is_world
 from fairslate.core.errors import InputError
 from fairslate.core.scenario import Scenario
 from fairslate.core.slate import Slate
 from fairslate.core.text import counted
-from fairslate.oracles.pools import model_of, pool_of
+from fairslate.oracles.votes.pools import model_of, pool_of
 
 if TYPE_CHECKING:
-    from fairslate.analysis.world_audit import WorldAudit
+    from fairslate.analysis.audit.worlds import WorldAudit
     from fairslate.scenarios.synthetic.world import World
 
 Ids = str | Iterable[Any]
@@ -61,7 +61,7 @@ def audit(  # type: ignore[misc]
     """
     wanted, listed = axiom_keys(axioms), _listed(ids)
     if is_world(scenario):
-        from fairslate.analysis.world_audit import audit_world
+        from fairslate.analysis.audit.worlds import audit_world
 
         if "ejr" in wanted:
             raise InputError("The EJR audit needs a list of statements. Pass world.scenario().")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from dataclasses import fields
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -12,20 +11,22 @@ from typing import Any
 from fairslate.analysis.comparison.reading import Job
 from fairslate.analysis.comparison.result import ComparisonResult
 from fairslate.analysis.comparison.sources import read_material, read_training, texts_of
+from fairslate.api import writers
 from fairslate.core.errors import InputError
-from fairslate.core.names import unknown
+from fairslate.core.options import (
+    gathered,
+    given,
+    keywords_of,
+    refuse_unknown,
+)
 from fairslate.core.scenario import Scenario
-from fairslate.oracles.llm import Client, Estimate, ModelSettings, connect
-from fairslate.oracles.proxies.comparative.methods import Recipe
-from fairslate.oracles.proxies.comparative.settings import MethodSettings
-from fairslate.oracles.proxies.comparative.stated import stances, with_stances
+from fairslate.models import Client, CostEstimate, ModelSettings, connect
+from fairslate.preferences.methods import MethodPlan
+from fairslate.preferences.settings import MethodSettings
+from fairslate.preferences.stated import stances, with_stances
 from fairslate.scenarios.readers.comparisons import Columns
 from fairslate.scenarios.readers.comparisons_options import read_options
-from fairslate.scenarios.readers.tables import TableOptions
-
-_METHOD_KEYWORDS = [field.name for field in fields(MethodSettings)]
-_MODEL_KEYWORDS = [field.name for field in fields(ModelSettings)]
-_TABLE_KEYWORDS = ["encoding", "delimiter", "sheet", "header_row"]
+from fairslate.scenarios.readers.options import SAVED_AS, ReadOptions
 
 
 def compare(
@@ -71,25 +72,22 @@ def compare(
     >>> compare(texts).preferences
     [<Preference.B: 'b'>]
     """
-    known = [*_METHOD_KEYWORDS, *_MODEL_KEYWORDS, *_TABLE_KEYWORDS]
-    if strange := sorted(set(settings) - set(known)):
-        raise unknown("keyword", strange[0], known)
-    method_settings = MethodSettings(**_among(settings, _METHOD_KEYWORDS))
-    model = ModelSettings(**_among(settings, _MODEL_KEYWORDS))
+    refuse_unknown(settings, [*keywords_of(MethodSettings, ModelSettings), *SAVED_AS])
+    method_settings, model = gathered(MethodSettings, settings), gathered(ModelSettings, settings)
     ledger = model.open_ledger()
     client = cache(lambda: connect(model, ledger))
     parts = _parts(method, members, model)
-    recipe = Recipe.of(parts, method_settings, client)
-    teaching = None if teacher is None else Recipe.of([teacher], method_settings, client)
+    recipe = MethodPlan.of(parts, method_settings, client)
+    teaching = None if teacher is None else MethodPlan.of([teacher], method_settings, client)
     prompts = recipe.prompts or bool(teaching and teaching.prompts)
     _check_model(prompts, model)
 
     columns = Columns(text_column, a_column, b_column, label_column)
     listed = None if options is None else read_options(options)
-    table = _among(settings, _TABLE_KEYWORDS)
+    table = given(ReadOptions, settings)
     survey = {"text_column": text_column, "participant_column": participant_column, **table}
     load = partial(_load_texts, skip_question=skip_question, **survey)
-    material = read_material(source, listed, columns, TableOptions(**table), load)
+    material = read_material(source, listed, columns, ReadOptions(**table), load)
     examples, training_notes = (None, ()) if train is None else read_training(train, listed, columns)
     teacher_name = (
         f"{_name(teacher)} with {_name(model.llm)}" if teaching and teaching.prompts else _name(teacher)
@@ -109,6 +107,7 @@ def compare(
         _name(model.llm) if prompts else None,
         material.group(reading),
         (*material.notes, *training_notes),
+        writer=writers.COMPARISON,
     )
 
 
@@ -125,14 +124,14 @@ def with_preferences(
     return with_stances(scenario, found, f"the method {_name(method or 'linear')}", unread)
 
 
-def preference_estimate(scenario: Scenario, options: Any, method: Any = None) -> Estimate:
+def preference_estimate(scenario: Scenario, options: Any, method: Any = None) -> CostEstimate:
     """What `with_preferences` would ask of a language model."""
     return _persona_job(scenario, options, method, None, 0).estimate()
 
 
 def _persona_job(scenario: Scenario, options: Any, method: Any, client: Client | None, seed: int) -> Job:
     # With no client, `connect` raises the error that says how to name a model.
-    recipe = Recipe.of(
+    recipe = MethodPlan.of(
         [method or "linear"], MethodSettings(seed=seed), lambda: client or connect(ModelSettings())
     )
     return Job(texts_of(scenario, read_options(options)).rows, recipe)
@@ -143,10 +142,6 @@ def _load_texts(source: Any, **options: Any) -> Scenario:
 
     # Someone who wrote a comment has a say here, however few votes they cast.
     return load(source, min_votes=0, **options)
-
-
-def _among(settings: dict[str, Any], names: Sequence[str]) -> dict[str, Any]:
-    return {name: settings[name] for name in names if name in settings}
 
 
 def _parts(method: Any, members: Sequence[Any] | str, model: ModelSettings) -> list[Any]:

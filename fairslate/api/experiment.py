@@ -16,8 +16,8 @@ from fairslate.core.errors import InputError
 from fairslate.core.files import check_writable
 from fairslate.core.names import choose
 from fairslate.core.scenario import Scenario
-from fairslate.oracles.llm.estimate import Estimate
-from fairslate.oracles.llm.settings import ModelSettings
+from fairslate.models.estimate import CostEstimate
+from fairslate.models.settings import ModelSettings
 
 STORE = "cells.jsonl"
 Input = str | os.PathLike[str] | Scenario
@@ -64,7 +64,7 @@ def dry_run(
     seed: int,
     model: ModelSettings,
     read: Reader = None,
-) -> Estimate:
+) -> CostEstimate:
     """What the study would ask of the model."""
     study, chosen = study_and_settings(name, settings, quick)
     lab = Lab(_datasets(study, inputs, model, read), seed, quick, model)

@@ -10,14 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from fairslate.analysis.prediction import protocol
-from fairslate.analysis.prediction.protocol import Trial
+from fairslate.analysis.prediction.protocol import HiddenAnswer
 from fairslate.analysis.prediction.result import PredictionResult
-from fairslate.analysis.prediction.runs import Run, run_method
+from fairslate.analysis.prediction.runs import MethodRun, run_method
+from fairslate.api import writers
 from fairslate.api.prediction_options import Options, check_counts
 from fairslate.core.errors import InputError
 from fairslate.core.files import check_writable, staged_folder, write_text
 from fairslate.core.questionnaire import Respondent, Survey
-from fairslate.oracles.llm.prompts import defuse
+from fairslate.models.prompts import defuse
 from fairslate.oracles.proxies.opinions.choire import estimate_selection
 from fairslate.oracles.proxies.opinions.methods import OWN_PERSONA, TRAINED
 from fairslate.oracles.proxies.opinions.networks import Network
@@ -102,9 +103,9 @@ def finetune(
     )
     lessons = _sample(survey, training_people, examples, history, seed)
     tests = _sample(survey, test_people, test_answers, history, seed)
-    workshop = given.workshop(survey, seed, history)
+    builder = given.builder(survey, seed, history)
     helped = options.get("llm") is not None or options.get("judge") is not None
-    selector = workshop.selector(RECIPES["dio-llmtop8-fea" if helped else "dio-top8"])
+    selector = builder.selector(RECIPES["dio-llmtop8-fea" if helped else "dio-top8"])
     cases = [trial.case for trial in (*lessons, *tests)]
     if given.model.dry_run:
         return estimate_selection(selector, cases)
@@ -120,8 +121,8 @@ def finetune(
     if network is None:
         return result
 
-    def score(name: str, setting: str, model: str) -> Run:
-        return run_method(name, setting, Tuned(model, selector, workshop.cache, network), tests, given.ledger)
+    def score(name: str, setting: str, model: str) -> MethodRun:
+        return run_method(name, setting, Tuned(model, selector, builder.cache, network), tests, given.ledger)
 
     before = score("untuned", TRAINED if earlier else OWN_PERSONA, base)
     pairs = [
@@ -144,8 +145,10 @@ def finetune(
             "examples": len(pairs),
             "epochs": epochs,
         }
-        settings |= {"learning_rate": rate, **given.describe(workshop.similarity)}
-        evaluation = PredictionResult(tuple(tests), runs, settings, survey.notes, given.ledger)
+        settings |= {"learning_rate": rate, **given.describe(builder.similarity)}
+        evaluation = PredictionResult(
+            tuple(tests), runs, settings, survey.notes, given.ledger, writer=writers.PREDICTION
+        )
         evaluation.save(folder / "evaluation")
         result = replace(result, evaluation=evaluation)
     (folder / CHECKPOINT).unlink(missing_ok=True)
@@ -169,7 +172,7 @@ def _split(
 
 def _sample(
     survey: Survey, people: Sequence[Respondent], count: int, history: int | None, seed: int
-) -> list[Trial]:
+) -> list[HiddenAnswer]:
     """`count` trials, spread evenly over the people."""
     each = max(1, math.ceil(count / max(len(people), 1)))
     trials = protocol.hold_out(survey, people, seed=seed, history=history, max_questions=each)
@@ -179,11 +182,11 @@ def _sample(
     return [trials[position] for position in sorted(kept)]
 
 
-def _answer(trial: Trial) -> str:
+def _answer(trial: HiddenAnswer) -> str:
     return trial.case.question.choices[trial.truth or 0]
 
 
-def _lines(trials: Sequence[Trial], selections: Sequence[Selection], top_k: int) -> str:
+def _lines(trials: Sequence[HiddenAnswer], selections: Sequence[Selection], top_k: int) -> str:
     records = (
         {
             "participant": trial.case.person,

@@ -5,18 +5,19 @@ from dataclasses import replace
 import numpy as np
 
 from fairslate.agents.procedure import Procedure
-from fairslate.analysis.assessment import assessed
-from fairslate.analysis.completions import expected_support, plausible_verdicts
-from fairslate.analysis.membership import members_of
-from fairslate.analysis.represented import Estimate
-from fairslate.analysis.result import Result
+from fairslate.analysis.audit.completions import expected_support, plausible_verdicts
+from fairslate.analysis.slates.assessment import assessed
+from fairslate.analysis.slates.membership import members_of
+from fairslate.analysis.slates.result import Result
+from fairslate.api import writers
+from fairslate.core.intervals import Interval
 from fairslate.core.scenario import Scenario
 from fairslate.core.votes import Votes
-from fairslate.oracles.factorisation import Gaussians
-from fairslate.oracles.vote_model import VoteModel
-from fairslate.simulation.generation.gathering import gather
-from fairslate.simulation.generation.oracles import ModelOracles
-from fairslate.simulation.generation.record import GenerationRecord, recorded
+from fairslate.generation.gathering import gather
+from fairslate.generation.oracles import ModelOracles
+from fairslate.generation.record import GenerationRecord, recorded
+from fairslate.oracles.votes.factorisation import Gaussians
+from fairslate.oracles.votes.vote_model import VoteModel
 
 
 def run_with_model(oracles: ModelOracles, procedure: Procedure, strict: bool = False) -> Result:
@@ -38,7 +39,15 @@ def run_with_model(oracles: ModelOracles, procedure: Procedure, strict: bool = F
         "output_tokens": spent.output_tokens,
     }
     result = assessed(
-        oracles.scenario, pool, slate, procedure, seed=seed, usage=usage, strict=strict, generation=record
+        oracles.scenario,
+        pool,
+        slate,
+        procedure,
+        seed=seed,
+        usage=usage,
+        writer=writers.RUN,
+        strict=strict,
+        generation=record,
     )
     return _with_uncertainty(result, record, strict)
 
@@ -73,6 +82,6 @@ def _with_uncertainty(result: Result, record: GenerationRecord, strict: bool) ->
                 strict,
             )
             result = replace(result, audit=replace(result.audit, plausible=plausible))
-    supports |= {name: Estimate(p.estimate, p.low, p.high) for name, p in record.predictions.items()}
+    supports |= {name: Interval(p.estimate, p.low, p.high) for name, p in record.predictions.items()}
     entries = tuple(replace(entry, expected_support=supports.get(entry.id)) for entry in result.slate)
     return replace(result, slate=entries, vote_model=model)

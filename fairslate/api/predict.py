@@ -9,14 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from fairslate.analysis.prediction import protocol
-from fairslate.analysis.prediction.protocol import TEST_QUESTIONS, Trial
+from fairslate.analysis.prediction.protocol import TEST_QUESTIONS, HiddenAnswer
 from fairslate.analysis.prediction.result import PredictionResult
-from fairslate.analysis.prediction.runs import Run, run_method
+from fairslate.analysis.prediction.runs import MethodRun, run_method
+from fairslate.api import writers
 from fairslate.api.prediction_options import Options, check_counts
 from fairslate.core.errors import InputError
-from fairslate.core.questionnaire import Question, Respondent, Survey
+from fairslate.core.questionnaire import Respondent, Survey, SurveyQuestion
 from fairslate.core.text import counted
-from fairslate.oracles.llm import Estimate
+from fairslate.models import CostEstimate
 from fairslate.oracles.proxies.opinions.methods import setting_of, training_of
 from fairslate.oracles.proxies.opinions.recipe import RECIPES
 from fairslate.scenarios.readers.respondents import read_questions
@@ -79,16 +80,16 @@ def predict(
             "if these are other people with the same ids, give them new ones."
         )
     shown = _history_size(survey, history, bool(asked))
-    workshop = given.workshop(survey, seed, shown, trainings[0].embeddings if trainings else "")
+    builder = given.builder(survey, seed, shown, trainings[0].embeddings if trainings else "")
 
-    trials: list[Trial] = []
-    runs = {name: Run(name, setting_of(each)) for name, each in methods.items()}
-    estimate = Estimate()
+    trials: list[HiddenAnswer] = []
+    runs = {name: MethodRun(name, setting_of(each)) for name, each in methods.items()}
+    estimate = CostEstimate()
     for current in range(seed, seed + seeds):
         own = _trials(survey, unseen, asked, people, current, history, max_questions)
         trials += own
         # Build them all first, so that a misspelt name is found before anything is paid for.
-        predictors = {name: replace(workshop, seed=current).build(each) for name, each in methods.items()}
+        predictors = {name: replace(builder, seed=current).build(each) for name, each in methods.items()}
         for name, predictor in predictors.items():
             if not given.model.dry_run:
                 runs[name] += run_method(name, runs[name].setting, predictor, own, given.ledger)
@@ -108,9 +109,10 @@ def predict(
     return PredictionResult(
         tuple(trials),
         tuple(runs.values()),
-        settings | given.describe(workshop.similarity),
+        settings | given.describe(builder.similarity),
         notes,
         given.ledger,
+        writer=writers.PREDICTION,
     )
 
 
@@ -139,7 +141,7 @@ def _listed(names: str) -> list[str]:
     return [names] if os.path.isdir(folder) else [name.strip() for name in names.split(",")]  # noqa: PTH112
 
 
-def _with_asked(survey: Survey, ask: Any) -> tuple[Survey, list[Question]]:
+def _with_asked(survey: Survey, ask: Any) -> tuple[Survey, list[SurveyQuestion]]:
     if ask is None:
         return survey, []
     asked = []
@@ -171,12 +173,12 @@ def _history_size(survey: Survey, history: int | None, asking: bool) -> float | 
 def _trials(
     survey: Survey,
     among: Sequence[Respondent],
-    asked: Sequence[Question],
+    asked: Sequence[SurveyQuestion],
     people: int | None,
     seed: int,
     history: int | None,
     max_questions: int,
-) -> list[Trial]:
+) -> list[HiddenAnswer]:
     chosen = protocol.sample_people(
         survey, [person for person in among if asked or person.answers], people, seed=seed
     )
@@ -196,8 +198,8 @@ def _trials(
 
 def _notes(
     survey: Survey,
-    trials: Sequence[Trial],
-    runs: dict[str, Run],
+    trials: Sequence[HiddenAnswer],
+    runs: dict[str, MethodRun],
     seen: int,
     history: int | None,
     given: Options,

@@ -1,19 +1,22 @@
 """Choose a slate through the Mesa model, and assess it."""
 
+from inspect import signature
 from typing import Any, Literal, overload
 
 from fairslate.agents.procedure import Procedure, check_seats
-from fairslate.analysis.assessment import assessed
-from fairslate.analysis.result import Result
+from fairslate.analysis.slates.assessment import assessed
+from fairslate.analysis.slates.result import Result
+from fairslate.api import writers
 from fairslate.api.select import check_scenario, given
 from fairslate.core import progress
 from fairslate.core.errors import InputError
+from fairslate.core.options import keywords_of
 from fairslate.core.queries import Process
 from fairslate.core.scenario import Scenario
-from fairslate.oracles.llm import Estimate, connect
-from fairslate.oracles.pools import model_of, pool_of
+from fairslate.generation.settings import GenerationSettings, take_model_options
+from fairslate.models import CostEstimate, ModelSettings, connect
+from fairslate.oracles.votes.pools import model_of, pool_of
 from fairslate.simulation.deliberation import Deliberation
-from fairslate.simulation.generation.settings import take_model_options
 
 
 @overload
@@ -28,7 +31,7 @@ def run(
 @overload
 def run(
     scenario: Scenario, k: int = ..., process: str | Process = ..., *, dry_run: Literal[True], **settings: Any
-) -> Estimate: ...
+) -> CostEstimate: ...
 def run(
     scenario: Scenario,
     k: int = 5,
@@ -43,7 +46,7 @@ def run(
     options: Any = None,
     options_method: Any = None,
     **settings: Any,
-) -> Result | Estimate:
+) -> Result | CostEstimate:
     """Choose k statements that represent the scenario's participants, and audit them.
 
     `process` is a name or your own generator function, and other keywords are its settings.
@@ -60,8 +63,8 @@ def run(
     settings = given(sample_size=sample_size, llm=llm, dry_run=dry_run, **settings)
     language_model, generation = take_model_options(settings)
     procedure, ledger = Procedure(k, process, fill, settings=settings), language_model.open_ledger()
-    procedure.function()
-    reading_cost = Estimate()
+    procedure.check([*signature(run).parameters, *keywords_of(ModelSettings, GenerationSettings)])
+    reading_cost = CostEstimate()
     if options is not None:
         from fairslate.api.compare import preference_estimate, with_preferences
 
@@ -74,8 +77,8 @@ def run(
         raise InputError("--options-method needs --options, the list of options to compare.")
     if llm is not None:
         from fairslate.api.generative import run_with_model
-        from fairslate.simulation.generation.forecast import forecast
-        from fairslate.simulation.generation.oracles import model_oracles
+        from fairslate.generation.forecast import forecast
+        from fairslate.generation.oracles import model_oracles
 
         oracles = model_oracles(scenario, language_model, generation, seed=seed, ledger=ledger)
         return (
@@ -101,6 +104,7 @@ def run(
         moderator.procedure,
         seed=seed,
         usage=usage,
+        writer=writers.RUN,
         strict=strict,
         model=model,
     )

@@ -1,12 +1,13 @@
 """Choose a slate, and nothing more."""
 
+from inspect import signature
 from typing import TYPE_CHECKING, Any
 
 from fairslate.agents.procedure import Procedure, check_seats
 from fairslate.core.errors import InputError
 from fairslate.core.queries import Process
 from fairslate.core.scenario import Scenario
-from fairslate.oracles.pools import pool_of
+from fairslate.oracles.votes.pools import pool_of
 
 if TYPE_CHECKING:
     from fairslate.scenarios.synthetic.world import World
@@ -59,8 +60,9 @@ def select(
         check_scenario(scenario)
     check_seats(k, scenario.n)
     procedure = Procedure(k, process, fill, settings=given(sample_size=sample_size, **settings))
+    procedure.check(signature(select).parameters)
     if isinstance(scenario, Scenario):
         return procedure.choose(pool_of(scenario), seed).ids
-    if procedure.needs_pool:
+    if procedure.rule.needs_pool:
         raise InputError(f"The process {procedure.name!r} needs a list of statements. Pass world.scenario().")
     return procedure.slate(scenario.n, procedure.rounds(scenario.n, scenario, scenario, seed)).ids

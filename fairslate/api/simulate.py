@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from fairslate.analysis.simulation import Simulation
+from fairslate.api import writers
 from fairslate.core.errors import InputError
-from fairslate.oracles.llm import Estimate, ModelSettings
-from fairslate.simulation.consultation import Consultation
-from fairslate.simulation.design import Design
-from fairslate.simulation.design_file import load_design
-from fairslate.simulation.in_character import Voice
-from fairslate.simulation.study import quickened, run_study, runs_of
+from fairslate.models import CostEstimate, ModelSettings
+from fairslate.simulation.consultation.design import Design
+from fairslate.simulation.consultation.design_file import load_design
+from fairslate.simulation.consultation.in_character import Voice
+from fairslate.simulation.consultation.model import Consultation
+from fairslate.simulation.consultation.study import quickened, run_study, runs_of
 
 Source = Design | Mapping[str, Any] | str | Path
 
@@ -50,16 +51,23 @@ def simulate(
         workers = 1  # Starting processes takes longer than the runs do.
     runs = run_study(design, workers=workers, scheduler=scheduler, store=store, voice=voice)
     return Simulation(
-        design, runs.rows, runs.model, runs.pictured, runs.failures, quick, voice.ledger if voice else None
+        design,
+        runs.rows,
+        runs.model,
+        runs.pictured,
+        runs.failures,
+        quick,
+        voice.ledger if voice else None,
+        writer=writers.SIMULATION,
     )
 
 
-def dry_run(scenario: Source, settings: Mapping[str, Any], quick: bool, model: ModelSettings) -> Estimate:
+def dry_run(scenario: Source, settings: Mapping[str, Any], quick: bool, model: ModelSettings) -> CostEstimate:
     """What `simulate` would ask of a language model."""
     if model.llm is None:
-        return Estimate()
+        return CostEstimate()
     design, voice = _design(scenario, settings, quick), Voice(model)
-    total = Estimate()
+    total = CostEstimate()
     for run in runs_of(design)[:: design.repeats]:
         each = voice.estimate(Consultation(run.design))
         total = replace(sum([each] * design.repeats, total), samples=each.samples)

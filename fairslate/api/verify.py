@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from fairslate.analysis.ballot import read_ballot
-from fairslate.analysis.verification import Verification, verified
-from fairslate.analysis.verification_votes import located, read_returns
+from fairslate.analysis.verification.ballot import read_ballot
+from fairslate.analysis.verification.returns import located, read_returns
+from fairslate.analysis.verification.verdict import Verification, verified
 from fairslate.api.load import load
 from fairslate.core.scenario import Scenario
 

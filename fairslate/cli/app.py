@@ -25,7 +25,7 @@ class _Notices(logging.Handler):
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        from fairslate import __version__
+        from fairslate.core.version import __version__
 
         print(f"fairslate {__version__}")
         raise typer.Exit
@@ -74,7 +74,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             console.warn("Stopped.")
         return status
     except FairslateError as error:
-        return _fail(str(error), error.exit_status, arguments)
+        return _fail(error.with_flags, error.exit_status, arguments)
     except MemoryError:
         return _fail(
             "There is not enough memory for this. Try a smaller input or smaller settings.", 2, arguments

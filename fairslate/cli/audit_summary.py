@@ -1,7 +1,7 @@
 """An audit, as the terminal shows it."""
 
-from fairslate.analysis import sentences
-from fairslate.analysis.audit import Audit
+from fairslate.analysis.audit.verdicts import Audit
+from fairslate.analysis.report import sentences
 from fairslate.analysis.report.page import percent
 from fairslate.cli.console import paragraph, say
 from fairslate.core.text import counted

@@ -1,10 +1,21 @@
 """Options that several commands share, so that each is spelled one way."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from fairslate.agents.rules import RULES
+
+FINER = "Finer control"
+Input = Annotated[
+    Path,
+    typer.Argument(
+        metavar="INPUT",
+        help="A Polis export (folder or zip), a table (CSV, TSV, xlsx, JSON Lines) or a ballot file.",
+        show_default=False,
+    ),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else, on stdout.")]
 Seed = Annotated[
     int, typer.Option("--seed", min=0, metavar="N", help="The same input and seed give the same result.")
@@ -12,16 +23,12 @@ Seed = Annotated[
 Out = Annotated[Path | None, typer.Option("--out", metavar="DIR", help="The folder to write to.")]
 Quick = Annotated[bool, typer.Option("--quick", help="A small version that takes seconds.")]
 Seats = Annotated[int, typer.Option("-k", metavar="K", help="The number of seats on the slate.")]
-ProcessName = Annotated[
-    str,
-    typer.Option(
-        "--process",
-        metavar="NAME",
-        help="balanced, jr, ejr, sampled or exhaustive; or top, random or one-shot.",
-    ),
-]
+ProcessName = Annotated[str, typer.Option("--process", metavar="NAME", help=f"One of: {', '.join(RULES)}.")]
 Strict = Annotated[
-    bool, typer.Option("--strict", help="Let the slate's near-duplicates challenge it in the audit.")
+    bool,
+    typer.Option(
+        "--strict", help="Let the slate's near-duplicates challenge it in the audit.", rich_help_panel=FINER
+    ),
 ]
 Workers = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Local processes; one a core by default.")
@@ -29,3 +36,10 @@ Workers = Annotated[
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers instead.")
 ]
+
+
+def load_input(source: Path, reading: dict[str, Any]) -> Any:
+    """`fairslate.load`, which is imported only now so that `--help` stays quick."""
+    from fairslate.api.load import load
+
+    return load(source, **reading)

@@ -1,19 +1,21 @@
 """The options that `predict` and `finetune` share, and how both print a comparison."""
 
+from collections.abc import Collection
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fairslate.cli import console, option_groups
-from fairslate.cli.input_options import _OPTIONS as READING
-from fairslate.cli.option_groups import with_options
-from fairslate.oracles.llm.settings import ModelSettings
+from fairslate.cli import console
+from fairslate.cli.option_groups import READING, Command, with_options
+from fairslate.models.settings import ModelSettings
+from fairslate.oracles.proxies.opinions.recipe import MethodAids, PromptRecipe
+from fairslate.scenarios.readers.options import OF_RESPONDENTS, ReadOptions
 
 if TYPE_CHECKING:
     from fairslate.analysis.prediction.result import PredictionResult
-    from fairslate.oracles.llm import Estimate
+    from fairslate.models import CostEstimate
 
 Respondents = Annotated[
     Path,
@@ -32,46 +34,30 @@ History = Annotated[
 ]
 
 _MOST_COLUMNS = 6
-option = partial(option_groups.option, panel="Steps of a method")
-_TEXT, _WHOLE, _NUMBER = str | None, int | None, float | None
-_STEPS = (
-    option("judge", _TEXT, None, "A cheaper model to filter attributes and rank opinions.", "SPEC"),
-    option("keep", _TEXT, None, "Step 1, the attributes to show: filter, all, random or none.", "HOW"),
-    option("pick", _TEXT, None, "Step 2, the opinions to show: rank, similar, random or none.", "HOW"),
-    option("top_k", _TEXT, None, "Numbers of opinions to show. ChOiRe votes over 8,10,12.", "K,K"),
-    option(
-        "embeddings", _TEXT, None, "For similarity: auto, tfidf, local[:MODEL] or provider:model.", "SPEC"
-    ),
-    option("temperature", _NUMBER, None, "Default: 0.3.", "T"),
-    option("top_p", _NUMBER, None, "Default: 0.95.", "P"),
-    option("reply_tokens", _WHOLE, None, "The longest reply. Default: 1024.", "N"),
-    option("answer_first", bool, False, "Ask for the answer before the reasons, which suits small models."),
+#: The options of `finetune` stop at choosing what a prompt shows.
+_SELECTING = (
+    "judge",
+    "embeddings",
+    "keep",
+    "pick",
+    "top_k",
+    "temperature",
+    "top_p",
+    "reply_tokens",
+    "answer_first",
 )
-_ANSWERING = (
-    option("reasoning", _TEXT, None, "Step 3: opinions (each in turn), steps or direct.", "HOW"),
-    option("samples", _WHOLE, None, "Answers to sample for each K.", "N"),
-    option("revisions", _WHOLE, None, "Rounds of self-refinement.", "N"),
-    option("rankings", _WHOLE, None, "Rank this many shuffles, to measure their agreement.", "N"),
-    option("unsure_below", _NUMBER, None, "hybrid asks the model under this chance. Default: 0.5.", "P"),
-    option(
-        "trust", _NUMBER, None, "hybrid multiplies the odds of the model's answer by this. Default: 2.", "X"
-    ),
-    option("practice", _WHOLE, None, "hybrid learns its trust from this many extra questions.", "N"),
-)
-_TABLE = ("participant_column", "attribute_column", "ignore_column", "min_votes", "flip_votes")
-_FILE = ("encoding", "delimiter", "sheet", "header_row", "limit")
-_READING = tuple(each for each in READING if each.name in (*_TABLE, *_FILE))
 
 
-def _gather(limit: list[str] | None, answer_first: bool, **given: Any) -> dict[str, Any]:
-    return {**given, "limits": limit, "answer_first": answer_first or None}
+def with_method_options(command: Command, only: Collection[str] = ()) -> Command:
+    for group in PromptRecipe, MethodAids:
+        command = with_options("options", group, "Steps of a method", only=only)(command)
+    return with_options("options", ReadOptions, READING, only=OF_RESPONDENTS)(command)
 
 
-with_selection_options = with_options("options", (*_STEPS, *_READING), _gather)
-with_method_options = with_options("options", (*_STEPS, *_ANSWERING, *_READING), _gather)
+with_selection_options = partial(with_method_options, only=_SELECTING)
 
 
-def show_estimate(estimate: "Estimate", model: ModelSettings, as_json: bool) -> None:
+def show_estimate(estimate: "CostEstimate", model: ModelSettings, as_json: bool) -> None:
     if as_json:
         console.print_json(estimate.to_json(model.price_in, model.price_out))
     else:

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from fairslate.analysis import sentences
-from fairslate.analysis.beyond_the_slate import most_agreed
 from fairslate.analysis.plots.slates import seat_label
-from fairslate.analysis.result import Entry, Result
+from fairslate.analysis.report import sentences
+from fairslate.analysis.slates.beyond_the_slate import most_agreed
+from fairslate.analysis.slates.result import Entry, Result
 from fairslate.cli.console import paragraph, say
 from fairslate.core.text import counted
 

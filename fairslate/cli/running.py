@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from fairslate.cli import console
 from fairslate.core.files import check_writable
 from fairslate.core.text import counted
-from fairslate.oracles.llm.estimate import Estimate
+from fairslate.models.estimate import CostEstimate
 
 if TYPE_CHECKING:
     from fairslate.core.scenario import Scenario
@@ -27,9 +27,9 @@ def run_and_show(
         from fairslate.api.run import run
 
         result = run(scenario, **options)
-        if not isinstance(result, Estimate):
+        if not isinstance(result, CostEstimate):
             report = result.save(out, save_approvals=save_approvals)
-    if isinstance(result, Estimate):
+    if isinstance(result, CostEstimate):
         prices = options.get("price_in"), options.get("price_out")
         console.print_json(result.to_json(*prices)) if as_json else console.say(result.describe(*prices))
     elif as_json:

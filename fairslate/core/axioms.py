@@ -1,7 +1,7 @@
 """JR, EJR+ and BJR, checked exactly against every statement of a pool.
 
-Sizes are compared in integers: in floats, 11 * (25 / 11) > 25. `k` is the number of seats asked
-for, which may exceed the slate's length. A slate's near-duplicates challenge only when `strict`.
+`k` is the number of seats asked for, which may exceed the slate's length.
+A slate's near-duplicates challenge only when `strict`.
 """
 
 from collections.abc import Sequence
@@ -46,6 +46,10 @@ class Verdict:
     holds: bool | None
     witness: Witness | None = None
 
+    @property
+    def outcome(self) -> str:
+        return {True: "holds", False: "fails", None: "is undecided"}[self.holds]
+
     def to_json(self) -> dict[str, Any]:
         return {"holds": self.holds, "witness": self.witness and self.witness.to_json()}
 
@@ -66,12 +70,12 @@ class Coalition:
 
     def verdict(self, pool: Pool, k: int, seats: int = 1) -> Verdict:
         """A violation if the coalition is large enough to be owed that many of the k seats."""
-        return Verdict(True) if self.size * k < seats * pool.n else Verdict(False, self.witness(pool))
+        return Verdict(False, self.witness(pool)) if pool.quota(k).owes(self.size, seats) else Verdict(True)
 
 
 def challengers(pool: Pool, slate: Sequence[int], strict: bool = False) -> Flags:
     """The statements that a verdict is checked against."""
-    return np.ones(pool.m, np.bool_) if strict else pool.open_beside(slate)
+    return np.ones(pool.m, np.bool_) if strict else pool.seatable_with(slate)
 
 
 def _largest(rows: Bits, among: Bits, allowed: Flags, level: int) -> Coalition:
@@ -120,7 +124,7 @@ def check_ejr_plus(pool: Pool, slate: Sequence[int], k: int, *, strict: bool = F
     most_support = int((pool.support * allowed).max())
     for level in range(1, highest + 1):
         short = served[0] & ~served[level]
-        if min(most_support, bits.size_of(short)) * k >= level * pool.n:
+        if pool.quota(k).owes(min(most_support, bits.size_of(short)), level):
             verdict = _largest(pool.approvals, short, allowed, level).verdict(pool, k, level)
             if not verdict.holds:
                 return verdict

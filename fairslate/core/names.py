@@ -2,24 +2,38 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from difflib import get_close_matches
+from functools import partial
 from importlib import import_module
 from typing import Any
 
 from fairslate.core.errors import InputError
 
 
+def nearest(name: str, known: Iterable[str]) -> str:
+    """A sentence that suggests the nearest known name, if one is near."""
+    return "".join(f" Did you mean {match!r}?" for match in get_close_matches(name, list(known), n=1))
+
+
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a name that is not among `known`, with the nearest one that is."""
     names = list(known)
-    nearest = "".join(f" Did you mean {match!r}?" for match in get_close_matches(name, names, n=1))
     listed = ", ".join(names[:20]) + (", …" if len(names) > 20 else "")
-    return InputError(f"Unknown {kind} {name!r}.{nearest} Choose from: {listed}.")
+    return InputError(f"Unknown {kind} {name!r}.{nearest(name, names)} Choose from: {listed}.")
 
 
 def imported(path: str) -> Any:
     """The object at `package.module:name`."""
     module, _, name = path.partition(":")
     return getattr(import_module(module), name)
+
+
+def _call(path: str, *arguments: Any, **keywords: Any) -> Any:
+    return imported(path)(*arguments, **keywords)
+
+
+def deferred(path: str) -> Callable[..., Any]:
+    """The function at `package.module:name`, which is imported when it is first called."""
+    return partial(_call, path)
 
 
 def choose(kind: str, choice: Any, table: Mapping[str, str]) -> Any:

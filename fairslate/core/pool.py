@@ -8,6 +8,7 @@ import numpy as np
 
 from fairslate.core import bits
 from fairslate.core.arrays import Bits, Flags, Floats, Group, Integers
+from fairslate.core.quota import Quota
 from fairslate.core.statement import Statement
 
 Columns = Sequence[int] | Integers
@@ -81,6 +82,10 @@ class Pool:
         """The approvers of each statement."""
         return self.layers[self.approving - self.lowest - 1]
 
+    def quota(self, k: int) -> Quota:
+        """What these people are owed of k seats."""
+        return Quota(self.n, k)
+
     @cached_property
     def support(self) -> Integers:
         """The number of approvers of each statement."""
@@ -130,7 +135,7 @@ class Pool:
         whole = (self.levels(columns, group) - (self.approving - 1)).astype(np.float32)
         return whole if self.worth is None else whole + np.float32(0.99) * self.values(columns, group)
 
-    def open_beside(self, slate: Iterable[int]) -> Flags:
+    def seatable_with(self, slate: Iterable[int]) -> Flags:
         """The statements that may be seated beside a slate, or challenge it: all but its near-duplicates."""
         allowed = np.ones(self.m, np.bool_)
         seated = list(slate)

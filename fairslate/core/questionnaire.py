@@ -19,7 +19,7 @@ _NEUTRAL = re.compile(r"\b(neither|difference|about (the )?(right|same)|equally|
 
 
 @dataclass(frozen=True)
-class Question:
+class SurveyQuestion:
     """A multiple-choice question.
 
     `ordered` says that the choices are listed along a scale, as a questionnaire lists them.
@@ -35,7 +35,7 @@ class Question:
     def scale(self) -> tuple[float | None, ...]:
         """Each choice's place from -1 to 1, or None for one that is off the scale, such as "Refused".
 
-        >>> Question("q", "It is", ("Better", "Worse", "No difference", "Refused")).scale
+        >>> SurveyQuestion("q", "It is", ("Better", "Worse", "No difference", "Refused")).scale
         (-1.0, 1.0, 0.0, None)
         """
         places: list[float | None] = [None] * len(self.choices)
@@ -80,7 +80,7 @@ class Respondent:
 class Survey:
     """Questions by id, the people who answered them, and notes on how they were read."""
 
-    questions: Mapping[str, Question]
+    questions: Mapping[str, SurveyQuestion]
     respondents: tuple[Respondent, ...]
     notes: tuple[str, ...] = ()
 
@@ -94,7 +94,7 @@ class Survey:
 class PastAnswer:
     """One opinion in a person's history."""
 
-    question: Question
+    question: SurveyQuestion
     choice: int
 
     @property
@@ -112,7 +112,7 @@ class Case:
     person: str
     attributes: tuple[tuple[str, str], ...]
     history: tuple[PastAnswer, ...]
-    question: Question
+    question: SurveyQuestion
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from fairslate.core import bits
 from fairslate.core.arrays import Bits, Group, Integers
 from fairslate.core.errors import InputError
 from fairslate.core.ids import NumberedIds
+from fairslate.core.notebook import html_table
 from fairslate.core.persona import Answer, Attribute, Opinion, Persona
 from fairslate.core.pool import Pool
 from fairslate.core.statement import Reason, SetAside, Statement
@@ -65,6 +66,11 @@ class Scenario:
 
     def __repr__(self) -> str:
         return f"<Scenario {self.source.title!r}: {self.n:,} participants, {self.m:,} statements>"
+
+    def _repr_html_(self) -> str:
+        rows = ((s.id, s.text, *self.tally(j).to_json().values()) for j, s in enumerate(self.statements))
+        caption = f"{self.source.title}: {self.n:,} participants, {self.m:,} statements".lstrip(": ")
+        return html_table(caption, ("id", "text", "agree", "disagree", "pass"), rows)
 
     @classmethod
     def from_approvals(cls, approvals: ArrayLike) -> "Scenario":

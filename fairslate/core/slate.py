@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairslate.core.arrays import Group, Integers
+from fairslate.core.notebook import html_table
 from fairslate.core.statement import Statement
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Slate:
     """The statement in each of up to k seats. Only with an assignment may a statement hold several.
 
@@ -21,6 +22,13 @@ class Slate:
     seats: tuple[Statement, ...]
     assignment: Integers | None = None
     filled: int = 0
+
+    def __repr__(self) -> str:
+        return f"<Slate of {self.k} seats: {[statement.id for statement in self.seats]}>"
+
+    def _repr_html_(self) -> str:
+        rows = ((s.id, s.text, s.origin, self.seats.count(s)) for s in self.statements)
+        return html_table(f"A slate of {self.k} seats", ("id", "text", "origin", "seats"), rows)
 
     @property
     def statements(self) -> Sequence[Statement]:

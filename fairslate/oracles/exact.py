@@ -33,7 +33,7 @@ class ExactOracle:
         if not pool.m:
             return None
         if rank is not None:
-            return pool.statements[self._keenest(participants, pool.open_beside(taken), rank)]
+            return pool.statements[self._keenest(participants, pool.seatable_with(taken), rank)]
         if len(participants) == pool.n:
             support = pool.support.copy()
         else:

@@ -95,12 +95,12 @@ class Noisy:
     def approval(self, statement: Statement, participants: Group) -> Floats:
         grades = np.asarray(self.approver.approval(statement, participants), np.float32)
         approves = grades >= APPROVES
-        wrong = self._luck(statement, participants) < np.where(approves, self.missed, self.invented)
+        wrong = self._fixed_draws(statement, participants) < np.where(approves, self.missed, self.invented)
         if self.group is not None:
             wrong &= np.isin(participants, self.group)
         return np.where(wrong, np.where(approves, APPROVES - 1, APPROVES), grades).astype(np.float32)
 
-    def _luck(self, statement: Statement, participants: Group) -> Floats:
+    def _fixed_draws(self, statement: Statement, participants: Group) -> Floats:
         """A uniform number for each participant: SplitMix64, which can jump straight to any position."""
         name = f"{self.seed} {statement.id}".encode(errors="replace")
         start = np.uint64(int.from_bytes(hashlib.blake2b(name, digest_size=8).digest()))

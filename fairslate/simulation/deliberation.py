@@ -16,7 +16,7 @@ from fairslate.core.queries import ApprovalOracle, GenerativeOracle, Process
 from fairslate.core.scenario import Scenario
 from fairslate.core.slate import Slate
 from fairslate.oracles.exact import ExactOracle
-from fairslate.oracles.pools import pool_of
+from fairslate.oracles.votes.pools import pool_of
 
 # Past this many participants, their agents are made only if `participants` is asked for.
 _MOST_EAGER_AGENTS = 200_000

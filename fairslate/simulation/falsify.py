@@ -40,7 +40,7 @@ def strongest_challengers(pool: Pool, slate: Sequence[int], count: int) -> list[
     largest = largest_uncovered(pool, slate)
     chosen: list[int] = []
     while len(chosen) < count:
-        allowed = pool.open_beside([*slate, *chosen])
+        allowed = pool.seatable_with([*slate, *chosen])
         allowed[[*slate, *chosen]] = False
         if not allowed.any():
             break
@@ -51,7 +51,7 @@ def strongest_challengers(pool: Pool, slate: Sequence[int], count: int) -> list[
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class RealVote:
     """A slate held against real votes.
 
     `voters` are the rows of those who voted on the whole slate, and `pool` holds their agree votes.
@@ -72,20 +72,20 @@ def put_to_the_vote(
     voted: Flags,
     slate: Sequence[int],
     k: int,
-) -> Trial:
+) -> RealVote:
     """Adopt the slate unless the votes (participants × statements) break JR. Nothing is predicted."""
     voters = np.flatnonzero(voted[:, list(slate)].all(axis=1) & voted.any(axis=1))
     if not len(voters):
-        return Trial("inconclusive", voters)
+        return RealVote("inconclusive", voters)
     pool = Pool(
         [participants[row] for row in voters.tolist()], statements, (bits.pack_columns(agreed[voters]),)
     )
     largest = largest_uncovered(pool, slate)
     if pool.n < FEWEST_VOTERS:
-        return Trial("inconclusive", voters, pool, largest)
-    if largest.size * k < pool.n:
-        return Trial("adopted", voters, pool, largest)
-    return Trial("rejected", voters, pool, largest, _fallback(pool, k))
+        return RealVote("inconclusive", voters, pool, largest)
+    if not pool.quota(k).owes(largest.size):
+        return RealVote("adopted", voters, pool, largest)
+    return RealVote("rejected", voters, pool, largest, _fallback(pool, k))
 
 
 def _fallback(pool: Pool, k: int) -> tuple[int, ...]:
@@ -109,4 +109,4 @@ def chance_of_rejection(pool: Pool, slate: Sequence[int], k: int, seed: int = 0)
     views, people = np.unique(bits.flags_among(pool.approvals, left_out).T, axis=0, return_counts=True)
     shares = np.append(people, pool.n - len(left_out)) / pool.n
     drawn = np.random.default_rng(seed).multinomial(pool.n, shares, _RESAMPLES)[:, :-1]
-    return float(np.mean((drawn.astype(float) @ views).max(axis=1) * k >= pool.n))
+    return float(np.mean(pool.quota(k).owes((drawn.astype(float) @ views).max(axis=1))))

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 
-from fairslate.agents.assignment import optimal_assignment, total_value
+from fairslate.agents.search.assignment import optimal_assignment, total_value
 from tests.instances import seeds
 
 

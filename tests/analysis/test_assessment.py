@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import fairslate
-from fairslate.analysis.beyond_the_slate import common_ground, left_out
-from fairslate.analysis.profiles import traits_of
+from fairslate.analysis.slates.beyond_the_slate import common_ground, left_out
+from fairslate.analysis.slates.profiles import traits_of
 from fairslate.core.persona import Attribute
 from tests.instances import parties, voting
 
@@ -35,7 +35,7 @@ def test_a_statement_too_new_to_be_seated_can_still_be_audited():
     matrix[3:, 1] = np.nan
     scenario = voting(matrix).without_too_new()
     assert fairslate.audit(scenario, ["1"]).checked == 2
-    with pytest.raises(fairslate.InputError, match="--exclude"):
+    with pytest.raises(fairslate.InputError, match="`exclude`"):
         fairslate.audit(voting(matrix).without([1], "excluded"), ["1"])
 
 

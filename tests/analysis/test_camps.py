@@ -5,10 +5,10 @@ import pytest
 
 import fairslate
 from fairslate.agents.procedure import Procedure
-from fairslate.analysis.camps import likeness
-from fairslate.analysis.cautions import cautions
 from fairslate.analysis.experiments.holdout import shuffled
-from fairslate.analysis.reruns import rerun
+from fairslate.analysis.slates.camps import likeness
+from fairslate.analysis.slates.cautions import cautions
+from fairslate.analysis.slates.reruns import rerun
 from fairslate.core.scenario import Source
 from fairslate.core.statement import Statement
 from fairslate.core.votes import Ratings, Votes

@@ -5,8 +5,8 @@ import pytest
 from abcvoting.preferences import Profile
 from abcvoting.properties import check_EJR
 
-from fairslate.analysis import ejr
-from fairslate.analysis.ejr import check_ejr
+from fairslate.analysis.audit import ejr
+from fairslate.analysis.audit.ejr import check_ejr
 from fairslate.core.axioms import check_ejr_plus, check_jr
 from fairslate.core.errors import InputError
 from fairslate.core.ids import NumberedIds

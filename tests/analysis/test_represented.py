@@ -3,7 +3,7 @@ import pytest
 
 import fairslate
 from fairslate.agents.procedure import Procedure
-from fairslate.analysis.reruns import GroupCheck, Rerun, rerun
+from fairslate.analysis.slates.reruns import GroupCheck, Rerun, rerun
 from fairslate.core.votes import Tally
 from tests.instances import gappy, parties, pool_from, voting
 

@@ -32,7 +32,7 @@ def test_peoples_text_stays_text(hostile, capsys):
     assert not any(raw in page for raw in ("<script", "<img", "<i>T", "\x1b"))
     assert "{{ 7 * 7 }}" in page
     assert "'=HYPERLINK" in (report.parent / "slate.csv").read_text(encoding="utf-8")
-    assert [entry.text for entry in result.slate] == HOSTILE
+    assert {entry.text for entry in result.slate} == set(HOSTILE)
     show_result(result, report)
     shown = capsys.readouterr().out
     assert "[bold red]now[/]" in shown

@@ -6,9 +6,9 @@ import pytest
 import fairslate
 from fairslate.core.errors import InputError, ModelError
 from fairslate.core.votes import Ratings
-from fairslate.oracles.llm import ModelSettings
-from fairslate.simulation.generation import GenerationSettings, model_oracles
-from fairslate.simulation.generation.record import recorded
+from fairslate.generation import GenerationSettings, model_oracles
+from fairslate.generation.record import recorded
+from fairslate.models import ModelSettings
 from tests.scripted_town import (
     CAMPS,
     InProcess,
@@ -240,13 +240,13 @@ def test_a_writer_that_only_refuses_stops_the_run():
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({}, "--llm local"),
-        ({"judge": "local"}, "--judge needs a language model"),
+        ({}, "`llm='local'`"),
+        ({"judge": "local"}, "`judge` needs a language model"),
         ({"llm": "local", "base_url": "http://127.0.0.1:1/v1"}, "uses no server"),
-        ({"dry_run": True}, "--dry-run needs a language model"),
+        ({"dry_run": True}, "`dry_run` needs a language model"),
         ({"llm": InProcess(), "prompt": "few-shots"}, "Did you mean 'few-shot'"),
-        ({"llm": InProcess(), "panel": 2}, "--panel"),
-        ({"llm": InProcess(), "people": 3}, "Raise --people"),
+        ({"llm": InProcess(), "panel": 2}, "`panel`"),
+        ({"llm": InProcess(), "people": 3}, "Raise `people`"),
         (
             {"llm": InProcess(), "judge": "entailment:x", "proxy": "rating", "dry_run": True},
             "needs a chat model",
@@ -263,5 +263,5 @@ def test_ballots_have_no_words_for_a_model_and_one_shot_needs_one():
     ballots = fairslate.Scenario.from_approvals([[1, 0], [0, 1]])
     with pytest.raises(InputError, match="only ballots"):
         run(ballots, k=1)
-    with pytest.raises(InputError, match="Add --llm"):
+    with pytest.raises(InputError, match="Add `llm`"):
         fairslate.run(ballots, 1, "one-shot")

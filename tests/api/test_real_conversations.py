@@ -2,8 +2,8 @@ import pytest
 
 import fairslate
 from fairslate.agents.procedure import Procedure
-from fairslate.analysis.audit import audit_slate
-from fairslate.oracles.pools import pool_of
+from fairslate.analysis.audit.verdicts import audit_slate
+from fairslate.oracles.votes.pools import pool_of
 
 CONVERSATIONS = [
     "15-per-hour-seattle",

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from fairslate.api.compare import compare
-from fairslate.oracles.proxies.comparative import methods
+from fairslate.preferences import methods
 from tests.comparisons import PROPOSALS, labelled_rows, write_rows
 from tests.scripted_server import ScriptedServer
 from tests.scripted_town import is_approval

@@ -13,9 +13,14 @@ import fairslate
 from fairslate.core.errors import InputError, ModelError
 from fairslate.core.persona import Answer, Persona
 from fairslate.core.statement import Statement
-from fairslate.oracles.entailment import LOCAL_JUDGE, EntailmentJudge, EntailmentModel, entailment_says_same
-from fairslate.oracles.llm import Client, Message, ModelSettings, Request, connect
-from fairslate.oracles.proxies import Question
+from fairslate.models import Client, Message, ModelSettings, Request, connect
+from fairslate.oracles.generative.entailment import (
+    LOCAL_JUDGE,
+    EntailmentJudge,
+    EntailmentModel,
+    entailment_says_same,
+)
+from fairslate.oracles.proxies import ApprovalQuestion
 
 pytestmark = pytest.mark.local
 
@@ -102,7 +107,7 @@ def test_the_default_judge_tells_sides_apart_and_its_shortcuts_change_little():
         "Keep the street open to cars, as my shop needs drivers.",
     )
     statement = Statement("g", "The street should be closed to cars.")
-    questions = [Question(Persona("p", answers=(Answer("p", view),)), statement) for view in views]
+    questions = [ApprovalQuestion(Persona("p", answers=(Answer("p", view),)), statement) for view in views]
     chances = judge.chances(questions)
     assert chances[0] > 0.5 > chances[1]
     tokenizer = transformers.AutoTokenizer.from_pretrained(LOCAL_JUDGE)

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 import fairslate
 from fairslate.analysis import plots
 from fairslate.analysis.left_out import uncovered_graph
-from fairslate.simulation.design_file import examples
+from fairslate.simulation.consultation.design_file import examples
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 ODD = "<i>$5 … $6</script>"

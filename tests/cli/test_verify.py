@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import fairslate
-from fairslate.analysis.ballot import ballot_of
+from fairslate.analysis.verification.ballot import ballot_of
 from fairslate.core.files import write_json
 from fairslate.core.pool import Pool
 from fairslate.core.slate import Slate

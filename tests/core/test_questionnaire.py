@@ -1,6 +1,6 @@
 import pytest
 
-from fairslate.core.questionnaire import Question
+from fairslate.core.questionnaire import SurveyQuestion
 
 
 @pytest.mark.parametrize(
@@ -19,15 +19,15 @@ from fairslate.core.questionnaire import Question
     ],
 )
 def test_four_or_more_choices_collapse_to_two(choices, sides):
-    question = Question("q", "?", tuple(choices.split("|")))
+    question = SurveyQuestion("q", "?", tuple(choices.split("|")))
     assert [question.side(choice) for choice in range(len(sides))] == sides
 
 
 def test_choices_with_no_order_are_never_collapsed():
-    question = Question("q", "?", ("Bus", "Car", "Foot", "Tram"), ordered=False)
+    question = SurveyQuestion("q", "?", ("Bus", "Car", "Foot", "Tram"), ordered=False)
     assert [question.side(choice) for choice in range(4)] == [0, 1, 2, 3]
 
 
 def test_minus_one_is_a_refusal_only_among_codes_that_count_from_one():
-    assert Question("q", "?", ("1", "2", "-1")).scale == (-1, 1, None)
-    assert Question("q", "?", ("1", "0", "-1")).scale == (-1, 0, 1)
+    assert SurveyQuestion("q", "?", ("1", "2", "-1")).scale == (-1, 1, None)
+    assert SurveyQuestion("q", "?", ("1", "0", "-1")).scale == (-1, 0, 1)

@@ -1,4 +1,4 @@
-"""What a program can rely on. `python tests/release/surface.py` prints it for the fairslate that is imported."""
+"""What a program can rely on. `python tests/release/surface.py` prints it."""
 
 import importlib
 import inspect

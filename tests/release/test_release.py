@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import fairslate
-from fairslate.oracles.llm import Message, ModelSettings, Request
+from fairslate.models import Message, ModelSettings, Request
 from fairslate.simulation.sweep.journal import Journal
 from tests.release import surface
 

@@ -6,7 +6,7 @@ import pytest
 import fairslate
 from fairslate import ActingModerator, ActingParticipant, Consultation, InputError, Population
 from fairslate.agents.record import UNSEEN
-from fairslate.simulation.design_file import load_design
+from fairslate.simulation.consultation.design_file import load_design
 
 
 def ran(**settings):

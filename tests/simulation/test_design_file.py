@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from fairslate import InputError
-from fairslate.simulation.design_file import changed, grid, load_design, parse_setting
-from fairslate.simulation.study import quickened, runs_of
+from fairslate.simulation.consultation.design_file import changed, grid, load_design, parse_setting
+from fairslate.simulation.consultation.study import quickened, runs_of
 
 
 @pytest.fixture

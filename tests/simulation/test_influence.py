@@ -2,8 +2,8 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from fairslate.simulation.design import InfluenceDesign
-from fairslate.simulation.influence import (
+from fairslate.simulation.consultation.design import InfluenceDesign
+from fairslate.simulation.consultation.influence import (
     Ties,
     bounded_confidence,
     friedkin_johnsen,

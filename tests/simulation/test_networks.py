@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 from fairslate import InputError
-from fairslate.simulation.design import NetworkDesign
-from fairslate.simulation.networks import build_network
+from fairslate.simulation.consultation.design import NetworkDesign
+from fairslate.simulation.consultation.networks import build_network
 
 CAMP = np.random.default_rng(0).permutation(np.repeat([0, 1], 300))
 

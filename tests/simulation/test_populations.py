@@ -4,9 +4,9 @@ import pytest
 import fairslate
 from fairslate import InputError, Population
 from fairslate.scenarios.bundled import town
-from fairslate.simulation.design import PopulationDesign
-from fairslate.simulation.populations import build_population
-from fairslate.simulation.truth import Truth
+from fairslate.simulation.consultation.design import PopulationDesign
+from fairslate.simulation.consultation.populations import build_population
+from fairslate.simulation.consultation.truth import Truth
 
 
 def drawn(seed=0, **settings):

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fairslate.agents.rules import Rule
 from fairslate.core.arrays import Group
 from fairslate.core.queries import APPROVES, ApprovalOracle, GenerativeOracle, Round
+from fairslate.core.quota import Quota
 from fairslate.core.statement import Statement
 
 
@@ -14,7 +16,7 @@ def balanced(n: int, k: int, approval: ApprovalOracle, generation: GenerativeOra
     unassigned: Group = np.arange(n)
     slate: list[Statement] = []
     for seats_left in range(k, 0, -1):
-        size = -(-len(unassigned) // seats_left)
+        size = Quota(len(unassigned), seats_left).needed()
         statement = generation.generate(unassigned, tuple(slate), rank=size)
         if statement is None:
             return
@@ -24,3 +26,13 @@ def balanced(n: int, k: int, approval: ApprovalOracle, generation: GenerativeOra
         yield Round(statement, True, len(unassigned), support, members=np.sort(unassigned[keenest]))
         slate.append(statement)
         unassigned = np.delete(unassigned, keenest)
+
+
+RULE = Rule(
+    balanced,
+    "Each seat in turn went to the statement with the keenest group of the right size. Statements and "
+    "members were then swapped in ways that keep the promise above.",
+    promises=("bjr", "jr"),
+    queries=lambda k: (k, k),
+    seeks_camps=True,
+)

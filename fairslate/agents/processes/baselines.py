@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fairslate.agents.rules import Rule
 from fairslate.core.arrays import Integers
 from fairslate.core.pool import Pool
 from fairslate.core.queries import ApprovalOracle, GenerativeOracle, Round
@@ -31,11 +32,23 @@ def random(
 
 def _in_order(pool: Pool, order: Integers, k: int) -> Iterator[Round]:
     slate: list[int] = []
-    allowed = pool.open_beside(slate)
+    allowed = pool.seatable_with(slate)
     for column in order.tolist():
         if len(slate) == k:
             return
         if allowed[column]:
             yield Round(pool.statements[column], True, pool.n, int(pool.support[column]))
             slate.append(column)
-            allowed = pool.open_beside(slate)
+            allowed = pool.seatable_with(slate)
+
+
+TOP = Rule(
+    top,
+    "The seats went to the most agreed statements, with no regard for who agreed.",
+)
+
+
+RANDOM = Rule(
+    random,
+    "The seats were drawn by lot.",
+)

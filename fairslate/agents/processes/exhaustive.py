@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from fairslate.agents.rules import Rule
 from fairslate.core.errors import InputError
 from fairslate.core.progress import tracked
 from fairslate.core.queries import APPROVES, ApprovalOracle, GenerativeOracle, Round
+from fairslate.core.quota import Quota
 from fairslate.core.statement import Statement
 from fairslate.oracles.wrappers import check_size
 
@@ -23,7 +25,7 @@ def exhaustive(
     most_queries: int = 200_000,
 ) -> Iterator[Round]:
     """Ask about every set of ⌈n/k⌉ people, and seat what n/k uncovered people approve. This gives JR."""
-    size = -(-n // k)
+    size = Quota(n, k).needed()
     if sample_size is not None:
         check_size(sample_size)
         if sample_size < size:
@@ -59,7 +61,16 @@ def _rounds(
         tried.add(statement)
         group = np.array(sorted(uncovered))
         supporters = group[approval.approval(statement, group) >= APPROVES]
-        if len(supporters) * k >= n:
+        if Quota(n, k).owes(len(supporters)):
             yield Round(statement, True, len(group), len(supporters))
             slate.append(statement)
             uncovered.difference_update(supporters.tolist())
+
+
+RULE = Rule(
+    exhaustive,
+    "Every small subset of the participants was asked for a statement, and each seat in turn went to "
+    "the one approved by the most people who approved nothing so far.",
+    promises=("jr",),
+    asks_subsets=True,
+)

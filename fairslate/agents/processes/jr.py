@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fairslate.agents.rules import Rule
 from fairslate.core.arrays import Group
 from fairslate.core.queries import APPROVES, ApprovalOracle, GenerativeOracle, Round
 from fairslate.core.statement import Statement
@@ -25,3 +26,11 @@ def jr(n: int, k: int, approval: ApprovalOracle, generation: GenerativeOracle) -
             return
         slate.append(statement)
         uncovered = uncovered[~approves]
+
+
+RULE = Rule(
+    jr,
+    "Each seat in turn went to the statement approved by the most people who approved nothing so far.",
+    promises=("jr",),
+    queries=lambda k: (1, k),
+)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fairslate.agents.rules import Rule
 from fairslate.core.errors import InputError
 from fairslate.core.queries import APPROVES, ApprovalOracle, GenerativeOracle, Round
 
@@ -20,3 +21,6 @@ def one_shot(n: int, k: int, approval: ApprovalOracle, generation: GenerativeOra
         yield Round(
             statement, True, n, int(np.count_nonzero(approval.approval(statement, everyone) >= APPROVES))
         )
+
+
+RULE = Rule(one_shot, "A language model was asked once for the whole slate.", needs_writer=True)

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fairslate.agents.rules import Rule
 from fairslate.core.errors import InputError
 from fairslate.core.queries import APPROVES, ApprovalOracle, GenerativeOracle, Round
+from fairslate.core.quota import Quota
 from fairslate.core.statement import Statement
 from fairslate.oracles.everyone import everyone_of
 from fairslate.oracles.wrappers import check_size
@@ -78,7 +80,7 @@ def _rounds(
         short = approved < level
         considered, statement, support = int(np.count_nonzero(short)), None, 0
         # A group below the quota cannot earn a seat, so no query is spent on it.
-        if considered * (k + 1) > level * n:
+        if Quota(n, k + 1).exceeded_by(considered, level):
             sample = everyone if size >= n else rng.choice(n, size, replace=False, shuffle=False)
             if len(group := sample[short[sample]]):
                 statement = generation.generate(group, tuple(slate))
@@ -87,10 +89,17 @@ def _rounds(
             approves = grades if grades.dtype == bool else grades >= APPROVES
             support = int(np.count_nonzero(approves & short))
         # The quota is ℓn/(k + 1), not ℓn/k: the gap between the two absorbs the sampling error.
-        seated = support * (k + 1) > level * n
+        seated = Quota(n, k + 1).exceeded_by(support, level)
         yield Round(statement, seated, considered, support, level)
         if seated and statement is not None:
             slate.append(statement)
             approved += approves.view(np.uint8)
         else:
             level -= 1
+
+
+RULE = Rule(
+    sampled,
+    "A seat went to any statement, found from a random sample, whose supporters approved fewer "
+    "statements so far than their number is worth.",
+)

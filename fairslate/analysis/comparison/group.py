@@ -11,7 +11,7 @@ import networkx as nx
 from scipy.stats import binom
 
 from fairslate.analysis.comparison.ranking import Strength, bradley_terry
-from fairslate.oracles.proxies.comparative.stated import Stance
+from fairslate.preferences.stated import Stance
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from fairslate.analysis.report.page import render
 from fairslate.core.files import staged_folder, write_csv, write_json, write_text
 from fairslate.core.progress import step
 from fairslate.core.text import printable
-from fairslate.oracles.proxies.comparative.comparison import CLASSES
+from fairslate.preferences.comparison import CLASSES
 
 _OPTIONAL = (
     "margins.csv",
@@ -30,7 +30,7 @@ _ROWS_SHOWN = 50
 _QUOTES_SHOWN = 5
 
 
-def write_outputs(result: ComparisonResult, folder: Path) -> None:
+def save_comparison(result: ComparisonResult, folder: Path) -> None:
     with step("Writing the report"), staged_folder(folder, "compare", stale=_OPTIONAL) as scratch:
         write_json(scratch / "result.json", result.to_json())
         _write_predictions(result, scratch / "predictions.csv")

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from fairslate.oracles.proxies.comparative.stated import Stance
+from fairslate.preferences.stated import Stance
 
 # A weak normal prior keeps the strength of an option that never lost finite.
 PRIOR_SPREAD = 2.5

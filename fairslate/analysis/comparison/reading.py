@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from fairslate.analysis.comparison.splits import Plan, make_plan
+from fairslate.analysis.comparison.splits import FoldPlan, make_plan
 from fairslate.core.errors import InputError, ModelError
 from fairslate.core.text import counted
-from fairslate.oracles.llm.estimate import Estimate
-from fairslate.oracles.proxies.comparative.comparison import Comparison, Examples, Judgement
-from fairslate.oracles.proxies.comparative.methods import Recipe
-from fairslate.oracles.proxies.comparative.screening import judge_all, screen
-from fairslate.oracles.proxies.comparative.trained import TrainedModel, check_model_folder
+from fairslate.models.estimate import CostEstimate
+from fairslate.preferences.comparison import Comparison, Examples, Judgement
+from fairslate.preferences.methods import MethodPlan
+from fairslate.preferences.screening import judge_all, screen
+from fairslate.preferences.trained import TrainedModel, check_model_folder
 
 
 @dataclass(frozen=True)
-class Reading:
+class Judged:
     """The comparisons that were asked, in the input's order, and the judgement on each."""
 
     comparisons: tuple[Comparison, ...]
@@ -33,9 +33,9 @@ class Job:
     """`train` may be unlabelled if there is a `teacher`, whose answers then replace any labels."""
 
     rows: Sequence[Comparison]
-    recipe: Recipe
+    recipe: MethodPlan
     train: Examples | None = None
-    teacher: Recipe | None = None
+    teacher: MethodPlan | None = None
     teacher_name: str = ""
     folds: int | None = None
     sample: int | None = None
@@ -57,16 +57,16 @@ class Job:
                 raise InputError("--save-model saves what --method linear or --method encoder has trained.")
             check_model_folder(self.save_model)
 
-    def estimate(self) -> Estimate:
+    def estimate(self) -> CostEstimate:
         """What `run` would ask of a language model."""
-        total = Estimate()
+        total = CostEstimate()
         if self.teacher and self.train:
             total += self.teacher.estimate(self.train.rows, _labelled(self.train))
         for split in self._plan(self.train).splits:
             total += self.recipe.estimate([self.rows[index] for index in split.asked], split.examples)
         return replace(total, samples=tuple(dict.fromkeys(total.samples))[:3])
 
-    def run(self) -> Reading:
+    def run(self) -> Judged:
         self._plan(self.train)  # Refuse options that clash before a teacher is paid.
         train, notes = self._taught() if self.teacher else (self.train, [])
         plan = self._plan(train)
@@ -82,7 +82,7 @@ class Job:
             labelled = tuple(row for row in self.rows if row.label)
             self._save(self.recipe.build(Examples(labelled, counted(len(labelled), "labelled row"))))
         order = sorted(judged)
-        return Reading(
+        return Judged(
             tuple(self.rows[index] for index in order),
             tuple(judged[index] for index in order),
             plan.trained_on or (comparer.trained_on if isinstance(comparer, TrainedModel) else None),
@@ -91,7 +91,7 @@ class Job:
             (*notes, *plan.notes),
         )
 
-    def _plan(self, train: Examples | None) -> Plan:
+    def _plan(self, train: Examples | None) -> FoldPlan:
         return make_plan(self.rows, self.recipe, train, self.folds, self.sample)
 
     def _save(self, comparer: object) -> None:

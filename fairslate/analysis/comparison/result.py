@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fairslate.analysis.comparison import scores as measures
-from fairslate.analysis.comparison.reading import Reading
+from fairslate.analysis.comparison.reading import Judged
 from fairslate.core.text import counted
-from fairslate.oracles.llm.budget import Ledger
-from fairslate.oracles.proxies.comparative.comparison import CLASSES, Preference
-from fairslate.oracles.proxies.comparative.starter import ORIGIN
+from fairslate.models.budget import Ledger
+from fairslate.preferences.comparison import CLASSES, Preference
+from fairslate.preferences.starter import ORIGIN
 
 if TYPE_CHECKING:
     from fairslate.analysis.comparison.group import GroupPreferences
@@ -28,11 +29,13 @@ class ComparisonResult:
     source: str
     method: str
     seed: int
-    reading: Reading
+    reading: Judged
     ledger: Ledger
     model: str | None = None
     group: GroupPreferences | None = None
     input_notes: tuple[str, ...] = ()
+    #: Writes the folder. The API hands it over, so that a result knows nothing of reports.
+    writer: Callable[..., Any] = field(kw_only=True, repr=False, compare=False)
 
     def __repr__(self) -> str:
         scored = "" if self.scores is None else f", macro F1 {self.scores.macro_f1:.3f}"
@@ -164,6 +167,4 @@ class ComparisonResult:
 
     def save(self, folder: str | Path) -> None:
         """Write `result.json`, `report.html`, the tables and the figures, all or none."""
-        from fairslate.analysis.comparison.outputs import write_outputs
-
-        write_outputs(self, Path(folder))
+        self.writer(self, Path(folder))

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairslate.oracles.proxies.comparative.comparison import CLASSES, Comparison, Judgement, Preference
-from fairslate.oracles.proxies.comparative.prompting import word_count
+from fairslate.preferences.comparison import CLASSES, Comparison, Judgement, Preference
+from fairslate.text.sentences import word_count
 
 #: The paper's three classes: "equal" counts as "none".
 THREE = CLASSES[:3]

@@ -10,14 +10,15 @@ from typing import TYPE_CHECKING, Any
 
 from fairslate.core.errors import InputError
 from fairslate.core.scenario import Scenario
-from fairslate.oracles.proxies.comparative.comparison import Comparison, Examples, Option
-from fairslate.oracles.proxies.comparative.stated import mentioned_pairs, stances, written_texts
+from fairslate.preferences.comparison import Comparison, Examples, Option
+from fairslate.preferences.stated import mentioned_pairs, stances, written_texts
 from fairslate.scenarios.readers.comparisons import Columns, has_pairs, open_table, read_comparisons
-from fairslate.scenarios.readers.tables import TABLE_SUFFIXES, TableOptions, is_frame
+from fairslate.scenarios.readers.options import ReadOptions
+from fairslate.scenarios.readers.tables import TABLE_SUFFIXES, is_frame
 
 if TYPE_CHECKING:
     from fairslate.analysis.comparison.group import GroupPreferences
-    from fairslate.analysis.comparison.reading import Reading
+    from fairslate.analysis.comparison.reading import Judged
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Material:
     notes: tuple[str, ...] = ()
     mentions: Mapping[str, int] | None = None
 
-    def group(self, reading: Reading) -> GroupPreferences | None:
+    def group(self, reading: Judged) -> GroupPreferences | None:
         if self.mentions is None:
             return None
         from fairslate.analysis.comparison.group import group_preferences
@@ -41,7 +42,7 @@ def read_material(
     source: Any,
     options: Sequence[Option] | None,
     columns: Columns,
-    table_options: TableOptions,
+    table_options: ReadOptions,
     load: Callable[[Any], Scenario],
 ) -> Material:
     """A table that names a pair in each row is read as it is, and `options` then only supplies aliases."""
@@ -81,6 +82,6 @@ def read_training(
     if not (isinstance(source, str | os.PathLike) or is_frame(source)):
         raise InputError(f"Cannot train on a {type(source).__name__}. Give a path or a DataFrame.")
     found = read_comparisons(
-        open_table(source, columns, TableOptions()), columns, options or (), training=True
+        open_table(source, columns, ReadOptions()), columns, options or (), training=True
     )
     return Examples(found.rows, found.name), found.notes

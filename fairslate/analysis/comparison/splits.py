@@ -9,10 +9,10 @@ import numpy as np
 
 from fairslate.core.errors import InputError
 from fairslate.core.text import counted
-from fairslate.oracles.proxies.comparative.comparison import Comparison, Examples
-from fairslate.oracles.proxies.comparative.methods import Recipe
-from fairslate.oracles.proxies.comparative.prompting import choose_examples
-from fairslate.oracles.proxies.comparative.starter import ORIGIN
+from fairslate.preferences.comparison import Comparison, Examples
+from fairslate.preferences.methods import MethodPlan
+from fairslate.preferences.prompting import choose_examples
+from fairslate.preferences.starter import ORIGIN
 
 FOLDS = 5
 #: With fewer labels than this, the built-in examples teach more than the input's own.
@@ -28,7 +28,7 @@ class Split:
 
 
 @dataclass(frozen=True)
-class Plan:
+class FoldPlan:
     """`kept_out` are the positions of rows that serve as few-shot examples, or share a text with one."""
 
     splits: tuple[Split, ...]
@@ -55,8 +55,12 @@ def assign_folds(texts: Sequence[str], folds: int, seed: int) -> list[int]:
 
 
 def make_plan(
-    rows: Sequence[Comparison], recipe: Recipe, train: Examples | None, folds: int | None, sample: int | None
-) -> Plan:
+    rows: Sequence[Comparison],
+    recipe: MethodPlan,
+    train: Examples | None,
+    folds: int | None,
+    sample: int | None,
+) -> FoldPlan:
     labelled = tuple(row for row in rows if row.label is not None)
     learns = recipe.trains or recipe.shows_examples
     if (train or folds is not None) and not learns:
@@ -93,10 +97,10 @@ def make_plan(
         if overlap := sum(rows[i].label is not None and text_key(rows[i].text) in seen for i in asked):
             notes.append(f"Scored, though the training file has the same text: {counted(overlap, 'row')}.")
     trained_on = (examples.origin if examples else ORIGIN) if learns else None
-    return Plan((Split(examples, asked),), trained_on, kept_out, tuple(notes))
+    return FoldPlan((Split(examples, asked),), trained_on, kept_out, tuple(notes))
 
 
-def _cross_validation(rows: Sequence[Comparison], folds: int, sample: int | None, seed: int) -> Plan:
+def _cross_validation(rows: Sequence[Comparison], folds: int, sample: int | None, seed: int) -> FoldPlan:
     fold_of = assign_folds([row.text for row in rows], folds, seed)
     asked = _sampled(range(len(rows)), sample, seed)
     origin = f"the input's other folds ({folds}-fold cross-validation, with no text on both sides)"
@@ -107,7 +111,7 @@ def _cross_validation(rows: Sequence[Comparison], folds: int, sample: int | None
         )
         for fold in range(folds)
     )
-    return Plan(splits, origin)
+    return FoldPlan(splits, origin)
 
 
 def _sampled(positions: Sequence[int], sample: int | None, seed: int) -> tuple[int, ...]:

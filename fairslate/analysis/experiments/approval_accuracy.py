@@ -13,19 +13,19 @@ from pydantic import Field
 from fairslate.analysis.experiments.intervals import means, side_by_side
 from fairslate.analysis.experiments.model_studies import datasets
 from fairslate.analysis.experiments.settings import Count
-from fairslate.analysis.experiments.study import Chart, Dataset, Findings, Lab, Study, Table
+from fairslate.analysis.experiments.study import Chart, Dataset, Findings, Lab, ResultTable, Study
 from fairslate.analysis.plots import style
 from fairslate.core.arrays import Floats, Integers
 from fairslate.core.errors import InputError
 from fairslate.core.scenario import Scenario
 from fairslate.core.votes import AGREE, DISAGREE
+from fairslate.generation.judges import Judge, open_judge
+from fairslate.generation.settings import GenerationSettings
+from fairslate.models import CostEstimate
 from fairslate.oracles.generative.calibration import auc, without_votes
 from fairslate.oracles.generative.panel import checked_chances
-from fairslate.oracles.llm import Estimate
-from fairslate.oracles.pools import model_of
-from fairslate.oracles.proxies import Question
-from fairslate.simulation.generation.judges import Judge, open_judge
-from fairslate.simulation.generation.settings import GenerationSettings
+from fairslate.oracles.proxies import ApprovalQuestion
+from fairslate.oracles.votes.pools import model_of
 
 Amounts = Annotated[tuple[Annotated[int, Field(ge=0)], ...], Field(min_length=1)]
 VOTE_MODEL = "vote model"
@@ -51,7 +51,7 @@ class _Test:
     known: int
     entries: Integers
     visible: Scenario
-    questions: list[Question]
+    questions: list[ApprovalQuestion]
 
 
 def _tests(settings: Settings, lab: Lab) -> Iterator[_Test]:
@@ -83,7 +83,8 @@ def _tests(settings: Settings, lab: Lab) -> Iterator[_Test]:
             )
             pairs = zip(votes.participant[entries].tolist(), votes.statement[entries].tolist(), strict=True)
             questions = [
-                Question(visible.persona(person), scenario.statements[column]) for person, column in pairs
+                ApprovalQuestion(visible.persona(person), scenario.statements[column])
+                for person, column in pairs
             ]
             yield _Test(dataset, known, entries, visible, questions)
 
@@ -143,7 +144,7 @@ def run(settings: Settings, lab: Lab) -> Findings:
     return Findings(
         rows,
         summary,
-        [Table("accuracy", "Mean accuracy a person, by their other votes known", table, shown=shown)],
+        [ResultTable("accuracy", "Mean accuracy a person, by their other votes known", table, shown=shown)],
         [
             Chart(
                 "people",
@@ -179,8 +180,8 @@ def _draw(people: pd.DataFrame, ax: Axes) -> Axes:
     return ax
 
 
-def estimate(settings: Settings, lab: Lab) -> Estimate:
-    total = Estimate()
+def estimate(settings: Settings, lab: Lab) -> CostEstimate:
+    total = CostEstimate()
     for test in _tests(settings, lab):
         if guess := getattr(_judge(test, settings, lab).proxy, "estimate", None):
             total += guess(test.questions)

@@ -9,18 +9,18 @@ import pandas as pd
 from pydantic import Field
 
 from fairslate.agents.procedure import Procedure, check_seats
-from fairslate.analysis.experiments.coverage_cells import Outcome, on_data, on_world, with_model
+from fairslate.analysis.experiments.coverage_cells import CoverageOutcome, on_data, on_world, with_model
 from fairslate.analysis.experiments.intervals import means, rates, side_by_side
 from fairslate.analysis.experiments.settings import Count, Counts
-from fairslate.analysis.experiments.study import Chart, Dataset, Findings, Lab, Study, Table
+from fairslate.analysis.experiments.study import Chart, Dataset, Findings, Lab, ResultTable, Study
 from fairslate.analysis.experiments.trials import Named, Names, check_processes, predicted_note, world_with
 from fairslate.analysis.plots.laboratory import coverage_curves
 from fairslate.core.errors import InputError
-from fairslate.oracles.llm.estimate import Estimate
-from fairslate.oracles.pools import pool_of
+from fairslate.models.estimate import CostEstimate
+from fairslate.oracles.votes.pools import pool_of
 
 if TYPE_CHECKING:
-    from fairslate.simulation.generation.oracles import ModelOracles
+    from fairslate.generation.oracles import ModelOracles
 
 _METHOD = ["source", "process", "statements"]
 _CAPTIONS = {
@@ -46,8 +46,8 @@ class Settings:
 
 def _oracles(settings: Settings, lab: Lab, dataset: Dataset, seed: int) -> "ModelOracles":
     # Imported here, since they take seconds to load and most runs ask no model.
-    from fairslate.simulation.generation.oracles import model_oracles
-    from fairslate.simulation.generation.settings import GenerationSettings
+    from fairslate.generation.oracles import model_oracles
+    from fairslate.generation.settings import GenerationSettings
 
     options = GenerationSettings(judge=settings.judge or None)
     return model_oracles(dataset.scenario, lab.model, options, seed=seed, ledger=lab.ledger)
@@ -59,7 +59,7 @@ def _asking(settings: Settings, lab: Lab) -> tuple[pd.DataFrame, list[str]]:
 
     judged: dict[str, str] = {}
 
-    def cell(source: Dataset, seed: int) -> Iterator[Outcome]:
+    def cell(source: Dataset, seed: int) -> Iterator[CoverageOutcome]:
         oracles = _oracles(settings, lab, source, seed)
         judged.setdefault(source.name, judge_sentence(source.name, oracles))
         return with_model(oracles, settings.writers, settings.k, settings.processes)
@@ -68,11 +68,11 @@ def _asking(settings: Settings, lab: Lab) -> tuple[pd.DataFrame, list[str]]:
     return rows, ["Statements that have no real votes are scored by proxies.", *judged.values()]
 
 
-def _on_data(settings: Settings, source: Dataset, seed: int) -> Iterator[Outcome]:
+def _on_data(settings: Settings, source: Dataset, seed: int) -> Iterator[CoverageOutcome]:
     return on_data(source, settings.subsample, settings.k, settings.processes, seed)
 
 
-def _on_world(settings: Settings, source: Named, seed: int) -> Iterator[Outcome]:
+def _on_world(settings: Settings, source: Named, seed: int) -> Iterator[CoverageOutcome]:
     return on_world(source, settings.n, settings.writers, settings.k, settings.processes, seed)
 
 
@@ -112,7 +112,7 @@ def run(settings: Settings, lab: Lab) -> Findings:
     curves[["low", "high"]] = curves[["low", "high"]].clip(0, 1)
     tables = [
         _violations(rows, "jr_violated", "jr", "Runs whose slate violates JR"),
-        Table("curves", "Coverage and the largest uncovered coalition", curves, listed=False),
+        ResultTable("curves", "Coverage and the largest uncovered coalition", curves, listed=False),
     ]
     if (rows["statements"] == "generative").any():
         title = "The same, if only participants' own statements may challenge"
@@ -130,10 +130,10 @@ def run(settings: Settings, lab: Lab) -> Findings:
     return Findings(rows, [*_sentences(rows), *summary], tables, charts)
 
 
-def _violations(rows: pd.DataFrame, column: str, name: str, title: str) -> Table:
+def _violations(rows: pd.DataFrame, column: str, name: str, title: str) -> ResultTable:
     table = rates(rows, [*_METHOD, "k"], column)
     note = f"Out of {table['runs'].max():,} runs each. The CSV has the intervals."
-    return Table(name, title, table, note, side_by_side(table.assign(low=float("nan")), _METHOD, "k"))
+    return ResultTable(name, title, table, note, side_by_side(table.assign(low=float("nan")), _METHOD, "k"))
 
 
 def _sentences(rows: pd.DataFrame) -> Iterator[str]:
@@ -148,13 +148,13 @@ def _sentences(rows: pd.DataFrame) -> Iterator[str]:
         yield f"Coverage on {source} at k = {k}: {'; '.join(lists)}."
 
 
-def estimate(settings: Settings, lab: Lab) -> Estimate:
-    from fairslate.simulation.generation.forecast import forecast, judging
+def estimate(settings: Settings, lab: Lab) -> CostEstimate:
+    from fairslate.generation.forecast import forecast, judging
 
     _check(settings, lab)
     if lab.model.llm is None:
         raise InputError("With no --llm this study sends nothing. Leave out --dry-run.")
-    total = Estimate()
+    total = CostEstimate()
     for dataset in lab.datasets:
         oracles = _oracles(settings, lab, dataset, lab.seed)
         own = 0 if oracles.has_votes else min(settings.writers, oracles.scenario.m) * oracles.panel_size
@@ -164,7 +164,7 @@ def estimate(settings: Settings, lab: Lab) -> Estimate:
                 total += forecast(oracles, Procedure(k, process))
     # Repeats and sizes share some questions, which the cache then answers.
     total = total.times(1 / len(settings.k), settings.model_repeats)
-    return Estimate(total.calls, total.input_tokens, total.output_tokens, total.samples[:3])
+    return CostEstimate(total.calls, total.input_tokens, total.output_tokens, total.samples[:3])
 
 
 STUDY = Study(

@@ -7,25 +7,25 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fairslate.agents.procedure import Procedure
-from fairslate.analysis.audit import audit_slate
+from fairslate.analysis.audit.verdicts import audit_slate
+from fairslate.analysis.audit.worlds import audit_world
 from fairslate.analysis.experiments.study import Dataset
 from fairslate.analysis.experiments.trials import Named, seated, world_with
-from fairslate.analysis.world_audit import audit_world
 from fairslate.core.axioms import check_jr
 from fairslate.core.pool import Pool
 from fairslate.core.slate import Slate
-from fairslate.oracles.pools import pool_of
+from fairslate.oracles.votes.pools import pool_of
 from fairslate.scenarios.synthetic.world import scenario_of, written
 
 if TYPE_CHECKING:
-    from fairslate.simulation.generation.oracles import ModelOracles
+    from fairslate.generation.oracles import ModelOracles
 
 BASELINES = ("top", "random")
 _MOST_PEOPLE = 20_000
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CoverageOutcome:
     """`statements` says what the process could choose from: `generative` or `existing`.
 
     `largest_uncovered` is a share of everyone. It and `jr_violated` are over every known statement,
@@ -49,7 +49,7 @@ def _from_existing(pool: Pool, k: int, processes: Sequence[Named], seed: int) ->
 
 def on_world(
     world: Named, n: int, writers: int, sizes: Sequence[int], processes: Sequence[Named], seed: int
-) -> Iterator[Outcome]:
+) -> Iterator[CoverageOutcome]:
     made = world_with(world, n, seed)
     own = written(made, writers, seed)
     existing = pool_of(scenario_of(made, own))
@@ -65,14 +65,14 @@ def on_world(
             audit = audit_world(made, slate, k)
             known = pool_of(scenario_of(made, dict.fromkeys([*own, *slate])))
             among_own = not check_jr(known, known.columns_of(slate), k).holds
-            yield Outcome(
+            yield CoverageOutcome(
                 name, kind, k, audit.coverage, audit.largest_uncovered / made.n, not audit.jr.holds, among_own
             )
 
 
 def on_data(
     dataset: Dataset, subsample: float, sizes: Sequence[int], processes: Sequence[Named], seed: int
-) -> Iterator[Outcome]:
+) -> Iterator[CoverageOutcome]:
     pool = pool_of(dataset.scenario)
     people = max(*sizes, min(_MOST_PEOPLE, round(subsample * pool.n)))
     pool = pool.among(pool.sample(people, np.random.default_rng(seed)))
@@ -83,7 +83,7 @@ def on_data(
 
 def with_model(
     oracles: "ModelOracles", writers: int, sizes: Sequence[int], processes: Sequence[Named]
-) -> Iterator[Outcome]:
+) -> Iterator[CoverageOutcome]:
     """Every slate of one size is audited against all the statements that were scored for any of them."""
     scenario, seed = oracles.scenario, oracles.seed
     everyone = np.arange(scenario.n)
@@ -102,7 +102,7 @@ def with_model(
             yield _outcome(oracle.growing.pool, name, kind, slate)
 
 
-def _outcome(pool: Pool, process: str, statements: str, slate: Slate) -> Outcome:
+def _outcome(pool: Pool, process: str, statements: str, slate: Slate) -> CoverageOutcome:
     audit = audit_slate(pool, slate, ["jr"])
     violated = among_own = not (audit.jr and audit.jr.holds)
     generated = [column for column, each in enumerate(pool.statements) if each.origin == "generated"]
@@ -112,4 +112,6 @@ def _outcome(pool: Pool, process: str, statements: str, slate: Slate) -> Outcome
         rows[[column for column in generated if column not in seats]] = 0
         own = Pool(pool.participants, pool.statements, (rows,), twins=pool.twins)
         among_own = not check_jr(own, seats, slate.k).holds
-    return Outcome(process, statements, slate.k, audit.coverage, audit.margin / slate.k, violated, among_own)
+    return CoverageOutcome(
+        process, statements, slate.k, audit.coverage, audit.margin / slate.k, violated, among_own
+    )

@@ -14,14 +14,14 @@ from matplotlib.ticker import MaxNLocator
 from fairslate.analysis.experiments.intervals import means, rates
 from fairslate.analysis.experiments.model_studies import SIMULATED, datasets, judge_sentence, oracles_for
 from fairslate.analysis.experiments.settings import Count
-from fairslate.analysis.experiments.study import Chart, Dataset, Findings, Lab, Study, Table
+from fairslate.analysis.experiments.study import Chart, Dataset, Findings, Lab, ResultTable, Study
 from fairslate.analysis.plots import style
 from fairslate.core import progress
 from fairslate.core.statement import Statement
-from fairslate.oracles.llm import Estimate
-from fairslate.oracles.llm.writer import ChatWriter
-from fairslate.simulation.generation.forecast import for_queries
-from fairslate.simulation.generation.oracles import ModelOracles
+from fairslate.generation.forecast import for_queries
+from fairslate.generation.oracles import ModelOracles
+from fairslate.models import CostEstimate
+from fairslate.oracles.generative.writer import ChatWriter
 
 _MEASURES = {
     "approval": "Predicted approval in the group",
@@ -107,7 +107,7 @@ def run(settings: Settings, lab: Lab) -> Findings:
         Chart(name, f"{label}, with 95% intervals.", partial(_draw, rows, name))
         for name, label in _MEASURES.items()
     ]
-    means_table = Table("means", "Means over all steps", table, shown=shown)
+    means_table = ResultTable("means", "Means over all steps", table, shown=shown)
     return Findings(rows, summary, [means_table], charts, {"means": table.to_dict("records")})
 
 
@@ -140,8 +140,8 @@ def _draw(rows: pd.DataFrame, measure: str, ax: Axes) -> Axes:
     return ax
 
 
-def estimate(settings: Settings, lab: Lab) -> Estimate:
-    queries, total = 2 * settings.steps * settings.repeats, Estimate()
+def estimate(settings: Settings, lab: Lab) -> CostEstimate:
+    queries, total = 2 * settings.steps * settings.repeats, CostEstimate()
     for dataset in datasets(lab) if lab.model.llm is not None else ():
         total += for_queries(_oracles(dataset, settings, lab), (queries, queries), settings.steps)
     return replace(total, samples=total.samples[:2])

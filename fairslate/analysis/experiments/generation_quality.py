@@ -12,18 +12,18 @@ from matplotlib.axes import Axes
 
 from fairslate.analysis.experiments.model_studies import SIMULATED, datasets, judge_sentence, oracles_for
 from fairslate.analysis.experiments.settings import Count, Counts
-from fairslate.analysis.experiments.study import Chart, Dataset, Findings, Lab, Study, Table
+from fairslate.analysis.experiments.study import Chart, Dataset, Findings, Lab, ResultTable, Study
 from fairslate.analysis.plots import style
 from fairslate.core import progress
 from fairslate.core.errors import InputError, ModelError
 from fairslate.core.persona import Persona
 from fairslate.core.statement import Statement
 from fairslate.core.votes import AGREE
+from fairslate.generation.forecast import judging, writing
+from fairslate.generation.oracles import ModelOracles
+from fairslate.models import CostEstimate
 from fairslate.oracles.generative.calibration import blind_question
 from fairslate.oracles.generative.panel import checked_chances
-from fairslate.oracles.llm import Estimate
-from fairslate.simulation.generation.forecast import judging, writing
-from fairslate.simulation.generation.oracles import ModelOracles
 
 OUTCOMES = ("win", "tie", "loss")
 
@@ -111,7 +111,7 @@ def run(settings: Settings, lab: Lab) -> Findings:
         )
         for number, (name, part) in enumerate(table.groupby("data", sort=False), 1)
     ]
-    outcomes = Table("outcomes", "The written statement against the best input", table, shown=shown)
+    outcomes = ResultTable("outcomes", "The written statement against the best input", table, shown=shown)
     return Findings(rows, summary, [outcomes], charts, {"outcomes": table.to_dict("records")})
 
 
@@ -126,8 +126,8 @@ def _draw(table: pd.DataFrame, ax: Axes) -> Axes:
     return ax
 
 
-def estimate(settings: Settings, lab: Lab) -> Estimate:
-    groups, total = len(settings.sizes) * settings.repeats, Estimate()
+def estimate(settings: Settings, lab: Lab) -> CostEstimate:
+    groups, total = len(settings.sizes) * settings.repeats, CostEstimate()
     least = settings.repeats * 2 * sum(settings.sizes)
     most = settings.repeats * sum(size * (size + 1) for size in settings.sizes)
     for dataset in datasets(lab) if lab.model.llm is not None else ():

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from fairslate.agents.procedure import Procedure, check_seats
-from fairslate.analysis.audit import audit_slate
-from fairslate.analysis.camps import blind_agreement, has_camps, likeness
-from fairslate.analysis.experiments.study import Chart, Dataset, Findings, Lab, Study, Table
+from fairslate.analysis.audit.verdicts import audit_slate
+from fairslate.analysis.experiments.study import Chart, Dataset, Findings, Lab, ResultTable, Study
 from fairslate.analysis.plots.holdout import likeness_against_blind_lift
-from fairslate.analysis.represented import estimate_represented
-from fairslate.analysis.reruns import Rerun, cross_validated, rerun
+from fairslate.analysis.slates.camps import blind_agreement, has_camps, likeness
+from fairslate.analysis.slates.represented import estimate_represented
+from fairslate.analysis.slates.reruns import Rerun, cross_validated, rerun
 from fairslate.core.errors import InputError
 from fairslate.core.scenario import Scenario
 from fairslate.core.votes import AGREE, Votes
@@ -120,7 +120,7 @@ def run(settings: Settings, lab: Lab) -> Findings:
             )
         check_seats(settings.k, dataset.scenario.n)
     for process in settings.processes:
-        Procedure(settings.k, process).function()
+        Procedure(settings.k, process).check()
     grid = {
         "dataset": datasets,
         "process": [*settings.processes, settings.processes[0] + SHUFFLED],
@@ -170,10 +170,10 @@ def run(settings: Settings, lab: Lab) -> Findings:
     )
 
 
-def _table(name: str, title: str, frame: pd.DataFrame) -> Table:
+def _table(name: str, title: str, frame: pd.DataFrame) -> ResultTable:
     shown = frame.map(lambda cell: cell if isinstance(cell, str) else "" if pd.isna(cell) else f"{cell:.3f}")
     note = "camps_found, jr and bjr are shares of the runs." if "jr" in frame else ""
-    return Table(name, title, frame, note, shown)
+    return ResultTable(name, title, frame, note, shown)
 
 
 STUDY = Study(

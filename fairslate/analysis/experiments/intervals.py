@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from fairslate.analysis.wilson import wilson
+from fairslate.core.intervals import wilson
 
 
 def rates(rows: pd.DataFrame, by: Sequence[str], column: str) -> pd.DataFrame:

@@ -9,14 +9,14 @@ import pandas as pd
 
 from fairslate.analysis.experiments.intervals import means, side_by_side
 from fairslate.analysis.experiments.settings import Count, Counts
-from fairslate.analysis.experiments.study import Chart, Findings, Lab, Study, Table
+from fairslate.analysis.experiments.study import Chart, Findings, Lab, ResultTable, Study
 from fairslate.analysis.plots.laboratory import share_of_optimum
 from fairslate.core.errors import InputError
 from fairslate.core.text import counted
-from fairslate.oracles.llm.estimate import Estimate
-from fairslate.oracles.llm.prompts import render
-from fairslate.oracles.llm.request import Request
-from fairslate.oracles.llm.settings import connect
+from fairslate.models.estimate import CostEstimate
+from fairslate.models.prompts import render
+from fairslate.models.request import Request
+from fairslate.models.settings import connect
 from fairslate.scenarios.synthetic.logic import LogicTask, Options
 from fairslate.scenarios.synthetic.tables import check_people
 from fairslate.simulation.sweep.grid import cells_of
@@ -103,14 +103,14 @@ def run(settings: Settings, lab: Lab) -> Findings:
     return Findings(
         rows,
         summary,
-        [Table("share", "Share of the optimum", table, note, side_by_side(table, ["method"], "n"))],
+        [ResultTable("share", "Share of the optimum", table, note, side_by_side(table, ["method"], "n"))],
         [Chart("share", caption, partial(share_of_optimum, table))],
         {"share_of_optimum": overall},
     )
 
 
-def estimate(settings: Settings, lab: Lab) -> Estimate:
-    return Estimate.of([request for *_, request in _tasks(settings, lab)])
+def estimate(settings: Settings, lab: Lab) -> CostEstimate:
+    return CostEstimate.of([request for *_, request in _tasks(settings, lab)])
 
 
 STUDY = Study(

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from fairslate.analysis.experiments.study import Dataset, Lab
+from fairslate.generation.oracles import ModelOracles, model_oracles
+from fairslate.generation.settings import GenerationSettings
+from fairslate.generation.simulated import SimulatedModel
 from fairslate.scenarios.bundled import town
 from fairslate.scenarios.readers.load import read_scenario
 from fairslate.scenarios.readers.options import ReadOptions
-from fairslate.simulation.generation.oracles import ModelOracles, model_oracles
-from fairslate.simulation.generation.settings import GenerationSettings
-from fairslate.simulation.generation.simulated import SimulatedModel
 
 SIMULATED = (
     "No --llm was given, so the model is simulated: its writer picks among statements that were held back, "

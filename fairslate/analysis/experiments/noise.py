@@ -10,9 +10,10 @@ import pandas as pd
 from pydantic import Field
 
 from fairslate.agents.procedure import Procedure, check_seats
+from fairslate.analysis.audit.worlds import audit_world
 from fairslate.analysis.experiments.intervals import means, rates, side_by_side
 from fairslate.analysis.experiments.settings import Count, Shares
-from fairslate.analysis.experiments.study import Chart, Findings, Lab, Study, Table
+from fairslate.analysis.experiments.study import Chart, Findings, Lab, ResultTable, Study
 from fairslate.analysis.experiments.trials import (
     Named,
     Names,
@@ -23,10 +24,10 @@ from fairslate.analysis.experiments.trials import (
     world_with,
 )
 from fairslate.analysis.plots.laboratory import noise_decay
-from fairslate.analysis.world_audit import audit_world
 from fairslate.core.arrays import Group
 from fairslate.core.errors import InputError
 from fairslate.core.queries import APPROVES, ApprovalOracle, GenerativeOracle
+from fairslate.core.quota import Quota
 from fairslate.oracles.wrappers import Noisy, Weak
 from fairslate.scenarios.synthetic.tables import from_pool
 from fairslate.scenarios.synthetic.world import World
@@ -59,7 +60,7 @@ def target_group(world: World, k: int) -> Group:
     labels = getattr(world, "groups", None)
     if labels is not None:
         sizes = np.bincount(labels)
-        entitled = np.flatnonzero((sizes * k >= world.n) & (sizes < world.n))
+        entitled = np.flatnonzero(Quota(world.n, k).owes(sizes) & (sizes < world.n))
         if len(entitled):
             return np.flatnonzero(labels == entitled[sizes[entitled].argmin()])
     *_, last = Procedure(k).rounds(world.n, world, world, 0)
@@ -121,14 +122,14 @@ def run(settings: Settings, lab: Lab) -> Findings:
     few = levels[:: -(-len(levels) // 4)]
     shown = side_by_side(violations[violations["level"].isin(few)], ["error", "process"], "level")
     tables = [
-        Table(
+        ResultTable(
             "jr",
             "Runs whose slate truly violates JR",
             violations,
             "By level of error, with 95% intervals.",
             shown,
         ),
-        Table("coverage", "True coverage", coverage, listed=False),
+        ResultTable("coverage", "True coverage", coverage, listed=False),
     ]
     charts = [
         Chart(

@@ -10,13 +10,14 @@ import pandas as pd
 from pydantic import Field
 
 from fairslate.agents.procedure import Procedure, check_seats
+from fairslate.analysis.audit.worlds import audit_world
 from fairslate.analysis.experiments.intervals import rates
 from fairslate.analysis.experiments.settings import Count, Counts
-from fairslate.analysis.experiments.study import Chart, Findings, Lab, Study, Table
+from fairslate.analysis.experiments.study import Chart, Findings, Lab, ResultTable, Study
 from fairslate.analysis.experiments.trials import Names, check_processes, seated
 from fairslate.analysis.plots.laboratory import violations_by_queries, violations_by_size
-from fairslate.analysis.world_audit import audit_world
 from fairslate.core.queries import APPROVES
+from fairslate.core.quota import Quota
 from fairslate.core.statement import Statement
 from fairslate.oracles.counting import CountingOracle
 from fairslate.oracles.wrappers import Sampled, SizeLimited
@@ -73,7 +74,7 @@ def by_queries(n: int, k: int, budgets: list[int], seed: int) -> Iterator[dict[s
             statement = generation.generate(uncovered, slate)
             asked += 1
             approves = world.approval(statement, uncovered) >= APPROVES
-            if statement is not None and np.count_nonzero(approves) * k >= n:
+            if statement is not None and Quota(n, k).owes(np.count_nonzero(approves)):
                 slate.append(statement)
                 uncovered = uncovered[~approves]
                 violated = not audit_world(world, slate, k).jr.holds
@@ -116,9 +117,9 @@ def run(settings: Settings, lab: Lab) -> Findings:
         "The last column is the size from which on no run violated the axiom."
     )
     tables = [
-        Table("limits", "Violations on each side of the limit", limits, note),
-        Table("by-size", "Violation rate by size", by_size, listed=False),
-        Table("by-queries", "Violation rate by queries", by_count, listed=False),
+        ResultTable("limits", "Violations on each side of the limit", limits, note),
+        ResultTable("by-size", "Violation rate by size", by_size, listed=False),
+        ResultTable("by-queries", "Violation rate by queries", by_count, listed=False),
     ]
     return Findings(
         rows, list(_sentences(sized, by_count, settings)), tables, list(_charts(by_size, by_count))

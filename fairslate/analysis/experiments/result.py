@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from fairslate.analysis.experiments.settings import described
-from fairslate.analysis.experiments.study import Chart, Findings, Lab, Table
+from fairslate.analysis.experiments.study import Chart, Findings, Lab, ResultTable
 from fairslate.analysis.plots.style import new_figure, save_figure, styled
 from fairslate.analysis.report.page import render
 from fairslate.core.files import staged_folder, write_csv, write_json, write_text
@@ -91,7 +91,7 @@ class ExperimentResult:
         return Path(folder) / "summary.html"
 
 
-def readable(table: Table) -> tuple[list[str], list[list[str]]]:
+def readable(table: ResultTable) -> tuple[list[str], list[list[str]]]:
     """A table's header and rows as text."""
     frame = table.frame if table.shown is None else table.shown
     rows = [[_cell(_plain(value)) for value in row] for row in frame.itertuples(index=False)]

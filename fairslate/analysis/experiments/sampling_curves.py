@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from fairslate.agents.procedure import Procedure
+from fairslate.analysis.audit.worlds import blocs
 from fairslate.analysis.experiments.study import Lab
 from fairslate.analysis.experiments.trials import Named, seated, world_with
-from fairslate.analysis.world_audit import blocs
 from fairslate.core.pool import Pool
 from fairslate.scenarios.synthetic.tables import from_pool
 from fairslate.scenarios.synthetic.world import World

@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from fairslate.analysis.audit import AXIOMS
+from fairslate.analysis.audit.verdicts import AXIOMS
 from fairslate.analysis.experiments.intervals import side_by_side
 from fairslate.analysis.experiments.sampling_curves import KEY, Curve
 from fairslate.analysis.experiments.sampling_fit import exponents, failure_rates, needed_table, needs
-from fairslate.analysis.experiments.study import Chart, Findings, Table
+from fairslate.analysis.experiments.study import Chart, Findings, ResultTable
 from fairslate.analysis.plots.sampling import failure_curves, sample_needed
 
 
@@ -36,32 +36,32 @@ def findings(
         "and a ? lies beyond the sizes tried."
     )
     tables = [
-        Table(
+        ResultTable(
             "advice",
             f"Sample this many people for {AXIOMS[axiom]}",
             advice.drop(columns="rate"),
             note,
             _wide(advice, "rate"),
         ),
-        Table(
+        ResultTable(
             "exponents",
             "Fitted exponents",
             growth,
             "Least squares on logarithms, beside the same fit to the bound.",
         ),
-        Table(
+        ResultTable(
             "needed",
             "Every setting",
             needed,
             f"The page shows δ = {delta:g}; the CSV has the others.",
             needed[needed["delta"] == delta],
         ),
-        Table("rates", "Failure rates", rates, listed=False),
+        ResultTable("rates", "Failure rates", rates, listed=False),
     ]
     if len(scaled):
         tables.insert(
             1,
-            Table(
+            ResultTable(
                 "scale",
                 f"The same at δ = {delta:g} as the population grows",
                 scaled,

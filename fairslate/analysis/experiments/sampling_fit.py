@@ -8,8 +8,8 @@ import pandas as pd
 
 from fairslate.agents.processes.sampled import sample_bound
 from fairslate.analysis.experiments.sampling_curves import KEY
-from fairslate.analysis.wilson import wilson
 from fairslate.core.arrays import Floats
+from fairslate.core.intervals import wilson
 
 AXIOMS = ("ejr_plus", "jr")
 _RESAMPLES = 400

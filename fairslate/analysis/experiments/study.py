@@ -13,15 +13,15 @@ import pandas as pd
 
 from fairslate.core.errors import FairslateError
 from fairslate.core.scenario import Scenario
-from fairslate.oracles.llm.budget import Ledger
-from fairslate.oracles.llm.estimate import Estimate
-from fairslate.oracles.llm.settings import ModelSettings
+from fairslate.models.budget import Ledger
+from fairslate.models.estimate import CostEstimate
+from fairslate.models.settings import ModelSettings
 from fairslate.simulation.sweep import SweepResult, SweepWarning, sweep
 from fairslate.simulation.sweep.grid import Grid
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class ResultTable:
     """A table, saved as `tables/STUDY-NAME.csv`. `shown` is its form in the summary, if that differs.
 
     With `listed` false, it is only saved.
@@ -54,7 +54,7 @@ class Findings:
 
     rows: pd.DataFrame
     summary: Sequence[str] = ()
-    tables: Sequence[Table] = ()
+    tables: Sequence[ResultTable] = ()
     charts: Sequence[Chart] = ()
     measures: Mapping[str, Any] = field(default_factory=dict)
 
@@ -131,4 +131,4 @@ class Study:
     question: str = ""
     inputs: bool = False
     model: bool = False
-    estimate: Callable[[Any, Lab], Estimate] | None = None
+    estimate: Callable[[Any, Lab], CostEstimate] | None = None

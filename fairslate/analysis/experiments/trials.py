@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from fairslate.agents.procedure import Procedure
+from fairslate.agents.rules import rule_of
 from fairslate.analysis.experiments.study import Dataset
 from fairslate.core.errors import InputError
 from fairslate.core.ids import NumberedIds
@@ -29,12 +30,11 @@ def world_with(maker: WorldMaker, n: int, seed: int, **offered: Any) -> Any:
 
 def check_processes(processes: tuple[Named, ...]) -> None:
     for process in processes:
-        if Procedure(process=process).needs_pool or process == "one-shot":
-            raise InputError(f"{Procedure(process=process).name!r} asks no queries. Try jr, ejr or balanced.")
-        if process == "exhaustive":
-            raise InputError(
-                "'exhaustive' sets its own query size, and suits only a few people. Try jr or ejr."
-            )
+        name, rule = Procedure(process=process).name, rule_of(process)
+        if rule.needs_pool or rule.needs_writer:
+            raise InputError(f"{name!r} asks no queries. Try jr, ejr or balanced.")
+        if rule.asks_subsets:
+            raise InputError(f"{name!r} sets its own query size, and suits only a few people. Try jr or ejr.")
 
 
 def seated(
@@ -51,7 +51,7 @@ def seated(
 
 def approvals_of(dataset: Dataset) -> Pool:
     """A data set's bare approvals, which are light enough to send to workers."""
-    from fairslate.oracles.pools import pool_of
+    from fairslate.oracles.votes.pools import pool_of
 
     pool = pool_of(dataset.scenario, near_duplicates=False)
     return Pool(NumberedIds(pool.n), [Statement(each.id) for each in pool.statements], (pool.approvals,))

@@ -9,7 +9,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from fairslate.analysis.over_seeds import VERDICTS, over_seeds, swept
 from fairslate.analysis.plots.style import GREY, axes_or_new, colour, literal, styled
-from fairslate.simulation.measures import described, is_share
+from fairslate.simulation.consultation.measures import described, is_share
 
 _MARKERS = "os^Dv<>"
 

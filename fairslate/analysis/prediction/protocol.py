@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fairslate.core.questionnaire import Case, PastAnswer, Question, Respondent, Survey
+from fairslate.core.questionnaire import Case, PastAnswer, Respondent, Survey, SurveyQuestion
 from fairslate.oracles.proxies.opinions.seeding import stream
 
 HISTORY_SHARE = 0.2
@@ -14,7 +14,7 @@ TEST_QUESTIONS = 15
 
 
 @dataclass(frozen=True)
-class Trial:
+class HiddenAnswer:
     """A case, with the answer that the method must not see (None where nobody knows it)."""
 
     case: Case
@@ -23,7 +23,7 @@ class Trial:
 
 
 def case_for(
-    survey: Survey, person: Respondent, history: Sequence[str], questions: Sequence[Question]
+    survey: Survey, person: Respondent, history: Sequence[str], questions: Sequence[SurveyQuestion]
 ) -> list[Case]:
     attributes = tuple(person.attributes.items())
     past = tuple(PastAnswer(survey.questions[id], person.answers[id]) for id in history)
@@ -37,7 +37,7 @@ def hold_out(
     seed: int,
     history: int | None = None,
     max_questions: int = TEST_QUESTIONS,
-) -> list[Trial]:
+) -> list[HiddenAnswer]:
     """Split each person's answers into history and test questions.
 
     A person's split depends only on the seed, their id and which questions they answered. An input's
@@ -56,25 +56,27 @@ def hold_out(
             # Tests come from the far end, so that runs with different histories share them.
             past, rest = order[:shown], order[shown:][::-1]
         cases = case_for(survey, person, past, [survey.questions[id] for id in rest[:max_questions]])
-        trials += [Trial(case, person.answers[case.question.id], seed) for case in cases]
+        trials += [HiddenAnswer(case, person.answers[case.question.id], seed) for case in cases]
     return trials
 
 
 def ask(
     survey: Survey,
     people: Sequence[Respondent],
-    questions: Sequence[Question],
+    questions: Sequence[SurveyQuestion],
     *,
     seed: int,
     history: int | None = None,
-) -> list[Trial]:
+) -> list[HiddenAnswer]:
     """Put questions to everyone who has not answered them, with all their answers as history."""
     trials = []
     for person in people:
         past = sorted(person.answers)
         stream(seed, "split", person.id).shuffle(past)
         unanswered = [question for question in questions if question.id not in person.answers]
-        trials += [Trial(case, None, seed) for case in case_for(survey, person, past[:history], unanswered)]
+        trials += [
+            HiddenAnswer(case, None, seed) for case in case_for(survey, person, past[:history], unanswered)
+        ]
     return trials
 
 

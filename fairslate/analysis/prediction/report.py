@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fairslate.analysis.prediction.scores import Gap, Score
-from fairslate.analysis.prediction.statistics import Interval
+from fairslate.core.intervals import Interval
 from fairslate.core.text import counted
 from fairslate.oracles.proxies.opinions.methods import OTHER_PEOPLE, OWN_PERSONA, TRAINED
 

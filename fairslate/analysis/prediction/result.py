@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from fairslate.analysis.prediction.protocol import Trial
-from fairslate.analysis.prediction.runs import Run
+from fairslate.analysis.prediction.protocol import HiddenAnswer
+from fairslate.analysis.prediction.runs import MethodRun
 from fairslate.analysis.prediction.scores import Gap, Marking, Score
-from fairslate.analysis.prediction.statistics import Interval
 from fairslate.core import progress
-from fairslate.core.files import staged_folder, write_csv, write_json, write_text
-from fairslate.oracles.llm import Ledger
+from fairslate.core.intervals import Interval
+from fairslate.models import Ledger
 
 FORMAT = 1
 COLUMNS = (
@@ -27,11 +26,13 @@ COLUMNS = (
 class PredictionResult:
     """Every method's predictions for the same trials. `accuracy` and the like are the first method's."""
 
-    trials: tuple[Trial, ...]
-    runs: tuple[Run, ...]
+    trials: tuple[HiddenAnswer, ...]
+    runs: tuple[MethodRun, ...]
     settings: Mapping[str, Any] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     ledger: Ledger = field(default_factory=Ledger)
+    #: Writes the folder. The API hands it over, so that a result knows nothing of reports.
+    writer: Callable[..., Any] = field(kw_only=True, repr=False, compare=False)
 
     def __repr__(self) -> str:
         return (
@@ -114,31 +115,7 @@ class PredictionResult:
 
     def save(self, folder: str | Path) -> None:
         """Write result.json, predictions.csv, scores.csv, report.html, the figure and any transcript."""
-        with staged_folder(folder, "predict", stale=("transcript.jsonl", "figures/accuracy.*")) as scratch:
-            self.write(scratch)
-
-    def write(self, folder: Path) -> None:
-        from fairslate.analysis.prediction.report import page
-
-        with progress.step("Saving"):
-            summary = self.to_json()
-            write_json(folder / "result.json", summary)
-            write_csv(folder / "predictions.csv", COLUMNS, self.rows())
-            table = [_bounds(method) | method for method in summary["methods"]]
-            write_csv(folder / "scores.csv", _TABLE, ([row.get(key) for key in _TABLE] for row in table))
-            write_text(folder / "report.html", page(self, folder / "figures"))
-            if self.ledger.exchanges:
-                write_text(folder / "transcript.jsonl", self.ledger.transcript())
-
-
-_TABLE = (
-    "method", "setting", "accuracy", "accuracy_low", "accuracy_high", "collapsed_accuracy", "unanswered",
-    "consistency", "log_loss", "calibration_error", "calls", "input_tokens", "output_tokens",
-)  # fmt: skip
-
-
-def _bounds(method: Mapping[str, Any]) -> dict[str, float]:
-    return {f"accuracy_{end}": value for end, value in (method["accuracy_interval"] or {}).items()}
+        self.writer(self, folder)
 
 
 def _flat(score: Score) -> dict[str, Any]:

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from fairslate.analysis.prediction.protocol import Trial
+from fairslate.analysis.prediction.protocol import HiddenAnswer
 from fairslate.core import progress
 from fairslate.core.questionnaire import Case, Prediction, Predictor
-from fairslate.oracles.llm import Ledger
+from fairslate.models import Ledger
 
 # Enough to keep every connection busy, and few enough that a broken model is noticed early.
 BATCH = 64
@@ -32,7 +32,7 @@ class Cost:
 
 
 @dataclass(frozen=True)
-class Run:
+class MethodRun:
     """One method's prediction for each trial. `setting` says what the method was allowed to know."""
 
     method: str
@@ -40,11 +40,13 @@ class Run:
     predictions: tuple[Prediction, ...] = ()
     cost: Cost = Cost()
 
-    def __add__(self, other: Run) -> Run:
-        return Run(self.method, self.setting, self.predictions + other.predictions, self.cost + other.cost)
+    def __add__(self, other: MethodRun) -> MethodRun:
+        return MethodRun(
+            self.method, self.setting, self.predictions + other.predictions, self.cost + other.cost
+        )
 
 
-def batches(trials: Sequence[Trial]) -> Iterator[list[Case]]:
+def batches(trials: Sequence[HiddenAnswer]) -> Iterator[list[Case]]:
     """The cases in order, with each person's kept together."""
     batch: list[Case] = []
     for _, own in groupby(trials, key=lambda trial: trial.case.person):
@@ -57,8 +59,8 @@ def batches(trials: Sequence[Trial]) -> Iterator[list[Case]]:
 
 
 def run_method(
-    method: str, setting: str, predictor: Predictor, trials: Sequence[Trial], ledger: Ledger
-) -> Run:
+    method: str, setting: str, predictor: Predictor, trials: Sequence[HiddenAnswer], ledger: Ledger
+) -> MethodRun:
     predictions: list[Prediction] = []
     before = len(ledger.exchanges)
     with progress.step(f"Predicting with {method}", len(trials)) as advance:
@@ -67,4 +69,4 @@ def run_method(
             advance(len(batch))
     replies = [exchange.completion for exchange in ledger.exchanges[before:]]
     cost = Cost(len(replies), sum(r.input_tokens for r in replies), sum(r.output_tokens for r in replies))
-    return Run(method, setting, tuple(predictions), cost)
+    return MethodRun(method, setting, tuple(predictions), cost)

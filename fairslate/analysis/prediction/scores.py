@@ -10,10 +10,10 @@ from itertools import combinations
 import numpy as np
 
 from fairslate.analysis.prediction import statistics, steps
-from fairslate.analysis.prediction.protocol import Trial
-from fairslate.analysis.prediction.runs import Run
-from fairslate.analysis.prediction.statistics import Interval
+from fairslate.analysis.prediction.protocol import HiddenAnswer
+from fairslate.analysis.prediction.runs import MethodRun
 from fairslate.core.arrays import Floats
+from fairslate.core.intervals import Interval
 from fairslate.oracles.proxies.opinions.tallies import number_bands
 
 #: A group, or the rest, of fewer people than this could be recognised, so it is not shown.
@@ -75,7 +75,7 @@ class Gap:
 class Marking:
     """Marks runs against the trials' true answers."""
 
-    def __init__(self, trials: Sequence[Trial], runs: Sequence[Run]) -> None:
+    def __init__(self, trials: Sequence[HiddenAnswer], runs: Sequence[MethodRun]) -> None:
         self._trials, self._runs = trials, runs
         self._known = bool(trials) and all(trial.truth is not None for trial in trials)
         if not self._known:
@@ -143,7 +143,7 @@ class Marking:
             )
         return gaps
 
-    def _mark(self, run: Run) -> tuple[list[bool], list[bool]]:
+    def _mark(self, run: MethodRun) -> tuple[list[bool], list[bool]]:
         given = [
             (t.case.question, t.truth, p.choice) for t, p in zip(self._trials, run.predictions, strict=True)
         ]
@@ -157,7 +157,7 @@ class Marking:
             self._hits[:, column].sum(), len(self._trials), self._rates[:, column]
         )
 
-    def _calibration(self, run: Run) -> tuple[float | None, float | None]:
+    def _calibration(self, run: MethodRun) -> tuple[float | None, float | None]:
         sure = [
             (p.probabilities[t.truth], p.probabilities[p.choice], p.choice == t.truth)
             for t, p in zip(self._trials, run.predictions, strict=True)

@@ -2,26 +2,16 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from scipy.stats import kendalltau
 
 from fairslate.core.arrays import Floats
+from fairslate.core.intervals import Interval, wilson
 
 RESAMPLES = 2000
 _CHUNK = 100
-_Z = 1.959964
-
-
-@dataclass(frozen=True)
-class Interval:
-    """An estimate with its 95% interval."""
-
-    estimate: float
-    low: float
-    high: float
 
 
 def resampled(hits: Floats, counts: Floats, seed: int = 0) -> Floats:
@@ -40,14 +30,8 @@ def share_interval(hits: float, count: float, rates: Floats) -> Interval:
     Resampling a handful of people who all scored alike would otherwise claim certainty.
     """
     share = hits / count
-    centre = (hits + _Z**2 / 2) / (count + _Z**2)
-    half = _Z * math.sqrt(count * share * (1 - share) + _Z**2 / 4) / (count + _Z**2)
-    low, high = np.quantile(rates, [0.025, 0.975])
-    return Interval(
-        float(share),
-        float(max(0, min(low, centre - half, share))),
-        float(min(1, max(high, centre + half, share))),
-    )
+    lows, highs = zip(np.quantile(rates, [0.025, 0.975]), wilson(hits, count), strict=True)
+    return Interval(float(share), float(max(0, min(*lows, share))), float(min(1, max(*highs, share))))
 
 
 def sign_flip_p(differences: Floats, seed: int = 0) -> Floats:
@@ -72,12 +56,11 @@ def holm(p_values: Floats) -> Floats:
 def kendall_tau(first: Sequence[str], second: Sequence[str]) -> float | None:
     """Agreement of two orders on the items that both hold, from -1 to 1. None if under two.
 
-    >>> kendall_tau("abcd", "abdc")
-    0.6666666666666666
+    >>> round(kendall_tau("abcd", "abdc"), 3)
+    0.667
     """
     places = [second.index(item) for item in first if item in second]
-    signs = [1 if a < b else -1 for i, a in enumerate(places) for b in places[i + 1 :]]
-    return sum(signs) / len(signs) if signs else None
+    return round(float(kendalltau(places, range(len(places))).statistic), 12) if len(places) > 1 else None
 
 
 def overlap(first: Sequence[str], second: Sequence[str], k: int) -> float | None:

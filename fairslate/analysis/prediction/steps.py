@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from fairslate.analysis.prediction.protocol import Trial
+from fairslate.analysis.prediction.protocol import HiddenAnswer
 from fairslate.analysis.prediction.statistics import kendall_tau, overlap
 from fairslate.core.questionnaire import Prediction
 
@@ -57,7 +57,7 @@ def unanswered_by_attempt(predictions: Sequence[Prediction]) -> list[float]:
     return [attempt.count(None) / len(attempt) for attempt in zip(*voted, strict=False)]
 
 
-def filtering(trials: Sequence[Trial], predictions: Sequence[Prediction]) -> Filtering | None:
+def filtering(trials: Sequence[HiddenAnswer], predictions: Sequence[Prediction]) -> Filtering | None:
     filtered = [(t.case, p.kept) for t, p in zip(trials, predictions, strict=True) if p.kept is not None]
     if not filtered:
         return None

@@ -1,5 +1,6 @@
 """The page and figures of a simulation."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -15,8 +16,9 @@ from fairslate.analysis.plots.society import social_network, uncovered_people
 from fairslate.analysis.plots.style import FORMATS, colour, new_figure, save_figure, styled
 from fairslate.analysis.report.page import render
 from fairslate.core import progress
+from fairslate.core.files import staged_folder, write_csv, write_json, write_text
 from fairslate.core.text import one_line
-from fairslate.simulation.consultation import Consultation
+from fairslate.simulation.consultation.model import Consultation
 
 if TYPE_CHECKING:
     from fairslate.analysis.simulation import Simulation
@@ -144,3 +146,20 @@ def _flat(tables: dict[str, Any], prefix: str = "") -> list[tuple[str, str]]:
                 (prefix + name, ", ".join(map(str, value)) if isinstance(value, list) else str(value))
             )
     return flat
+
+
+def save_simulation(result: "Simulation", folder: str | Path) -> None:
+    with staged_folder(folder, "simulate", stale=["figures/simulation-*", "transcript.jsonl"]) as scratch:
+        write_text(scratch / "report.html", simulation_page(result, scratch / "figures"))
+        write_json(scratch / "result.json", result.to_json())
+        for name, table in (("rounds", result.rows), ("summary", result.summary())):
+            cells = ([_cell(value) for value in row] for row in table.itertuples(index=False))
+            write_csv(scratch / f"{name}.csv", list(table.columns), cells)
+        if result.ledger:
+            write_text(scratch / "transcript.jsonl", result.ledger.transcript())
+
+
+def _cell(value: Any) -> Any:
+    if not isinstance(value, float):
+        return value
+    return "" if math.isnan(value) else int(value) if value.is_integer() else round(value, 6)

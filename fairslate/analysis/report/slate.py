@@ -7,17 +7,18 @@ from pathlib import Path
 
 from matplotlib.axes import Axes
 
-from fairslate import __version__
-from fairslate.analysis import beyond_the_slate, sentences
-from fairslate.analysis.beyond_the_slate import Voted, tally_of
-from fairslate.analysis.completions import has_gaps
-from fairslate.analysis.curves import representation_curves
+from fairslate.analysis.audit.completions import has_gaps
 from fairslate.analysis.plots import slates, style
-from fairslate.analysis.profiles import Trait, traits_of
+from fairslate.analysis.report import sentences
 from fairslate.analysis.report.page import render
-from fairslate.analysis.result import Entry, Result
+from fairslate.analysis.slates import beyond_the_slate
+from fairslate.analysis.slates.beyond_the_slate import Voted, tally_of
+from fairslate.analysis.slates.curves import representation_curves
+from fairslate.analysis.slates.profiles import Trait, traits_of
+from fairslate.analysis.slates.result import Entry, Result
 from fairslate.core import progress
 from fairslate.core.statement import Statement
+from fairslate.core.version import __version__
 
 
 @dataclass(frozen=True)

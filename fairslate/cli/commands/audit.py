@@ -1,12 +1,12 @@
 """`fairslate audit`"""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from fairslate.cli import console
-from fairslate.cli.input_options import Input, InputOptions, with_input_options
-from fairslate.cli.options import AsJson, Seed, Strict
+from fairslate.cli.option_groups import with_input_options
+from fairslate.cli.options import AsJson, Input, Seed, Strict, load_input
 from fairslate.core.errors import InputError
 
 VIOLATED, UNDECIDED = 1, 4
@@ -30,13 +30,13 @@ def command(
     seed: Seed = 0,
     as_json: AsJson = False,
     *,
-    reading: InputOptions,
+    reading: dict[str, Any],
 ) -> None:
     """Check anybody's slate for groups that it passes over.
 
     The status is 1 if JR fails, or an axiom named with --require.
     """
-    from fairslate.analysis.audit import axiom_keys
+    from fairslate.analysis.audit.verdicts import axiom_keys
     from fairslate.api.audit import audit
     from fairslate.cli.audit_summary import show_audit
 
@@ -46,7 +46,7 @@ def command(
             "BJR needs everyone's seat, which a list of ids does not give. `fairslate run` checks it."
         )
     with console.showing_progress():
-        scenario = reading.load(source)
+        scenario = load_input(source, reading)
         result = audit(
             scenario, slate, k, [*required, "ejr_plus"], strict=strict, seed=seed, time_limit=time_limit
         )

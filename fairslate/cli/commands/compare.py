@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from fairslate.cli import console
-from fairslate.cli.model_options import with_model_options
+from fairslate.cli.option_groups import READING, with_model_options, with_options
 from fairslate.cli.options import AsJson, Out, Seed
 from fairslate.core.files import check_writable
 from fairslate.core.text import counted, one_line
-from fairslate.oracles.llm.settings import ModelSettings
-from fairslate.oracles.proxies.comparative.settings import BASE_MODEL, LONG_TEXT, MethodSettings
+from fairslate.models.settings import ModelSettings
+from fairslate.preferences.settings import BASE_MODEL, LONG_TEXT, MethodSettings
+from fairslate.scenarios.readers.options import SAVED_AS, ReadOptions
 
 if TYPE_CHECKING:
     from fairslate.analysis.comparison.group import GroupPreferences
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
 
 _DEFAULT = MethodSettings()
 _METHODS = "linear, encoder, zero-shot[-long], few-shot[-long], ensemble, or a saved model's folder."
-_INPUT = "Reading the input"
 _ROWS_SHOWN = 10
 
 
@@ -30,6 +30,7 @@ def _option(panel: str | None, metavar: str | None, text: str, *flags: str) -> A
 
 
 @with_model_options
+@with_options("reading", ReadOptions, READING, only=("participant_column", "skip_question", *SAVED_AS))
 def command(
     source: Annotated[
         Path, typer.Argument(metavar="INPUT", help="Texts, each with two options; or see --options.")
@@ -74,34 +75,27 @@ def command(
     format_retries: Annotated[
         int, _option("Prompting", "N", "Reminders after a malformed reply.")
     ] = _DEFAULT.format_retries,
-    text_column: Annotated[str | None, _option(_INPUT, "NAME", "The column of texts.")] = None,
-    a_column: Annotated[str | None, _option(_INPUT, "NAME", "The column of option A.")] = None,
-    b_column: Annotated[str | None, _option(_INPUT, "NAME", "The column of option B.")] = None,
-    label_column: Annotated[str | None, _option(_INPUT, "NAME", "The column of right answers.")] = None,
-    participant_column: Annotated[
-        str | None, _option(_INPUT, "NAME", "With --options: whose row it is.")
-    ] = None,
-    skip_question: Annotated[
-        list[str] | None, _option(_INPUT, "TEXT", "With --options: a question whose answers to leave out.")
-    ] = None,
-    encoding: Annotated[str | None, _option(_INPUT, "NAME", "If not the one detected.")] = None,
-    delimiter: Annotated[str | None, _option(_INPUT, "CHAR", "If not the one detected.")] = None,
-    sheet: Annotated[str | None, _option(_INPUT, "NAME", "The sheet of a workbook.")] = None,
-    header_row: Annotated[int | None, _option(_INPUT, "N", "The line that holds the column names.")] = None,
+    text_column: Annotated[str | None, _option(READING, "NAME", "The column of texts.")] = None,
+    a_column: Annotated[str | None, _option(READING, "NAME", "The column of option A.")] = None,
+    b_column: Annotated[str | None, _option(READING, "NAME", "The column of option B.")] = None,
+    label_column: Annotated[str | None, _option(READING, "NAME", "The column of right answers.")] = None,
     *,
+    reading: dict[str, Any],
     model: ModelSettings,
 ) -> None:
     """Read which of two options each text prefers.
 
     With --options, rank a list of options by what a whole group wrote.
     """
-    keywords = {name: value for name, value in locals().items() if name not in ("out", "as_json", "model")}
+    keywords = {
+        name: value for name, value in locals().items() if name not in ("out", "as_json", "model", "reading")
+    }
     if out is not None:
         check_writable(out)
     with console.showing_progress():
         from fairslate.api.compare import compare
 
-        result = compare(**keywords, **asdict(model))
+        result = compare(**keywords, **reading, **asdict(model))
         if out is not None and not model.dry_run:
             result.save(out)
     prices = (model.price_in, model.price_out) if model.dry_run else ()

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from fairslate.cli.input_options import InputOptions
-from fairslate.cli.options import AsJson, Out, ProcessName, Seats, Seed
+from fairslate.cli.options import AsJson, Out, ProcessName, Seats, Seed, load_input
 from fairslate.cli.running import run_and_show
 
 
@@ -17,7 +16,7 @@ def command(
     from fairslate.scenarios.bundled import town
 
     run_and_show(
-        lambda: InputOptions().load(town()),
+        lambda: load_input(town(), {}),
         out or Path("fairslate-demo"),
         as_json=as_json,
         k=k,

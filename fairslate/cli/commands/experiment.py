@@ -1,5 +1,6 @@
 """`fairslate experiment`: one named study."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -7,12 +8,11 @@ import typer
 
 from fairslate.analysis.experiments import STUDIES
 from fairslate.cli import console
-from fairslate.cli.input_options import InputOptions, with_input_options
-from fairslate.cli.model_options import with_model_options
-from fairslate.cli.options import AsJson, Out, Quick, Scheduler, Seed, Workers
+from fairslate.cli.option_groups import with_input_options, with_model_options
+from fairslate.cli.options import AsJson, Out, Quick, Scheduler, Seed, Workers, load_input
 from fairslate.core.errors import InputError
 from fairslate.core.text import counted
-from fairslate.oracles.llm.settings import ModelSettings
+from fairslate.models.settings import ModelSettings
 
 if TYPE_CHECKING:
     from fairslate.analysis.experiments.result import ExperimentResult
@@ -42,7 +42,7 @@ def command(
     as_json: AsJson = False,
     *,
     model: ModelSettings,
-    reading: InputOptions,
+    reading: dict[str, Any],
 ) -> None:
     """Run a study, and write its CSV, figures and summary.
 
@@ -55,10 +55,12 @@ def command(
     if show_settings:
         _list_settings(name, settings, quick, as_json)
         return
-    if reading.keywords and not inputs:
+    if reading and not inputs:
         raise InputError("Options for reading an input were given, but no input. Name it after the study.")
     if model.dry_run:
-        estimate = dry_run(name, inputs or [], settings, quick, seed, model, reading.load)
+        estimate = dry_run(
+            name, inputs or [], settings, quick, seed, model, partial(load_input, reading=reading)
+        )
         if as_json:
             console.print_json(estimate.to_json(model.price_in, model.price_out))
         else:
@@ -66,7 +68,12 @@ def command(
         return
 
     out = out or Path(f"fairslate-{name}")
-    where: dict[str, Any] = {"out": out, "workers": workers, "scheduler": scheduler, "read": reading.load}
+    where: dict[str, Any] = {
+        "out": out,
+        "workers": workers,
+        "scheduler": scheduler,
+        "read": partial(load_input, reading=reading),
+    }
     with console.showing_progress():
         result = experiment(name, inputs or [], settings=settings, quick=quick, seed=seed, llm=model, **where)
     if as_json:

@@ -2,13 +2,13 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from fairslate.cli import console
-from fairslate.cli.input_options import Input, InputOptions, with_input_options
-from fairslate.cli.options import AsJson
+from fairslate.cli.option_groups import with_input_options
+from fairslate.cli.options import AsJson, Input, load_input
 from fairslate.core.errors import InputError
 from fairslate.core.text import counted
 
@@ -27,7 +27,7 @@ def command(
     ] = None,
     as_json: AsJson = False,
     *,
-    reading: InputOptions,
+    reading: dict[str, Any],
 ) -> None:
     """Write approvals as an abcvoting or PrefLib file."""
     from fairslate.api.export import export
@@ -37,7 +37,7 @@ def command(
             f"{out} is the input itself, and exporting would overwrite it. Give --out another name."
         )
     with console.showing_progress():
-        done = export(reading.load(source), out, real_only=real_only, k=k)
+        done = export(load_input(source, reading), out, real_only=real_only, k=k)
     if as_json:
         console.print_json({**asdict(done), "path": str(done.path)})
         return

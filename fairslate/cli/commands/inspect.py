@@ -1,12 +1,12 @@
 """`fairslate inspect`: what was read, what was left out, and why."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from fairslate.cli import console
-from fairslate.cli.input_options import Input, InputOptions, with_input_options
-from fairslate.cli.options import AsJson
+from fairslate.cli.option_groups import with_input_options
+from fairslate.cli.options import AsJson, Input, load_input
 from fairslate.core.text import counted, one_line
 
 if TYPE_CHECKING:
@@ -29,13 +29,13 @@ def command(
     ] = False,
     as_json: AsJson = False,
     *,
-    reading: InputOptions,
+    reading: dict[str, Any],
 ) -> None:
     """Show what was read, what was left out, and why."""
     from fairslate.scenarios.inspection import Inspection
 
     with console.showing_progress():
-        found = Inspection(reading.load(source))
+        found = Inspection(load_input(source, reading))
     if as_json:
         console.print_json(found.to_json())
         return

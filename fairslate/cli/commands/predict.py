@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from fairslate.cli import console
-from fairslate.cli.model_options import with_model_options
+from fairslate.cli.option_groups import with_model_options
 from fairslate.cli.options import AsJson, Out, Seed
 from fairslate.cli.prediction_options import (
     History,
@@ -15,7 +15,7 @@ from fairslate.cli.prediction_options import (
     with_method_options,
 )
 from fairslate.core.files import check_writable
-from fairslate.oracles.llm.settings import ModelSettings
+from fairslate.models.settings import ModelSettings
 
 if TYPE_CHECKING:
     from fairslate.analysis.prediction.result import PredictionResult

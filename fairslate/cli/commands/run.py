@@ -1,67 +1,47 @@
 """`fairslate run`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from fairslate.cli.generation_options import with_generation_options
-from fairslate.cli.input_options import Input, InputOptions, with_input_options
-from fairslate.cli.model_options import with_model_options
-from fairslate.cli.options import AsJson, Out, ProcessName, Seats, Seed, Strict
+from fairslate.cli.option_groups import MODEL, with_input_options, with_options
+from fairslate.cli.options import FINER, AsJson, Input, Out, ProcessName, Seats, Seed, Strict, load_input
 from fairslate.cli.running import run_and_show
-from fairslate.oracles.llm.settings import ModelSettings
-from fairslate.simulation.generation.settings import GenerationSettings
+from fairslate.generation.settings import GenerationSettings
+from fairslate.models.settings import ModelSettings
 
 
-@with_generation_options
-@with_model_options
+def _finer(text: str, metavar: str | None = None, *flags: str) -> Any:
+    return typer.Option(*flags, metavar=metavar, help=text, rich_help_panel=FINER)
+
+
+@with_options("model", GenerationSettings, "Writing and judging")
+@with_options("model", ModelSettings, MODEL)
 @with_input_options
 def command(
     source: Input,
     k: Seats = 5,
+    out: Out = None,
     process: ProcessName = "balanced",
     seed: Seed = 0,
-    out: Out = None,
     as_json: AsJson = False,
     strict: Strict = False,
-    no_fill: Annotated[
-        bool, typer.Option("--no-fill", help="Leave empty the seats that a process leaves spare.")
-    ] = False,
+    no_fill: Annotated[bool, _finer("Leave spare seats empty.", None, "--no-fill")] = False,
     save_approvals: Annotated[
-        bool,
-        typer.Option(
-            "--save-approvals", help="Also write approvals.npz, from which anyone can redo the audit."
-        ),
+        bool, _finer("Also write approvals.npz, to redo the audit from.", None, "--save-approvals")
     ] = False,
-    sample_size: Annotated[
-        int | None,
-        typer.Option(metavar="T", help="Show each generative query a random sample of this many people."),
-    ] = None,
-    vc_dimension: Annotated[
-        int | None,
-        typer.Option(metavar="D", help="For sampled: size the sample by the bound for this VC dimension."),
-    ] = None,
-    delta: Annotated[
-        float | None, typer.Option(metavar="P", help="For sampled: the bound's chance of failure.")
-    ] = None,
-    constant: Annotated[
-        float | None, typer.Option(metavar="C", help="For sampled: the bound's constant.")
-    ] = None,
+    sample_size: Annotated[int | None, _finer("Show each generative query this many people.", "T")] = None,
+    vc_dimension: Annotated[int | None, _finer("For sampled: the bound's VC dimension.", "D")] = None,
+    delta: Annotated[float | None, _finer("For sampled: the bound's chance of failure.", "P")] = None,
+    constant: Annotated[float | None, _finer("For sampled: the bound's constant.", "C")] = None,
     options: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE", help="A list of options. Preferences read between them join the personae."
-        ),
+        Path | None, _finer("Options, between which preferences join the personae.", "FILE")
     ] = None,
-    options_method: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="How to read them: a method of `compare`, or its saved model."),
-    ] = None,
+    options_method: Annotated[str | None, _finer("A method of `compare` to read those with.", "NAME")] = None,
     *,
-    reading: InputOptions,
-    model: ModelSettings,
-    generation: GenerationSettings,
+    reading: dict[str, Any],
+    model: dict[str, Any],
 ) -> None:
     """Choose a slate, audit it and write a report.
 
@@ -69,7 +49,7 @@ def command(
     also writes new statements, and proxies predict who would approve of them.
     """
     run_and_show(
-        lambda: reading.load(source),
+        lambda: load_input(source, reading),
         out or Path("fairslate-run"),
         as_json=as_json,
         save_approvals=save_approvals,
@@ -84,6 +64,5 @@ def command(
         constant=constant,
         options=options,
         options_method=options_method,
-        **vars(model),
-        **vars(generation),
+        **model,
     )

@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 
 from fairslate.cli import console
-from fairslate.cli.model_options import with_model_options
+from fairslate.cli.option_groups import with_model_options
 from fairslate.cli.options import AsJson, Out, Quick, Scheduler, Workers
 from fairslate.core.files import check_writable
 from fairslate.core.text import counted
-from fairslate.oracles.llm.settings import ModelSettings
+from fairslate.models.settings import ModelSettings
 
 _MOST_ROWS = 40
 
@@ -50,7 +50,7 @@ def command(
 
     People arrive, write, vote and influence one another, and a moderator publishes a slate each round.
     """
-    from fairslate.simulation.design_file import parse_setting, source_text
+    from fairslate.simulation.consultation.design_file import parse_setting, source_text
 
     if scenario is None:
         _list_examples(as_json)
@@ -98,7 +98,7 @@ def command(
 
 
 def _list_examples(as_json: bool) -> None:
-    from fairslate.simulation.design_file import examples, load_design
+    from fairslate.simulation.consultation.design_file import examples, load_design
 
     questions = {name: load_design(path).question for name, path in examples().items()}
     if as_json:

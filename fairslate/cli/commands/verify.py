@@ -2,17 +2,17 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from fairslate.cli import console
-from fairslate.cli.input_options import InputOptions, with_input_options
+from fairslate.cli.option_groups import with_input_options
 from fairslate.cli.options import AsJson, Out
 from fairslate.core.text import one_line
 
 if TYPE_CHECKING:
-    from fairslate.analysis.verification import Verification, Voted
+    from fairslate.analysis.verification.verdict import Verification, VerifiedStatement
 
 _MOST_RIVALS = 12
 _MOST_NAMED = 30
@@ -39,7 +39,7 @@ def command(
         typer.Option(help="With support, also exit with 1 if too few agree with a statement for its seats."),
     ] = Requirement.JR,
     *,
-    reading: InputOptions,
+    reading: dict[str, Any],
 ) -> None:
     """Hold a slate against fresh, real votes.
 
@@ -48,7 +48,7 @@ def command(
     from fairslate.api.verify import verify
 
     with console.showing_progress():
-        result = verify(run_dir, votes, **reading.keywords)
+        result = verify(run_dir, votes, **reading)
         if out:
             result.save(out)
     if as_json:
@@ -60,7 +60,7 @@ def command(
     raise typer.Exit(1 if require == Requirement.SUPPORT and result.unsupported else result.exit_status)
 
 
-def _named(statement: "Voted") -> str:
+def _named(statement: "VerifiedStatement") -> str:
     return f"[{statement.id}] {statement.text}" + (
         " (written by a model)" * (statement.origin == "generated")
     )

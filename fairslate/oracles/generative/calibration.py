@@ -11,7 +11,7 @@ from fairslate.core.persona import Persona
 from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
 from fairslate.core.votes import AGREE
-from fairslate.oracles.proxies import Question
+from fairslate.oracles.proxies import ApprovalQuestion
 
 _FEWEST_OF_A_KIND = 10
 _ONE_SIDED_95 = 1.645
@@ -59,7 +59,7 @@ class Calibration:
 class HeldOut:
     """Questions whose real answers are known, and the scenario without those answers."""
 
-    questions: list[Question]
+    questions: list[ApprovalQuestion]
     approves: Flags
     rest: Scenario
 
@@ -79,7 +79,7 @@ def hold_out(
         hidden = np.flatnonzero(np.isin(votes.statement, rng.permutation(votes.m)[: (votes.m + 3) // 4]))
     else:
         hidden = np.arange(len(votes))
-    questions, entries = list[Question](), list[int]()
+    questions, entries = list[ApprovalQuestion](), list[int]()
     for entry in rng.choice(hidden, min(2 * size, len(votes) // 2, len(hidden)), replace=False).tolist():
         person, statement = int(votes.participant[entry]), scenario.statements[votes.statement[entry]]
         # Authors' votes on their own statements are too easy.
@@ -133,15 +133,15 @@ def calibrate(raw: Floats, approves: Flags) -> Calibration:
 
 def auc(scores: Floats, approves: Flags) -> float:
     """The chance that an approval outscores a non-approval, with ties counting a half."""
-    yes, no = scores[approves], np.sort(scores[~approves])
-    below = (np.searchsorted(no, yes, "left") + np.searchsorted(no, yes, "right")) / 2
-    return float(below.mean() / len(no)) if len(yes) and len(no) else np.nan
+    from sklearn.metrics import roc_auc_score
+
+    return float(roc_auc_score(approves, scores)) if 0 < approves.sum() < len(approves) else np.nan
 
 
-def blind_question(persona: Persona, statement: Statement) -> Question:
+def blind_question(persona: Persona, statement: Statement) -> ApprovalQuestion:
     """A question whose persona lacks any real vote on the statement, and the reason given for it."""
     opinions = tuple(each for each in persona.opinions if each.statement != statement)
-    return Question(replace(persona, opinions=opinions), statement)
+    return ApprovalQuestion(replace(persona, opinions=opinions), statement)
 
 
 def _log_odds(chances: Floats) -> Floats:

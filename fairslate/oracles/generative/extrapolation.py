@@ -10,12 +10,12 @@ import numpy as np
 from scipy.special import expit
 
 from fairslate.core.arrays import Floats, Group
-from fairslate.oracles.factorisation import Gaussians
-from fairslate.oracles.vote_model import RANK, VoteModel
+from fairslate.oracles.votes.factorisation import Gaussians
+from fairslate.oracles.votes.vote_model import RANK, VoteModel
 
 _STEPS = 40
 _DRAWS = 400
-_SCOUTS = 1000
+_SAMPLED_PEOPLE = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +51,6 @@ class Extrapolator:
 
     def share_error(self, statement: Gaussians) -> float:
         """The standard error that the panel's size leaves in the share of everyone who approves."""
-        scouts = self.participants.mean[:: 1 + len(self.participants) // _SCOUTS]
+        sample = self.participants.mean[:: 1 + len(self.participants) // _SAMPLED_PEOPLE]
         vectors = statement[np.zeros(_DRAWS, np.intp)].draw(np.random.default_rng(0))
-        return float(expit(vectors @ scouts.T).mean(axis=1).std())
+        return float(expit(vectors @ sample.T).mean(axis=1).std())

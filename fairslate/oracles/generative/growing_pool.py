@@ -13,7 +13,7 @@ from fairslate.core.pool import Measure, Pool
 from fairslate.core.scenario import Scenario
 from fairslate.core.votes import Ratings
 from fairslate.oracles.generative.panel import Scored
-from fairslate.oracles.pools import pool_of_chances, with_near_duplicates
+from fairslate.oracles.votes.pools import pool_of_chances, with_near_duplicates
 
 
 class GrowingPool:

@@ -12,14 +12,14 @@ from fairslate.core.errors import ModelError
 from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
 from fairslate.oracles.exact import ExactOracle
-from fairslate.oracles.excerpts import Relevance
+from fairslate.oracles.generative.drafts import Draft
+from fairslate.oracles.generative.excerpts import Relevance
 from fairslate.oracles.generative.growing_pool import GrowingPool
 from fairslate.oracles.generative.halving import best_first
 from fairslate.oracles.generative.panel import Panel
 from fairslate.oracles.generative.parts import cohesive_parts
 from fairslate.oracles.generative.repeats import Repeats, spelling
 from fairslate.oracles.generative.shortlist import shortlist
-from fairslate.oracles.llm.drafts import Draft
 
 #: Statements that say the same must also differ by no more than this in people's chances, on average.
 SAME_PEOPLE = 0.2
@@ -196,8 +196,8 @@ class ModelOracle:
         scored, pool = self.panel.score(statement), self.growing.pool
         same: list[str] = []
         if pool.m and self.enforce:
-            scouts = np.arange(0, pool.n, 1 + pool.n // 500)
-            gaps = np.abs(pool.chances(np.arange(pool.m), scouts) - scored.chances[scouts]).mean(axis=1)
+            sample = np.arange(0, pool.n, 1 + pool.n // 500)
+            gaps = np.abs(pool.chances(np.arange(pool.m), sample) - scored.chances[sample]).mean(axis=1)
             near = [pool.statements[column] for column in np.flatnonzero(gaps <= SAME_PEOPLE).tolist()]
             (texts,) = self.repeats.among([statement.text], (each.text for each in near), NEIGHBOURS)
             same = [each.id for each in near if each.text in texts]

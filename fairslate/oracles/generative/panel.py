@@ -13,14 +13,14 @@ from fairslate.core.arrays import Floats, Group
 from fairslate.core.errors import InputError, ModelError
 from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
-from fairslate.oracles.factorisation import Gaussians
 from fairslate.oracles.generative.calibration import Calibration
 from fairslate.oracles.generative.extrapolation import Extrapolator
-from fairslate.oracles.proxies import Proxy, Question
+from fairslate.oracles.proxies import ApprovalQuestion, Proxy
+from fairslate.oracles.votes.factorisation import Gaussians
 
 MOST_MISSING = 0.2
 _AT_ONCE = 2000
-_SCOUTS = 500
+_SAMPLED_PEOPLE = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Scored:
         return float(self.chances.mean(dtype=float))
 
 
-def checked_chances(proxy: Proxy, questions: Sequence[Question]) -> Floats:
+def checked_chances(proxy: Proxy, questions: Sequence[ApprovalQuestion]) -> Floats:
     """A proxy's answers, which may come from a user's own code."""
     chances = np.asarray(proxy.chances(questions), float) if questions else np.zeros(0)
     if chances.shape != (len(questions),) or ((chances < 0) | (chances > 1)).any():
@@ -72,7 +72,7 @@ class Panel:
         self._proxy, self._rng = proxy, rng
         self._persona = lru_cache(_AT_ONCE)(scenario.persona)
         self._answers: dict[str, dict[int, float]] = {}
-        self._scouts = np.arange(0, self.n, 1 + self.n // _SCOUTS)
+        self._sample = np.arange(0, self.n, 1 + self.n // _SAMPLED_PEOPLE)
 
     def ask(self, statements: Sequence[Statement], group: Group) -> Floats:
         """Calibrated answers as statements × participants, with NaN where one is missing."""
@@ -83,7 +83,7 @@ class Panel:
         for start in progress.tracked(starts, "Asking everyone") if len(starts) > 1 else starts:
             chunk = new[start : start + _AT_ONCE]
             raw = checked_chances(
-                self._proxy, [Question(self._persona(who), statements[row]) for who, row in chunk]
+                self._proxy, [ApprovalQuestion(self._persona(who), statements[row]) for who, row in chunk]
             )
             self._count(raw)
             for (who, row), chance in zip(chunk, self.calibration(raw).tolist(), strict=True):
@@ -98,8 +98,8 @@ class Panel:
             chances = chances if len(chances) else np.zeros(1)
             return chances, float(chances.mean()) * len(group) / self.n
         placed = self.extrapolator.place(asked, self.calibration.evidence(answers))
-        chances = self.extrapolator.chances(placed, group[:: 1 + len(group) // _SCOUTS])
-        return chances, float(self.extrapolator.chances(placed, self._scouts).mean())
+        chances = self.extrapolator.chances(placed, group[:: 1 + len(group) // _SAMPLED_PEOPLE])
+        return chances, float(self.extrapolator.chances(placed, self._sample).mean())
 
     def score(self, statement: Statement) -> Scored:
         """Score on a fresh panel: the answers that made a statement the winner would flatter it."""

@@ -4,9 +4,9 @@ import numpy as np
 
 from fairslate.core.arrays import Floats, Group
 from fairslate.core.scenario import Scenario
-from fairslate.oracles.excerpts import passages
-from fairslate.oracles.terms import term_vectors
-from fairslate.oracles.vote_model import VoteModel
+from fairslate.oracles.generative.excerpts import passages
+from fairslate.oracles.votes.vote_model import VoteModel
+from fairslate.text.tfidf import unit_rows
 
 _MOST_CLUSTERED = 2000
 _AXES = 8
@@ -26,7 +26,7 @@ def word_positions(scenario: Scenario) -> Floats:
     from sklearn.utils.extmath import randomized_svd
 
     people = (passages(scenario.persona(i)) for i in range(scenario.n))
-    vectors = term_vectors(
+    vectors = unit_rows(
         [" ".join(p.whole for p in known if p.kind in ("wrote", "agreed")) for known in people]
     )
     left, strength, _ = randomized_svd(vectors, min(_AXES, *vectors.shape), random_state=0)

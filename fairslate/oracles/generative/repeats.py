@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from fairslate.core.arrays import Flags
-from fairslate.oracles.wording import Vocabulary
+from fairslate.text.tfidf import Vocabulary
 
 SaysSame = Callable[[Sequence[tuple[str, str]]], Flags]
 

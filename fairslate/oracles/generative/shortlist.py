@@ -6,9 +6,9 @@ from fairslate.core.arrays import Group
 from fairslate.core.pool import Pool
 from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
-from fairslate.oracles.excerpts import Relevance
+from fairslate.oracles.generative.excerpts import Relevance
 from fairslate.oracles.generative.repeats import spelling
-from fairslate.oracles.wording import word_count
+from fairslate.text.sentences import word_count
 
 _CONSULTED = 40
 _FEWEST_WORDS = 6

@@ -13,11 +13,11 @@ if TYPE_CHECKING:
     from fairslate.core.persona import Persona
     from fairslate.core.scenario import Scenario
     from fairslate.core.statement import Statement
-    from fairslate.oracles.llm import Client
+    from fairslate.models import Client
 
 
 @dataclass(frozen=True)
-class Question:
+class ApprovalQuestion:
     """Would this person approve of this statement? The persona never holds their own vote on it."""
 
     persona: Persona
@@ -27,7 +27,7 @@ class Question:
 class Proxy(Protocol):
     """A proxy may also have `estimate(questions) -> Estimate`, which a dry run calls instead."""
 
-    def chances(self, questions: Sequence[Question]) -> Floats:
+    def chances(self, questions: Sequence[ApprovalQuestion]) -> Floats:
         """The chance of approval for each question, and NaN where there is no answer."""
         ...
 
@@ -48,8 +48,8 @@ ProxyFactory = Callable[[ProxyContext], Proxy]
 
 #: The names that `run --proxy` takes, each with the `module:name` of a ProxyFactory.
 PROXIES = {
-    "yes-no": "fairslate.oracles.llm.judge:yes_no_proxy",
-    "rating": "fairslate.oracles.llm.judge:rating_proxy",
+    "yes-no": "fairslate.oracles.generative.judge:yes_no_proxy",
+    "rating": "fairslate.oracles.generative.judge:rating_proxy",
     **{
         name: f"fairslate.oracles.proxies.opinions.proxy:{name}"
         for name in ("population", "hybrid", "commonest", *RECIPES)

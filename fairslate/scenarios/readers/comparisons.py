@@ -9,17 +9,10 @@ from typing import Any
 
 from fairslate.core.errors import InputError
 from fairslate.core.text import counted
-from fairslate.oracles.proxies.comparative.comparison import CLASSES, Comparison, Option, Preference
-from fairslate.oracles.proxies.comparative.mentions import name_key
-from fairslate.scenarios.readers.tables import (
-    Table,
-    TableOptions,
-    is_missing,
-    parse_number,
-    plain_id,
-    quoted,
-    read_table,
-)
+from fairslate.preferences.comparison import CLASSES, Comparison, Option, Preference
+from fairslate.preferences.mentions import name_key
+from fairslate.scenarios.readers.options import ReadOptions
+from fairslate.scenarios.readers.tables import Table, is_missing, parse_number, plain_id, quoted, read_table
 
 _KINDS = ("option", "alternative", "object", "entity", "item", "choice")
 _TEXT = ("text", "sentence", "comment", "post", "review", "response", "answer", "body")
@@ -53,7 +46,7 @@ class ComparisonTable:
     notes: tuple[str, ...] = ()
 
 
-def open_table(source: Any, columns: Columns, options: TableOptions) -> Table:
+def open_table(source: Any, columns: Columns, options: ReadOptions) -> Table:
     named = filter(None, (columns.text, columns.a, columns.b, columns.label))
     return read_table(source, options, expect=(*named, *_TEXT, *_A, *_B, *_LABEL))
 

@@ -14,10 +14,10 @@ import yaml
 
 from fairslate.core.errors import InputError
 from fairslate.core.text import one_line
-from fairslate.oracles.proxies.comparative.comparison import Option
-from fairslate.oracles.proxies.comparative.mentions import name_key
+from fairslate.preferences.comparison import Option
+from fairslate.preferences.mentions import name_key
 from fairslate.scenarios.readers.encoding import decode
-from fairslate.scenarios.readers.sources import Source
+from fairslate.scenarios.readers.sources import InputFile
 from fairslate.scenarios.readers.tables import Table, header_key, is_frame, is_missing, quoted, read_table
 
 MOST_OPTIONS = 500
@@ -40,7 +40,7 @@ def _from_file(path: Path) -> Iterator[Option]:
     suffix = path.suffix.lower()
     if suffix not in (".json", ".toml", ".yaml", ".yml", ".txt", ""):
         return _from_table(read_table(path, expect=(*_NAME, "aliases")))
-    text, _ = decode(Source(path).read(), str(path))
+    text, _ = decode(InputFile(path).read(), str(path))
     if suffix in (".txt", ""):
         lines = [line.strip() for line in text.splitlines() if line.strip()]
         if lines and header_key(re.split(r"[,;\t]", lines[0])[0]) in _NAME and not lines[0].endswith(":"):

@@ -12,11 +12,11 @@ from fairslate.core.errors import InputError
 class Limits:
     """The most that a reader accepts. Raise one with ``--limit NAME=VALUE``."""
 
-    file_mb: int = 1_000
+    file_mb: int = 2_500
     """Megabytes in a table, once unpacked."""
     ballot_mb: int = 100
     """Megabytes in a ballot file, which is parsed more slowly than a table."""
-    lines: int = 20_000_000
+    lines: int = 40_000_000
     """Lines in a text file, or rows in a sheet."""
     participants: int = 20_000_000
     """People, with weights counted in full."""

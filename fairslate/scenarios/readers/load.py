@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,29 +15,38 @@ from fairslate.core.scenario import Scenario
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.polis.files import ExportFiles, export_files
 from fairslate.scenarios.readers.polis.read import read_polis
-from fairslate.scenarios.readers.reading import Reading
+from fairslate.scenarios.readers.reading import RawInput
 from fairslate.scenarios.readers.selection import select
-from fairslate.scenarios.readers.sources import Source, list_sources
+from fairslate.scenarios.readers.sources import InputFile, list_sources
 from fairslate.scenarios.readers.summary import described
 from fairslate.scenarios.readers.tables import TABLE_SUFFIXES, is_frame
 
+
+@dataclass(frozen=True)
+class Format:
+    """`reader` takes a file and the options, and returns a RawInput. A suffix or the `opening` tells it."""
+
+    reader: str
+    also_called: tuple[str, ...] = ()
+    suffixes: tuple[str, ...] = ()
+    opening: bytes = b"(?!)"
+
+
 _HERE = "fairslate.scenarios.readers"
-#: Each takes one file and the options, and returns a Reading.
-READERS = {
-    "table": f"{_HERE}.shapes.read:read_survey",
-    "abc": f"{_HERE}.ballots.abc:read_abc",
-    "cat": f"{_HERE}.ballots.preflib:read_cat",
-    "pb": f"{_HERE}.ballots.pabulib:read_pb",
+FORMATS = {
+    "table": Format(
+        f"{_HERE}.shapes.read:read_survey", ("csv", "tsv", "xlsx", "jsonl", "json lines", "polis")
+    ),
+    "cat": Format(
+        f"{_HERE}.ballots.preflib:read_cat", ("preflib",), (".cat",), rb"^# *(NUMBER ALTERNATIVES|DATA TYPE):"
+    ),
+    "pb": Format(f"{_HERE}.ballots.pabulib:read_pb", ("pabulib",), (".pb",), rb"META\W+key\Wvalue"),
+    "abc": Format(
+        f"{_HERE}.ballots.abc:read_abc", ("abcvoting",), (".yaml", ".yml"), rb"^profile: *(\[|\s+-)"
+    ),
 }
-_ALSO_CALLED = {"abcvoting": "abc", "preflib": "cat", "pabulib": "pb"} | dict.fromkeys(
-    ("csv", "tsv", "xlsx", "jsonl", "json lines", "polis"), "table"
-)
-_SUFFIXES = {".yaml": "abc", ".yml": "abc", ".cat": "cat", ".pb": "pb"}
-_OPENINGS = {
-    "cat": re.compile(rb"^# *(NUMBER ALTERNATIVES|DATA TYPE):", re.MULTILINE),
-    "pb": re.compile(rb"META\W+key\Wvalue"),
-    "abc": re.compile(rb"^profile: *(\[|\s+-)", re.MULTILINE),
-}
+_ALSO_CALLED = {other: name for name, each in FORMATS.items() for other in each.also_called}
+_SUFFIXES = {suffix: name for name, each in FORMATS.items() for suffix in each.suffixes}
 _SURVEY_PART = re.compile(r"(responses|ratings)( ?\(\d+\))?\.\w+$")
 
 
@@ -70,22 +79,22 @@ def read_scenario(source: Any, options: ReadOptions) -> Scenario:
 
 def _reader(kind: Any) -> Any:
     name = str(kind).lower()
-    return choose("format", _ALSO_CALLED.get(name, name), READERS)
+    return choose("format", _ALSO_CALLED.get(name, name), {key: each.reader for key, each in FORMATS.items()})
 
 
-def _read_path(path: Path, options: ReadOptions) -> Reading:
+def _read_path(path: Path, options: ReadOptions) -> RawInput:
     if callable(options.format):
-        return Reading(options.format(path))
+        return RawInput(options.format(path))
     if os.path.isdir(path) or _is_zip(path):  # noqa: PTH112 (Path.is_dir raises on an overlong name)
         sources = list_sources(path, options.limits)
         files = export_files(sources)
-        return described(_read_collection(path, sources, files, options), files, options.table)
-    return _read_file(Source(path), options)
+        return described(_read_collection(path, sources, files, options), files, options)
+    return _read_file(InputFile(path), options)
 
 
 def _is_zip(path: Path) -> bool:
     """Whether this is a zip, and not the kind that an xlsx workbook is."""
-    start = Source(path).opening()
+    start = InputFile(path).opening()
     if not start.startswith(b"PK\x03\x04"):
         return bool(start) and path.suffix.lower() == ".zip"
     if path.suffix.lower() == ".ods":
@@ -96,15 +105,17 @@ def _is_zip(path: Path) -> bool:
     )
 
 
-def _read_file(file: Source, options: ReadOptions) -> Reading:
+def _read_file(file: InputFile, options: ReadOptions) -> RawInput:
     kind = options.format or _SUFFIXES.get(Path(file.name).suffix)
     if kind is None:
         start = file.opening().replace(b"\0", b"")
-        kind = next((kind for kind, opening in _OPENINGS.items() if opening.search(start)), "table")
+        kind = next((kind for kind, each in FORMATS.items() if re.search(each.opening, start, re.M)), "table")
     return _reader(kind)(file, options)
 
 
-def _read_collection(path: Path, sources: list[Source], files: ExportFiles, options: ReadOptions) -> Reading:
+def _read_collection(
+    path: Path, sources: list[InputFile], files: ExportFiles, options: ReadOptions
+) -> RawInput:
     polis_votes = files.votes and re.search(rb"comment-id.*voter-id", files.votes.opening())
     if files.comments or files.matrix or polis_votes:
         return read_polis(files, str(path), options)

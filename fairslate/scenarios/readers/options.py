@@ -1,52 +1,85 @@
-"""Everything that a user can say about how an input is read."""
+"""Everything that a user can say about how an input is read. None and `()` mean "detect it"."""
 
-from __future__ import annotations
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from typing import Any
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from pathlib import Path
+from fairslate.core.options import check_options, option
+from fairslate.scenarios.readers.limits import DEFAULT_LIMITS, Limits, parse_limits
 
-from fairslate.core.scenario import Scenario
-from fairslate.scenarios.readers.limits import Limits
-from fairslate.scenarios.readers.tables.options import DETECT, TableOptions
-
+#: One name, or several.
 Names = str | int | Iterable[str | int] | None
-"""One name, or several."""
+Several = tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """The keywords of :func:`fairslate.load`, which describes them. None and ``()`` mean "detect it"."""
+    """The keywords of `fairslate.load`, and the flags of every command that reads an input."""
 
-    min_votes: int | None = None
-    exclude: tuple[str, ...] = ()
-    profile: tuple[str, ...] = ()
-    candidate: tuple[str, ...] = ()
-    flip_votes: bool | None = None
-    title: str | None = None
-    format: str | Callable[[Path], Scenario] | None = None
-    shape: str | None = None
-    participant_column: str | None = None
-    statement_column: tuple[str, ...] = ()
-    vote_column: str | None = None
-    question_column: str | None = None
-    text_column: tuple[str, ...] = ()
-    attribute_column: tuple[str, ...] = ()
-    ignore_column: tuple[str, ...] = ()
-    skip_question: tuple[str, ...] = ()
-    scale: str | tuple[int, int] | None = None
-    approving: str | int | None = None
-    table: TableOptions = DETECT
+    min_votes: int | None = option(None, "Leave out people with fewer votes. Default: 7.", "N", least=0)
+    exclude: Several = option((), "Strike these statements.", "IDS")
+    profile: Several = option((), "Treat these statements as census questions about the voter.", "IDS")
+    candidate: Several = option(
+        (), "Keep these as candidates, though they look like census questions.", "IDS"
+    )
+    flip_votes: bool | None = option(
+        None, "Agree is -1 (or low ratings approve), or is not.", flag="--flip-votes/--no-flip-votes"
+    )
+    title: str | None = option(None, "The title for reports.", "TEXT")
+    format: Any = option(None, "The file's format: table, abc, cat or pb.", "NAME")
+    shape: str | None = option(None, "The table's shape: long, wide, ratings or text.", "NAME")
+    participant_column: str | None = option(None, "The column that says whose row it is.", "NAME")
+    statement_column: Several = option(
+        (), "The column of statements. In a wide table, repeat for each.", "NAME"
+    )
+    vote_column: str | None = option(None, "The column of votes or ratings in a long table.", "NAME")
+    question_column: str | None = option(
+        None, "The column of questions in a long table of free text.", "NAME"
+    )
+    text_column: Several = option((), "A column of free text. Repeatable.", "NAME")
+    attribute_column: Several = option((), "A column that describes the person. Repeatable.", "NAME")
+    ignore_column: Several = option((), "A column not to read. Repeatable.", "NAME")
+    skip_question: Several = option((), "Leave out a question, by number or part of its text.", "QUESTION")
+    scale: Any = option(None, "The lowest and highest rating, as in 1-5.", "LOW-HIGH")
+    approving: Any = option(None, "The lowest approving rating, or PrefLib's approving categories.", "VALUE")
+    encoding: str | None = option(None, "The encoding of text files, such as windows-1250.", "NAME")
+    delimiter: str | None = option(None, "One character, or comma, semicolon, tab or none.", "CHAR")
+    sheet: str | None = option(None, "The sheet of an xlsx workbook.", "NAME")
+    header_row: int | None = option(None, "The line or row that holds the column names, or 0.", "N", least=0)
+    limits: Limits = option(
+        DEFAULT_LIMITS,
+        "Raise a limit on the input, as in statements=100000.",
+        "NAME=VALUE",
+        typed_as=list[str] | None,
+        flag="--limit",
+    )
 
-    @property
-    def limits(self) -> Limits:
-        return self.table.limits
+    def __post_init__(self) -> None:
+        check_options(self)
+        object.__setattr__(self, "limits", parse_limits(self.limits))
+        for name in (field.name for field in fields(self) if field.default == ()):
+            object.__setattr__(self, name, listed(getattr(self, name)))
 
 
-def listed(names: Names) -> tuple[str, ...]:
+def listed(names: Names) -> Several:
     """Names as a tuple of strings, whether one was given or many."""
     if names is None:
         return ()
     return (
         (str(names),) if isinstance(names, str) or not isinstance(names, Iterable) else tuple(map(str, names))
     )
+
+
+DETECT = ReadOptions()
+#: The options that say how a file was saved.
+SAVED_AS = ("encoding", "delimiter", "sheet", "header_row")
+#: Those that `predict` and `finetune` take.
+OF_RESPONDENTS = (
+    *SAVED_AS,
+    "participant_column",
+    "attribute_column",
+    "ignore_column",
+    "min_votes",
+    "flip_votes",
+    "limits",
+)

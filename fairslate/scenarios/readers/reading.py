@@ -10,7 +10,7 @@ from fairslate.scenarios.readers.tables import Table
 
 
 @dataclass(frozen=True)
-class Reading:
+class RawInput:
     """A scenario with every participant and statement, and the ids that the input itself marks."""
 
     scenario: Scenario
@@ -43,7 +43,7 @@ class Log:
         self.warnings.append(text)
 
     def encoding(self, codec: str) -> None:
-        self.guess("encoding", codec.replace("utf-8-sig", "utf-8 with BOM"))
+        self.guess("encoding", codec)
 
     def table(self, table: Table) -> None:
         """Record how a table was saved."""

@@ -16,14 +16,14 @@ from fairslate.core.text import counted
 from fairslate.core.votes import AGREE, PASS
 from fairslate.scenarios.census import is_census
 from fairslate.scenarios.readers.options import ReadOptions
-from fairslate.scenarios.readers.reading import Reading
+from fairslate.scenarios.readers.reading import RawInput
 from fairslate.scenarios.readers.tables import quoted
 
 #: Polis itself places nobody with fewer votes than this.
 DEFAULT_MIN_VOTES = 7
 
 
-def select(reading: Reading, name: str, options: ReadOptions) -> Scenario:
+def select(reading: RawInput, name: str, options: ReadOptions) -> Scenario:
     """Leave out people who barely voted, and rejected, struck, census and barely seen statements."""
     scenario = _keep_voters(reading, name, options.min_votes)
     excluded, profile, candidate = (
@@ -77,7 +77,7 @@ def _check_choices(
             raise InputError(f"Statement {quoted(min(clash))} {cause}.")
 
 
-def _keep_voters(reading: Reading, name: str, min_votes: int | None) -> Scenario:
+def _keep_voters(reading: RawInput, name: str, min_votes: int | None) -> Scenario:
     scenario = reading.scenario
     if scenario.real_votes is None:
         return scenario

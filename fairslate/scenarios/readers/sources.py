@@ -32,7 +32,7 @@ ZIP_ERRORS = (
 
 
 @dataclass(frozen=True)
-class Source:
+class InputFile:
     """One file: a path, or a member of the zip at that path."""
 
     path: Path
@@ -94,7 +94,7 @@ class Source:
             raise InputError(f"{self} cannot be read: {error.strerror or error}.") from None
 
 
-def list_sources(path: Path, limits: Limits = DEFAULT_LIMITS) -> list[Source]:
+def list_sources(path: Path, limits: Limits = DEFAULT_LIMITS) -> list[InputFile]:
     """The visible files of a zip, or of a folder (of its subfolders, if it has none itself), by name."""
     if path.is_dir():
         try:
@@ -102,13 +102,13 @@ def list_sources(path: Path, limits: Limits = DEFAULT_LIMITS) -> list[Source]:
             files = [entry for entry in entries if entry.is_file()] or [
                 inner for entry in entries if entry.is_dir() for inner in sorted(entry.iterdir())
             ]
-            return [Source(file) for file in files if _visible(file.name) and file.is_file()]
+            return [InputFile(file) for file in files if _visible(file.name) and file.is_file()]
         except OSError as error:
             raise InputError(f"{path} cannot be read: {error.strerror or error}.") from None
     check_archive(path, str(path), limits)
     with _archive(path, str(path)) as archive:
         names = sorted({info.filename for info in archive.infolist() if not info.filename.endswith("/")})
-    return [Source(path, name) for name in names if all(map(_visible, PurePosixPath(name).parts))]
+    return [InputFile(path, name) for name in names if all(map(_visible, PurePosixPath(name).parts))]
 
 
 def check_archive(archive_file: Path | io.BytesIO, where: str, limits: Limits) -> None:

@@ -6,13 +6,14 @@ from dataclasses import replace
 
 from fairslate.core.errors import InputError
 from fairslate.core.text import one_line
+from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.polis.files import ExportFiles
-from fairslate.scenarios.readers.reading import Reading
-from fairslate.scenarios.readers.sources import Source
-from fairslate.scenarios.readers.tables import TableOptions, header_key, parse_flag, read_table
+from fairslate.scenarios.readers.reading import RawInput
+from fairslate.scenarios.readers.sources import InputFile
+from fairslate.scenarios.readers.tables import header_key, parse_flag, read_table
 
 
-def described(reading: Reading, files: ExportFiles, options: TableOptions) -> Reading:
+def described(reading: RawInput, files: ExportFiles, options: ReadOptions) -> RawInput:
     """The reading with its topic and credit. An unreadable summary costs only the title, so it is a note."""
     source = reading.scenario.source
     if files.attribution:
@@ -32,7 +33,7 @@ def described(reading: Reading, files: ExportFiles, options: TableOptions) -> Re
     return replace(reading, scenario=replace(reading.scenario, source=source))
 
 
-def _pairs(file: Source, options: TableOptions) -> dict[str, str]:
+def _pairs(file: InputFile, options: ReadOptions) -> dict[str, str]:
     try:
         table = read_table(file, replace(options, header_row=None, sheet=None), headerless=True)
     except InputError:

@@ -39,7 +39,7 @@ class Universe(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class ListedUniverse:
     """A universe given outright, as a kinds × statements matrix."""
 
     approvals: Flags

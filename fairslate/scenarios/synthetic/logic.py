@@ -13,7 +13,7 @@ from pydantic import Field
 
 from fairslate.core.arrays import Flags, Integers
 from fairslate.core.errors import InputError
-from fairslate.scenarios.synthetic.finite import FiniteWorld, Table
+from fairslate.scenarios.synthetic.finite import FiniteWorld, ListedUniverse
 from fairslate.scenarios.synthetic.world import People, Positive, Seed
 
 WORKSHOPS = (
@@ -55,7 +55,7 @@ class LogicTask:
         true = np.zeros((self.options, math.comb(self.options, self.chosen)), bool)
         true[np.array(choices).T, np.arange(len(choices))] = True
         texts = [f"Offer {', '.join(self.names[option] for option in choice)}." for choice in choices]
-        return FiniteWorld("logic", Table(_satisfied(formulas, true), texts), kinds.ravel())
+        return FiniteWorld("logic", ListedUniverse(_satisfied(formulas, true), texts), kinds.ravel())
 
     def support(self, choice: Sequence[int]) -> int:
         """How many people's formulas hold when these options are true."""

@@ -8,7 +8,8 @@ from pydantic import Field
 from fairslate.core import bits
 from fairslate.core.errors import InputError
 from fairslate.core.pool import Pool
-from fairslate.scenarios.synthetic.finite import FiniteWorld, Table
+from fairslate.core.quota import Quota
+from fairslate.scenarios.synthetic.finite import FiniteWorld, ListedUniverse
 from fairslate.scenarios.synthetic.world import MOST_PEOPLE, People, Positive, Seed
 
 MOST_ENTRIES = 400_000_000
@@ -40,7 +41,7 @@ def parties(
     party = np.random.default_rng(seed).permutation(np.searchsorted(ends, np.arange(n), "right"))
     texts = [f"Party {p + 1}, statement {s + 1}" for p in range(len(shares)) for s in range(statements)]
     table = np.repeat(np.eye(len(shares), dtype=bool), statements, axis=1)
-    return FiniteWorld("parties", Table(table, texts), party, party)
+    return FiniteWorld("parties", ListedUniverse(table, texts), party, party)
 
 
 def random_universe(
@@ -54,7 +55,7 @@ def random_universe(
     kinds = min(n, ballots or n)
     _check_entries(kinds, statements)
     table = np.random.default_rng(seed).random((kinds, statements), np.float32) < approval
-    return FiniteWorld("random", Table(table), np.arange(n) % kinds)
+    return FiniteWorld("random", ListedUniverse(table), np.arange(n) % kinds)
 
 
 def threshold(
@@ -71,14 +72,14 @@ def threshold(
         raise InputError(f"The threshold world needs n ≥ d(k + 1) = {d * (k + 1):,}, not {n:,}.")
     sizes = np.repeat(decoy // d + (np.arange(d) < decoy % d), 2)
     block = np.repeat(np.arange(2 * d + 1), [*sizes, n - 2 * decoy])
-    entitled = np.arange(n) >= n - -(-n // k)
+    entitled = np.arange(n) >= n - Quota(n, k).needed()
 
     blocks, members = np.divmod(np.arange(2 * (2 * d + 1)), 2)
     taken = np.arange(2**d) >> (blocks[:, None] // 2) & 1
     decoys = (taken == blocks[:, None] % 2) & (blocks[:, None] < 2 * d)
     texts = [*(f"Decoy {number + 1}" for number in range(2**d)), "The statement of the entitled group"]
     order = np.random.default_rng(seed).permutation(n)
-    table = Table(np.column_stack([decoys, members == 1]), texts)
+    table = ListedUniverse(np.column_stack([decoys, members == 1]), texts)
     return FiniteWorld("threshold", table, (2 * block + entitled)[order], entitled[order].astype(np.int8))
 
 
@@ -87,4 +88,6 @@ def from_pool(pool: Pool, n: int | None = None, seed: int = 0, name: str = "data
     _check_entries(pool.n, pool.m)
     table = np.ascontiguousarray(bits.unpack(pool.approvals, pool.n).T)
     people = np.arange(pool.n) if n is None else np.resize(np.random.default_rng(seed).permutation(pool.n), n)
-    return FiniteWorld(name, Table(table, [each.text or each.id for each in pool.statements]), people)
+    return FiniteWorld(
+        name, ListedUniverse(table, [each.text or each.id for each in pool.statements]), people
+    )

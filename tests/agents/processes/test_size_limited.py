@@ -7,7 +7,7 @@ import fairslate
 from fairslate.agents.procedure import Procedure
 from fairslate.agents.processes.exhaustive import exhaustive
 from fairslate.agents.processes.sampled import sample_bound, sampled
-from fairslate.analysis.world_audit import audit_world
+from fairslate.analysis.audit.worlds import audit_world
 from fairslate.core.errors import InputError
 from fairslate.oracles.counting import CountingOracle
 from fairslate.oracles.wrappers import Noisy, SizeLimited
@@ -124,7 +124,7 @@ def test_sampled_works_its_size_out_from_the_bound():
         ({"sample_size": 9, "delta": 0}, "between 0 and 1"),
         ({"vc_dimension": -1}, "0 or more"),
         ({"vc_dimension": 3, "constant": 0}, "above 0"),
-        ({}, "needs --sample-size"),
+        ({}, "needs `sample_size`"),
     ],
 )
 def test_sampled_refuses_impossible_settings_before_any_query(settings, message):

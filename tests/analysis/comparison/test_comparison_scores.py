@@ -5,7 +5,7 @@ from sklearn.metrics import accuracy_score, f1_score
 
 from fairslate.analysis.comparison.scores import by_length, position_bias, score
 from fairslate.analysis.comparison.splits import assign_folds
-from fairslate.oracles.proxies.comparative.comparison import CLASSES, Judgement, Preference
+from fairslate.preferences.comparison import CLASSES, Judgement, Preference
 from tests.comparisons import ask
 
 A, B, NONE = Preference.A, Preference.B, Preference.NONE

@@ -8,7 +8,7 @@ from scipy.stats import binomtest
 
 from fairslate.analysis.comparison.group import group_preferences
 from fairslate.analysis.comparison.ranking import PRIOR_SPREAD, bradley_terry
-from fairslate.oracles.proxies.comparative.stated import Stance
+from fairslate.preferences.stated import Stance
 
 
 def said(views):

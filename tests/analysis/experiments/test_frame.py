@@ -11,7 +11,7 @@ from scipy import stats
 from fairslate.analysis.experiments import STUDIES
 from fairslate.analysis.experiments.intervals import means, rates
 from fairslate.analysis.experiments.settings import Chance, Count, Counts
-from fairslate.analysis.experiments.study import Chart, Findings, Study, Table
+from fairslate.analysis.experiments.study import Chart, Findings, ResultTable, Study
 from fairslate.api.experiment import experiment
 from fairslate.core.scenario import Scenario
 
@@ -38,7 +38,7 @@ def run(settings, lab):
     rows = lab.sweep(cell, {"k": settings.k}, repeats=settings.repeats)
     table = means(rows, ["k", "note"], "share")
     charts = [Chart("share", "Share by k", partial(draw, table))]
-    return Findings(rows, ["It falls."], [Table("share", "Share", table)], charts, {"gap": np.nan})
+    return Findings(rows, ["It falls."], [ResultTable("share", "Share", table)], charts, {"gap": np.nan})
 
 
 STUDY = Study(Settings, run, {"repeats": 2}, "Does it fall?", inputs=True)

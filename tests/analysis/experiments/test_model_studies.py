@@ -2,7 +2,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from fairslate.api.experiment import dry_run, experiment
-from fairslate.oracles.llm import ModelSettings
+from fairslate.models import ModelSettings
 from tests.scripted_town import InProcess, is_approval, is_writing, poll, survey, town_model
 
 

@@ -5,20 +5,20 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from fairslate.analysis.prediction import statistics
-from fairslate.analysis.prediction.protocol import Trial
-from fairslate.analysis.prediction.runs import Run
+from fairslate.analysis.prediction.protocol import HiddenAnswer
+from fairslate.analysis.prediction.runs import MethodRun
 from fairslate.analysis.prediction.scores import Marking
-from fairslate.core.questionnaire import Case, Prediction, Question
+from fairslate.core.questionnaire import Case, Prediction, SurveyQuestion
 from tests.opinion_surveys import SCALE
 
 
 def trial(person, attributes=(), topic=""):
-    return Trial(Case(str(person), attributes, (), Question("q", "?", SCALE, topic)), 0, 0)
+    return HiddenAnswer(Case(str(person), attributes, (), SurveyQuestion("q", "?", SCALE, topic)), 0, 0)
 
 
 def marking(trials, *methods):
     made = [[p if isinstance(p, Prediction) else Prediction(p) for p in method] for method in methods]
-    return Marking(trials, [Run(str(n), "custom", tuple(own)) for n, own in enumerate(made)])
+    return Marking(trials, [MethodRun(str(n), "custom", tuple(own)) for n, own in enumerate(made)])
 
 
 def test_scores_by_hand():

@@ -6,12 +6,12 @@ import fairslate
 from fairslate.agents.procedure import Procedure
 from fairslate.core.errors import InputError, ModelError
 from fairslate.core.statement import Statement
+from fairslate.generation.gathering import gather
+from fairslate.generation.simulated import SimulatedModel
 from fairslate.oracles.generative.calibration import Calibration, auc, calibrate, hold_out
 from fairslate.oracles.generative.halving import best_first, questions_for
 from fairslate.oracles.generative.panel import Panel
 from fairslate.scenarios.bundled import town
-from fairslate.simulation.generation.gathering import gather
-from fairslate.simulation.generation.simulated import SimulatedModel
 from tests.scripted_town import poll, survey
 
 

@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fairslate.core.errors import InputError, ModelError
-from fairslate.oracles.llm import Message, ModelSettings, Request, connect
-from fairslate.oracles.llm.answers import read_choice
-from fairslate.oracles.llm.cache import Cache
-from fairslate.oracles.llm.request import Completion
-from fairslate.oracles.llm.runtime import similar_lengths
+from fairslate.models import Message, ModelSettings, Request, connect
+from fairslate.models.answers import read_choice
+from fairslate.models.cache import Cache
+from fairslate.models.loading import similar_lengths
+from fairslate.models.request import Completion
 from tests.scripted_server import Answer, Failure, ScriptedServer
 
 
@@ -49,7 +49,7 @@ def test_the_call_limit_counts_retries_and_covers_every_client():
 def test_the_token_limit_holds_even_if_every_reply_is_as_long_as_allowed():
     with ScriptedServer([Answer("word", reasoning_tokens=19)]) as server:
         client = connect(server.settings(max_tokens=400))
-        with pytest.raises(ModelError, match="--max-tokens"):
+        with pytest.raises(ModelError, match="`max_tokens`"):
             client.ask_many(questions(50))
     usage = client.ledger.usage
     assert 300 < usage.input_tokens + usage.output_tokens <= 400
@@ -101,7 +101,7 @@ def test_a_dry_run_needs_no_key_and_cannot_send(monkeypatch):
 
 def test_processes_share_a_new_cache(tmp_path):
     program = (
-        "import sys, pathlib; from fairslate.oracles.llm.cache import Cache, Completion\n"
+        "import sys, pathlib; from fairslate.models.cache import Cache, Completion\n"
         "cache = Cache(pathlib.Path(sys.argv[1]))\n"
         "for i in range(100):\n"
         "    cache.put([(f'{sys.argv[2]}{i}', Completion(str(i))), (str(i), Completion('x'))])"
@@ -117,7 +117,7 @@ def test_processes_share_a_new_cache(tmp_path):
     [
         ("PRAGMA user_version = 2", "format 2"),
         ("CREATE TABLE mine (x)", "another program"),
-        (None, "--no-cache"),
+        (None, "`cache=False`"),
     ],
 )
 def test_a_file_that_is_not_our_cache_is_refused_and_left_alone(tmp_path, statement, cause):

@@ -10,7 +10,7 @@ from langchain_core.language_models import FakeListChatModel
 from langchain_openai import ChatOpenAI
 
 from fairslate.core.errors import InputError, ModelError
-from fairslate.oracles.llm import Estimate, Message, ModelSettings, Request, connect
+from fairslate.models import CostEstimate, Message, ModelSettings, Request, connect
 from tests.scripted_server import Answer, Failure, ScriptedServer
 
 KEY = "very-secret-key-0123456789"
@@ -39,7 +39,7 @@ def ask(script, request=YES_OR_NO, **settings):
 def test_a_silent_server_times_out():
     release = threading.Event()
     with ScriptedServer(lambda call: release.wait(60) and "Yes") as server:
-        with pytest.raises(ModelError, match=r"within 0.1 s. Raise --timeout"):
+        with pytest.raises(ModelError, match=r"within 0.1 s. Raise `timeout`"):
             client_of(server, timeout=0.1, retries=1).ask(YES_OR_NO)
         release.set()
 
@@ -150,7 +150,7 @@ def test_lasting_errors_stop_at_once_with_the_cause(failure, cause):
 
 def test_a_page_that_is_no_completion_names_the_address():
     page = Failure(200, raw="<html>Sign in</html>", headers={"Content-Type": "text/html"})
-    with pytest.raises(ModelError, match="--base-url"):
+    with pytest.raises(ModelError, match="`base_url`"):
         ask([page], retries=0)
 
 
@@ -188,7 +188,7 @@ def test_no_tokenizer_is_needed(monkeypatch):
 
 def test_reasoning_tokens_are_counted_and_within_the_estimate():
     _, _, usage = ask([Answer("Yes", reasoning_tokens=300)])
-    low, high = Estimate.of([YES_OR_NO]).output_tokens
+    low, high = CostEstimate.of([YES_OR_NO]).output_tokens
     assert low < usage.output_tokens == 301 < high
 
 
@@ -210,7 +210,7 @@ def test_a_local_server_needs_no_key(monkeypatch):
 
 
 def test_a_users_own_model_cannot_retry_past_the_budget():
-    with ScriptedServer([Failure(500)]) as server, pytest.raises(ModelError, match="--max-calls"):
+    with ScriptedServer([Failure(500)]) as server, pytest.raises(ModelError, match="`max_calls`"):
         model = ChatOpenAI(model="x", base_url=server.url, api_key="x", max_retries=5)
         connect(ModelSettings(model, max_calls=1, cache=False)).ask(YES_OR_NO)
     assert len(server.calls) == 1
@@ -227,10 +227,10 @@ def test_any_chat_model_object_will_do():
         ({"llm": "nonsense"}, "provider:model"),
         ({"llm": "openai:"}, "names no model"),
         ({"llm": 3}, "chat model"),
-        ({"llm": "openai:x", "base_url": "localhost:80"}, "--base-url"),
-        ({"llm": "local", "concurrency": 0}, "--concurrency"),
-        ({"llm": "local", "timeout": float("nan")}, "--timeout"),
-        ({}, "--llm local"),
+        ({"llm": "openai:x", "base_url": "localhost:80"}, "`base_url`"),
+        ({"llm": "local", "concurrency": 0}, "`concurrency`"),
+        ({"llm": "local", "timeout": float("nan")}, "`timeout`"),
+        ({}, "`llm='local'`"),
     ],
 )
 def test_bad_settings_name_the_option(settings, cause):

@@ -14,12 +14,12 @@ from fairslate.core.persona import Answer, Attribute
 from fairslate.core.scenario import Scenario, Source
 from fairslate.core.statement import Statement
 from fairslate.core.votes import Ratings, Votes
-from fairslate.oracles.llm import ModelSettings, Reply, connect
-from fairslate.oracles.llm.drafts import Language, read_statement
-from fairslate.oracles.llm.judge import RATING, ChatJudge, same_point_request
-from fairslate.oracles.llm.writer import ChatWriter
-from fairslate.oracles.proxies import Question
-from fairslate.simulation.generation.settings import PROMPTS
+from fairslate.generation.settings import PROMPTS
+from fairslate.models import ModelSettings, Reply, connect
+from fairslate.oracles.generative.drafts import Language, read_statement
+from fairslate.oracles.generative.judge import RATING, ChatJudge, same_point_request
+from fairslate.oracles.generative.writer import ChatWriter
+from fairslate.oracles.proxies import ApprovalQuestion
 from tests.scripted_server import Failure, ScriptedServer
 from tests.scripted_town import survey, write
 
@@ -52,7 +52,7 @@ def every_prompt(text):
         source=Source(title=f"title {text}"),
     )
     yield ChatJudge(UNSENT, scenario, RATING).request(
-        Question(scenario.persona(0), Statement("g", f"new {text}"))
+        ApprovalQuestion(scenario.persona(0), Statement("g", f"new {text}"))
     )
     yield same_point_request(text, text)
     for form in PROMPTS:
@@ -80,7 +80,7 @@ def test_no_text_changes_the_shape_of_any_prompt(text):
 def test_a_proxy_sees_the_part_of_a_long_persona_that_bears_on_the_statement():
     filler = tuple(Answer("p0", f"Remark number {i} about the weather today, again.") for i in range(300))
     scenario = replace(survey(4), answers=(*filler, Answer("p0", "Never build a velodrome.", "Sport?")))
-    question = Question(scenario.persona(0), Statement("g", "Build a velodrome."))
+    question = ApprovalQuestion(scenario.persona(0), Statement("g", "Build a velodrome."))
     shown = ChatJudge(UNSENT, scenario, RATING).request(question).messages[-1].content
     assert "<question>Sport?</question>\nWrote: <text>Never build a velodrome." in shown
     assert len(shown.split()) < 500 and "p0" not in shown

@@ -8,7 +8,7 @@ from abcvoting.preferences import Profile
 import fairslate
 from fairslate import InputError, load
 from fairslate.agents.procedure import Procedure
-from fairslate.oracles.pools import pool_of
+from fairslate.oracles.votes.pools import pool_of
 from tests.inputs import BALLOTS, attributes, matrix
 
 ABC, CAT, PB = BALLOTS.values()
@@ -43,7 +43,7 @@ def test_the_approving_category_is_told_by_its_name(read):
     last = CAT.replace(": Yes", ": Disapproved").replace(": No", ": Approved")
     assert matrix(read(last))[0] == [0, 1, 0]
     unclear = CAT.replace(": Yes", ": Red").replace(": No", ": Blue")
-    with pytest.raises(InputError, match=r"--approving one or more of: 1 \(Red\), 2 \(Blue\)"):
+    with pytest.raises(InputError, match=r"`approving` one or more of: 1 \(Red\), 2 \(Blue\)"):
         read(unclear)
     assert matrix(read(unclear, approving="blue"))[0] == [0, 1, 0]
     assert matrix(read(unclear, approving="1,2"))[0] == [1, 1, 1]

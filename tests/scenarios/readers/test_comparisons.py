@@ -3,15 +3,15 @@ from collections import Counter
 import pytest
 
 from fairslate.core.errors import InputError
-from fairslate.oracles.proxies.comparative.comparison import Option
+from fairslate.preferences.comparison import Option
 from fairslate.scenarios.readers.comparisons import Columns, open_table, read_comparisons
 from fairslate.scenarios.readers.comparisons_options import read_options
-from fairslate.scenarios.readers.tables import TableOptions
+from fairslate.scenarios.readers.options import ReadOptions
 from tests.comparisons import write_rows
 
 
 def read(path, **columns):
-    return read_comparisons(open_table(path, Columns(**columns), TableOptions()), Columns(**columns)).rows
+    return read_comparisons(open_table(path, Columns(**columns), ReadOptions()), Columns(**columns)).rows
 
 
 @pytest.mark.parametrize(
@@ -44,7 +44,7 @@ def test_labels_in_every_spelling(tmp_path):
     [
         (("text", "tea", "coffee", "-1"), r"line 2, column 'label': '-1' is not a label"),
         (("text", "B", "A", "A"), "both a label and an option's name"),
-        (("text", "tea"), "--b-column"),
+        (("text", "tea"), "`b_column`"),
     ],
 )
 def test_doubtful_tables_are_refused(tmp_path, row, message):

@@ -44,7 +44,7 @@ CASES = [
 @pytest.mark.parametrize(("name", "low", "make"), CASES, ids=[case[0] for case in CASES])
 def test_each_limit_refuses_and_can_be_raised(tmp_path, name, low, make):
     source = make(tmp_path)
-    with pytest.raises(InputError, match=f"--limit {name}="):
+    with pytest.raises(InputError, match=f"limits=..{name}"):
         load(source, limits={name: low})
     assert load(source, limits=[f"{name}=1,000,000"]).n
 
@@ -68,7 +68,7 @@ LAUGHS = "a0: &a0 [0, 0]\n" + "".join(
     ids=lambda value: value[:12],
 )
 def test_small_files_that_stand_for_huge_ones(tmp_path, name, text, limit):
-    with pytest.raises(InputError, match=f"--limit {limit}="):
+    with pytest.raises(InputError, match=f"limits=..{limit}"):
         load(written(tmp_path / name, text))
 
 

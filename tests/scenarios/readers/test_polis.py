@@ -62,7 +62,7 @@ def test_reversed_votes_stop_until_the_user_decides(tmp_path, evidence):
         folder = save_polis(tmp_path, votes=flipped)
     else:
         folder = save_polis(tmp_path, *POLIS, votes=flipped, comments=[[r[1], r[-1]] for r in COMMENTS])
-    with pytest.raises(InputError, match="--flip-votes"):
+    with pytest.raises(InputError, match="`flip_votes=True`"):
         load(folder)
     assert matrix(load(folder, flip_votes=True)) == VOTES
     assert "contradict" in notes(load(folder, flip_votes=False))
@@ -116,7 +116,7 @@ def test_every_vote_counts_toward_seven(tmp_path):
     scenario = load(save_polis(tmp_path, comments=comments, votes=votes))
     assert (list(scenario.participants), scenario.source.participants_left_out) == (["1", "2"], 1)
     assert load(tmp_path, min_votes=6).n == 3
-    with pytest.raises(InputError, match=r"no usable votes.*--min-votes"):
+    with pytest.raises(InputError, match=r"no usable votes.*`min_votes`"):
         load(tmp_path, min_votes=10)
 
 

@@ -220,7 +220,7 @@ def test_scales(read, values, options, scale):
         ([1, 2.5], {}, "'2.5' is not a rating"),
         ([1, 2], {}, "either could mean yes"),
         ([1, 5], {"approving": 9}, "from 2 to 5"),
-        ([1, 5], {"scale": "5-1"}, "--flip-votes"),
+        ([1, 5], {"scale": "5-1"}, "`flip_votes=True`"),
     ],
 )
 def test_unclear_scales(read, values, options, message):
@@ -265,7 +265,7 @@ def test_a_list_of_demands_gives_a_statement_for_each(read):
 
 @pytest.mark.parametrize("rows", [[["We need more buses."], ["Fewer cars."], ["A pool."]], VOTES[:3]])
 def test_a_file_without_a_header_does_not_lose_its_first_row(read, rows):
-    with pytest.raises(InputError, match="--header-row 0"):
+    with pytest.raises(InputError, match="`header_row=0`"):
         read(rows)
     assert read(rows, header_row=0).n == 3
 
@@ -293,7 +293,7 @@ def test_consent_follow_up_and_unlabelled_names_are_not_opinions(read):
 
 def test_options_name_the_columns(read):
     rows = [["wer", "was", "wie", "wo"], *TABLES["long"][1:]]
-    with pytest.raises(InputError, match="--statement-column"):
+    with pytest.raises(InputError, match="`statement_column`"):
         read(rows)
     assert matrix(read(rows, participant_column="wer", statement_column="2", vote_column="WIE")) == VOTES
     scenario = read(wide(VOTES), attribute_column="swimming", ignore_column="4")
@@ -303,21 +303,21 @@ def test_options_name_the_columns(read):
 @pytest.mark.parametrize(
     ("rows", "options", "message"),
     [
-        ([*wide(VOTES), ["p0", 1, 1, 1]], {}, "line 6.*already has a row.*--ignore-column 'id'"),
+        ([*wide(VOTES), ["p0", 1, 1, 1]], {}, "line 6.*already has a row.*`ignore_column='id'`"),
         (wide(VOTES, [IDEAS[0], *IDEAS[:2]]), {}, "columns numbered 2, 3"),
-        ([row[1:3] for row in TABLES["long"]], {}, "--participant-column"),
+        ([row[1:3] for row in TABLES["long"]], {}, "`participant_column`"),
         (
             [["participant", "statement", "mark"], *(r[:3] for r in TABLES["long"][1:])],
             {},
-            "--vote-column 'mark'",
+            "`vote_column='mark'`",
         ),
         (
             [["participant", "statement", "vote"], *(r[:3] for r in TABLES["ratings"][1:])],
             {},
-            "--shape ratings",
+            "`shape` ratings",
         ),
         ([["size", "colour"], [100, "red"], [250, "red"]], {}, "no votes, ratings or free text"),
-        (wide(VOTES), {"exclude": "nope"}, "--exclude: there is no statement with the id 'nope'"),
+        (wide(VOTES), {"exclude": "nope"}, "`exclude`: there is no statement with the id 'nope'"),
         (wide(VOTES), {"exclude": IDEAS}, "no candidate statement left"),
         ([["statement", "ann", "bob", "cy"], *([IDEAS[j], *VOTES[j]] for j in range(3))], {}, "Transpose"),
         (wide(VOTES), {"shape": "tall"}, "Unknown shape"),

@@ -3,8 +3,8 @@ import itertools
 import numpy as np
 import pytest
 
+from fairslate.analysis.audit.worlds import audit_world
 from fairslate.analysis.vc_dimension import vc_dimension
-from fairslate.analysis.world_audit import audit_world
 from fairslate.core import bits
 from fairslate.core.errors import InputError
 from fairslate.scenarios.synthetic.logic import LogicTask

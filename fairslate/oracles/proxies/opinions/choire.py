@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from fairslate.core.questionnaire import Case, Prediction
-from fairslate.oracles.llm import Client, Estimate, Reply, Request
+from fairslate.models import Client, CostEstimate, Reply, Request
 from fairslate.oracles.proxies.opinions.replies import is_undetermined, letters, read_answer
 from fairslate.oracles.proxies.opinions.selection import MOST_RANKED, Selection, Selector, request
 
@@ -83,7 +83,7 @@ class Prompting:
             attempts = self._revise(asked, attempts, turn)
         return [attempts[start : start + len(sizes)] for start in range(0, len(jobs), len(sizes))]
 
-    def estimate(self, cases: Sequence[Case]) -> Estimate:
+    def estimate(self, cases: Sequence[Case]) -> CostEstimate:
         """What `predict` would send, worked out from a few of the cases without sending anything."""
         recipe, answers = self.selector.recipe, len(self._sizes)
 
@@ -166,7 +166,7 @@ class Prompting:
         )
 
 
-def estimate_selection(selector: Selector, cases: Sequence[Case]) -> Estimate:
+def estimate_selection(selector: Selector, cases: Sequence[Case]) -> CostEstimate:
     """The calls that filtering and ranking take."""
     recipe = selector.recipe
     described = [case for case in cases if case.attributes]
@@ -178,6 +178,6 @@ def estimate_selection(selector: Selector, cases: Sequence[Case]) -> Estimate:
     )
 
 
-def _estimate(cases: Sequence[Case], each: int, make: Callable[[Case], Request]) -> Estimate:
+def _estimate(cases: Sequence[Case], each: int, make: Callable[[Case], Request]) -> CostEstimate:
     few = cases[:: max(1, len(cases) // 50)] if each else []
-    return Estimate.of([make(case) for case in few], (each * len(cases), each * len(cases)))
+    return CostEstimate.of([make(case) for case in few], (each * len(cases), each * len(cases)))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fairslate.core.persona import Persona
-from fairslate.core.questionnaire import Case, PastAnswer, Question, Respondent, Survey
+from fairslate.core.questionnaire import Case, PastAnswer, Respondent, Survey, SurveyQuestion
 from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
 from fairslate.core.votes import AGREE
@@ -11,8 +11,8 @@ from fairslate.core.votes import AGREE
 VOTES = ("Agree", "Pass", "Disagree")
 
 
-def vote_question(statement: Statement, topic: str = "") -> Question:
-    return Question(statement.id, statement.text or f"Statement {statement.id}", VOTES, topic)
+def vote_question(statement: Statement, topic: str = "") -> SurveyQuestion:
+    return SurveyQuestion(statement.id, statement.text or f"Statement {statement.id}", VOTES, topic)
 
 
 def survey_of(scenario: Scenario, *, keep_ratings: bool = True) -> Survey:
@@ -24,7 +24,7 @@ def survey_of(scenario: Scenario, *, keep_ratings: bool = True) -> Survey:
         scale = tuple(str(rating) for rating in range(ratings.lowest, ratings.highest + 1))
         ask = f"Rate this from {ratings.lowest} (worst) to {ratings.highest} (best): "
         questions = {
-            id: Question(id, ask + question.text, scale, topic) for id, question in questions.items()
+            id: SurveyQuestion(id, ask + question.text, scale, topic) for id, question in questions.items()
         }
     respondents = []
     for position in range(scenario.n):
@@ -58,7 +58,9 @@ def vote_case(persona: Persona, statement: Statement, topic: str = "") -> Case:
         for answer in persona.answers
     ]
     history.pop(statement.id, None)
-    written = [PastAnswer(Question(f"words {n}", asked, (text,)), 0) for n, (asked, text) in enumerate(words)]
+    written = [
+        PastAnswer(SurveyQuestion(f"words {n}", asked, (text,)), 0) for n, (asked, text) in enumerate(words)
+    ]
     attributes = tuple(persona.attributes.items())
     return Case(
         persona.participant, attributes, (*history.values(), *written), vote_question(statement, topic)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy.linalg import lapack
 
-from fairslate.oracles.proxies.opinions.tallies import STEPS, Floats, Ints, Layout, Tallies, block
+from fairslate.oracles.proxies.opinions.tallies import STEPS, ChoiceLayout, Floats, Ints, Tallies, block
 
 # A share is smoothed as if this many more people had answered as they do on like questions.
 SMOOTHING = 4.0
@@ -52,7 +52,7 @@ class Evidence:
 
     def __init__(
         self,
-        layout: Layout,
+        layout: ChoiceLayout,
         tallies: Tallies,
         own: Ints,
         history: Ints,

@@ -10,9 +10,9 @@ from functools import cached_property
 import numpy as np
 
 from fairslate.core.questionnaire import Case, Prediction, Predictor
-from fairslate.oracles.llm import Estimate
+from fairslate.models import CostEstimate
 from fairslate.oracles.proxies.opinions.logit import conditional_logit
-from fairslate.oracles.proxies.opinions.population import Population
+from fairslate.oracles.proxies.opinions.population import PopulationModel
 
 UNSURE_BELOW = 0.5
 TRUST = 2.0
@@ -27,7 +27,7 @@ class Hybrid:
 
     def __init__(
         self,
-        population: Population,
+        population: PopulationModel,
         model: Predictor,
         *,
         unsure_below: float = UNSURE_BELOW,
@@ -46,10 +46,12 @@ class Hybrid:
             predictions[i] = self._combined(cases[i], predictions[i], answer)
         return predictions
 
-    def estimate(self, cases: Sequence[Case]) -> Estimate:
+    def estimate(self, cases: Sequence[Case]) -> CostEstimate:
         asked = [cases[i] for i in self._unsure(self._population.predict(cases))]
         estimate = getattr(self._model, "estimate", None)
-        return estimate(asked + [case for case, _ in self._practice]) if estimate and asked else Estimate()
+        return (
+            estimate(asked + [case for case, _ in self._practice]) if estimate and asked else CostEstimate()
+        )
 
     def _unsure(self, predictions: Sequence[Prediction]) -> list[int]:
         return [i for i, p in enumerate(predictions) if max(p.probabilities or ()) < self._unsure_below]

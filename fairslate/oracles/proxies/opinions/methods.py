@@ -11,12 +11,12 @@ from typing import Any
 from fairslate.core.errors import InputError
 from fairslate.core.names import unknown
 from fairslate.core.questionnaire import Case, PastAnswer, Prediction, Predictor, Survey
-from fairslate.oracles.llm import Client
-from fairslate.oracles.llm.cache import Cache
+from fairslate.models import Client
+from fairslate.models.cache import Cache
 from fairslate.oracles.proxies.opinions.choire import Prompting
 from fairslate.oracles.proxies.opinions.hybrid import TRUST, UNSURE_BELOW, Hybrid
-from fairslate.oracles.proxies.opinions.population import Commonest, Population
-from fairslate.oracles.proxies.opinions.recipe import RECIPES, Recipe
+from fairslate.oracles.proxies.opinions.population import Commonest, PopulationModel
+from fairslate.oracles.proxies.opinions.recipe import RECIPES, PromptRecipe
 from fairslate.oracles.proxies.opinions.seeding import stream
 from fairslate.oracles.proxies.opinions.selection import Selector
 from fairslate.oracles.proxies.opinions.similarity import Similarity
@@ -29,11 +29,11 @@ OWN_PERSONA, OTHER_PEOPLE, TRAINED, UNKNOWN = "own persona", "others' answers", 
 
 
 @dataclass(frozen=True)
-class Workshop:
+class MethodBuilder:
     """What methods are built from.
 
     `model` answers, and `helper` filters and ranks; both are called only by a method that needs them.
-    `history` is a count or a share, as for `Population`. `changes` overrides fields of every recipe.
+    `history` is a count or a share, as for `PopulationModel`. `changes` overrides fields of every recipe.
     """
 
     survey: Survey
@@ -48,10 +48,10 @@ class Workshop:
     trust: float = TRUST
     practice: int = 0
     # Copies made for other seeds share this, and so share the fit.
-    _fitted: list[Population] = field(default_factory=list)
+    _fitted: list[PopulationModel] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        replace(Recipe(), **self.changes)
+        replace(PromptRecipe(), **self.changes)
         if not 0 <= self.unsure_below <= 1:
             raise InputError(f"--unsure-below is a chance from 0 to 1, not {self.unsure_below}.")
         if not 1 <= self.trust < math.inf:
@@ -77,7 +77,7 @@ class Workshop:
             raise unknown("method", method, NAMES)
         return Prompting(self.selector(RECIPES[method]), self.model())
 
-    def selector(self, recipe: Recipe) -> Selector:
+    def selector(self, recipe: PromptRecipe) -> Selector:
         recipe = replace(recipe, **self.changes)
         asks = recipe.keep == "filter" or recipe.pick == "rank"
         return Selector(recipe, self.similarity, self.helper() if asks else None, self.seed)
@@ -91,9 +91,9 @@ class Workshop:
             practice=self._practice(),
         )
 
-    def _population(self) -> Population:
+    def _population(self) -> PopulationModel:
         if not self._fitted:
-            self._fitted.append(Population(self.survey, history=self.history))
+            self._fitted.append(PopulationModel(self.survey, history=self.history))
         return self._fitted[0]
 
     def _practice(self) -> list[tuple[Case, int]]:

@@ -6,27 +6,16 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from fairslate.oracles.llm.runtime import loading
+from fairslate.models.loading import load_model
 
 MAX_TOKENS = 1024
 _ANSWER_TOKENS = 96
 _IGNORED = -100
 
 
-def _load(source: str, kind: Callable[[Any, Any], Any]) -> tuple[Any, Any]:
-    with loading(source) as transformers:
-        import torch
-
-        # Only safetensors, so that loading a model never runs its author's code.
-        loader = kind(transformers, transformers.AutoConfig.from_pretrained(source))
-        model = loader.from_pretrained(source, use_safetensors=True)
-        tokenizer = transformers.AutoTokenizer.from_pretrained(source)
-    return model.float().to("cuda" if torch.cuda.is_available() else "cpu").eval(), tokenizer
-
-
 def embedder(source: str) -> Callable[[list[str]], Any]:
     """A function from texts to the mean of their tokens' vectors."""
-    model, tokenizer = _load(source, lambda library, _: library.AutoModel)
+    model, tokenizer = load_model(source, "AutoModel", trainable=True)
     import torch
 
     def embed(texts: list[str]) -> Any:
@@ -45,12 +34,7 @@ class Network:
     """A sequence-to-sequence or causal model that continues a prompt with the words of an answer."""
 
     def __init__(self, source: str) -> None:
-        def kind(library: Any, config: Any) -> Any:
-            return (
-                library.AutoModelForSeq2SeqLM if config.is_encoder_decoder else library.AutoModelForCausalLM
-            )
-
-        self.model, self.tokenizer = _load(source, kind)
+        self.model, self.tokenizer = load_model(source, "writer", trainable=True)
         self.causal = not self.model.config.is_encoder_decoder
         window = min(MAX_TOKENS, getattr(self.model.config, "max_position_embeddings", None) or MAX_TOKENS)
         self._answer_room = min(_ANSWER_TOKENS, window // 4)

@@ -14,10 +14,10 @@ from itertools import groupby
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from fairslate.core.questionnaire import Case, Prediction, Question, Survey
+from fairslate.core.questionnaire import Case, Prediction, Survey, SurveyQuestion
 from fairslate.oracles.proxies.opinions.evidence import SOURCES, Evidence
 from fairslate.oracles.proxies.opinions.logit import conditional_logit, softmax
-from fairslate.oracles.proxies.opinions.tallies import Floats, Ints, Layout, Tallies, people_by_cells
+from fairslate.oracles.proxies.opinions.tallies import ChoiceLayout, Floats, Ints, Tallies, people_by_cells
 
 FOLDS = 5
 # The weights are few, so a few hundred practice runs settle them however large the survey is.
@@ -52,7 +52,7 @@ class Commonest:
         return Prediction(best, f"{counts[best]} of {total} others gave this answer.", shares)
 
 
-class Population:
+class PopulationModel:
     """Calibrated probabilities from other respondents, the person's history and their attributes.
 
     `Evidence` scores every choice in several ways, from everyone but the person. A conditional logit
@@ -89,9 +89,9 @@ class Population:
         with self._threads.limit(limits=1), self._tallies.without(self._rows[self._folds == fold]):
             return [prediction for case in cases for prediction in self._person([case], fold, False)]
 
-    def _count(self, questions: dict[str, Question]) -> None:
+    def _count(self, questions: dict[str, SurveyQuestion]) -> None:
         self._questions = questions
-        self._layout = Layout(list(questions.values()), self._survey.respondents)
+        self._layout = ChoiceLayout(list(questions.values()), self._survey.respondents)
         self._rows = people_by_cells(self._survey, self._layout)
         self._tallies = Tallies(self._layout, self._rows)
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from fairslate.core.arrays import Floats
 from fairslate.core.questionnaire import Case, Prediction, Predictor
-from fairslate.oracles.llm import Estimate
-from fairslate.oracles.proxies import ProxyContext, ProxyFactory, Question
+from fairslate.models import CostEstimate
+from fairslate.oracles.proxies import ApprovalQuestion, ProxyContext, ProxyFactory
 from fairslate.oracles.proxies.opinions.conversation import survey_of, vote_case
-from fairslate.oracles.proxies.opinions.methods import Workshop
+from fairslate.oracles.proxies.opinions.methods import MethodBuilder
 from fairslate.oracles.proxies.opinions.recipe import RECIPES
 from fairslate.oracles.proxies.opinions.similarity import Similarity
 
@@ -23,16 +23,16 @@ class OpinionProxy:
     predictor: Predictor
     topic: str = ""
 
-    def chances(self, questions: Sequence[Question]) -> Floats:
+    def chances(self, questions: Sequence[ApprovalQuestion]) -> Floats:
         return np.array(
             [_chance(prediction) for prediction in self.predictor.predict(self._cases(questions))]
         )
 
-    def estimate(self, questions: Sequence[Question]) -> Estimate:
+    def estimate(self, questions: Sequence[ApprovalQuestion]) -> CostEstimate:
         estimate = getattr(self.predictor, "estimate", None)
-        return estimate(self._cases(questions)) if estimate else Estimate()
+        return estimate(self._cases(questions)) if estimate else CostEstimate()
 
-    def _cases(self, questions: Sequence[Question]) -> list[Case]:
+    def _cases(self, questions: Sequence[ApprovalQuestion]) -> list[Case]:
         return [vote_case(question.persona, question.statement, self.topic) for question in questions]
 
 
@@ -49,7 +49,7 @@ def opinion_proxy(method: str, context: ProxyContext) -> OpinionProxy:
     texts = [statement.text for statement in scenario.statements] + [
         answer.text for answer in scenario.answers
     ]
-    workshop = Workshop(
+    builder = MethodBuilder(
         survey_of(scenario, keep_ratings=False),
         Similarity("tfidf", texts),
         connect,
@@ -58,7 +58,7 @@ def opinion_proxy(method: str, context: ProxyContext) -> OpinionProxy:
         # Practice must hide some votes, and this is as near to all of them as leaves enough to learn from.
         history=0.8,
     )
-    return OpinionProxy(workshop.build(method), scenario.source.title)
+    return OpinionProxy(builder.build(method), scenario.source.title)
 
 
 def __getattr__(name: str) -> ProxyFactory:

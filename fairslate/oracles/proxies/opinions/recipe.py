@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, replace
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from fairslate.core.errors import InputError
-from fairslate.core.names import unknown
+from fairslate.core.options import (
+    check_options,
+    option,
+)
 
 Attributes = Literal["filter", "all", "random", "none"]
 Opinions = Literal["rank", "similar", "random", "none"]
 Reasoning = Literal["opinions", "steps", "direct"]
+# These flags have no default of their own, since they change whichever method is named.
+_TEXT, _WHOLE, _NUMBER = ({"typed_as": kind | None} for kind in (str, int, float))
 
 
 @dataclass(frozen=True)
-class Recipe:
+class PromptRecipe:
     """How to prompt. The defaults are ChOiRe, with the paper's sampling settings.
 
     An answer is asked `samples` times for each K in `top_k`, revised `revisions` times, and the
@@ -23,40 +27,60 @@ class Recipe:
     `answer_first` asks for the answer before the reasons, which survives a low `reply_tokens`.
     """
 
-    keep: Attributes = "filter"
-    pick: Opinions = "rank"
-    reasoning: Reasoning = "opinions"
-    top_k: tuple[int, ...] = (8, 10, 12)
-    samples: int = 1
-    revisions: int = 0
-    rankings: int = 1
-    temperature: float = 0.3
-    top_p: float = 0.95
-    reply_tokens: int = 1024
-    answer_first: bool = False
+    keep: Attributes = option(
+        "filter",
+        "Step 1, the attributes to show: filter, all, random or none.",
+        "HOW",
+        choices=get_args(Attributes),
+        **_TEXT,
+    )
+    pick: Opinions = option(
+        "rank",
+        "Step 2, the opinions to show: rank, similar, random or none.",
+        "HOW",
+        choices=get_args(Opinions),
+        **_TEXT,
+    )
+    reasoning: Reasoning = option(
+        "opinions",
+        "Step 3: opinions (each in turn), steps or direct.",
+        "HOW",
+        choices=get_args(Reasoning),
+        **_TEXT,
+    )
+    top_k: tuple[int, ...] = option(
+        (8, 10, 12), "Opinions to show. ChOiRe votes over 8,10,12.", "K,K", **_TEXT
+    )
+    samples: int = option(1, "Answers to sample for each K.", "N", least=1, most=100, **_WHOLE)
+    revisions: int = option(0, "Rounds of self-refinement.", "N", least=0, most=100, **_WHOLE)
+    rankings: int = option(1, "Shuffles to rank, to see how they agree.", "N", least=1, most=100, **_WHOLE)
+    temperature: float = option(0.3, "Default: 0.3.", "T", least=0.0, most=2, **_NUMBER)
+    top_p: float = option(0.95, "Default: 0.95.", "P", least=0.01, most=1, **_NUMBER)
+    reply_tokens: int = option(1024, "The longest reply. Default: 1024.", "N", least=8, **_WHOLE)
+    answer_first: bool = option(False, "Ask for the answer before the reasons, which suits small models.")
 
     def __post_init__(self) -> None:
-        for name, kind in (("keep", Attributes), ("pick", Opinions), ("reasoning", Reasoning)):
-            if getattr(self, name) not in get_args(kind):
-                raise unknown(f"--{name}", str(getattr(self, name)), get_args(kind))
+        check_options(self)
         if not self.top_k or not all(isinstance(k, int) and k >= 1 for k in self.top_k):
             raise InputError("--top-k takes whole numbers of 1 or more, such as 8,10,12.")
-        ranges = {
-            "samples": (1, 100),
-            "revisions": (0, 100),
-            "rankings": (1, 100),
-            "temperature": (0, 2),
-            "top_p": (0.01, 1),
-            "reply_tokens": (8, math.inf),
-        }
-        for name, (low, high) in ranges.items():
-            if not low <= getattr(self, name) <= high:
-                bounds = f"{low} or more" if high == math.inf else f"from {low} to {high}"
-                raise InputError(f"--{name.replace('_', '-')} must be {bounds}, not {getattr(self, name)}.")
+
+
+@dataclass(frozen=True)
+class MethodAids:
+    """The cheaper models that a method leans on, and how `hybrid` weighs a language model."""
+
+    judge: Any = option(None, "A cheaper model to filter attributes and rank opinions.", "SPEC")
+    embeddings: Any = option(None, "For similarity: auto, tfidf, local[:MODEL] or provider:model.", "SPEC")
+    unsure_below: float | None = option(None, "hybrid asks the model under this chance. Default: 0.5.", "P")
+    trust: float | None = option(None, "hybrid multiplies the odds of the model's answer by this: 2.", "X")
+    practice: int | None = option(None, "hybrid learns its trust from this many questions.", "N", least=0)
+
+    def __post_init__(self) -> None:
+        check_options(self)
 
 
 # DIO is the paper's name for demographics, ideology and opinions.
-_DIO = Recipe(keep="all", pick="similar", reasoning="direct", top_k=(8,))
+_DIO = PromptRecipe(keep="all", pick="similar", reasoning="direct", top_k=(8,))
 
 RECIPES = {
     "no-persona": replace(_DIO, keep="none", pick="none"),
@@ -68,8 +92,8 @@ RECIPES = {
     "dio-top8-coo": replace(_DIO, reasoning="opinions"),
     "dio-llmtop8": replace(_DIO, pick="rank"),
     "dio-llmtop8-fea": replace(_DIO, keep="filter", pick="rank"),
-    "dio-llmtop8-fea-coo": Recipe(top_k=(8,)),
+    "dio-llmtop8-fea-coo": PromptRecipe(top_k=(8,)),
     "random-attributes": replace(_DIO, keep="random"),
     "random-opinions": replace(_DIO, pick="random"),
-    "choire": Recipe(),
+    "choire": PromptRecipe(),
 }

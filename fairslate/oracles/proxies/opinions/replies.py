@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 from string import ascii_uppercase
 
-from fairslate.oracles.llm.answers import read_choice
-from fairslate.oracles.llm.prompts import defuse
+from fairslate.models.answers import read_choice
+from fairslate.models.prompts import defuse
 
 _ANSWER_LINE = re.compile(
     r"\b(?:(?:final|refined|revised) )?answer[\s*_]*[:：][\s*_]*([^\n]*)", re.IGNORECASE

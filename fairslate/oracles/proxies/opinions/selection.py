@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from fairslate.core.errors import InputError
 from fairslate.core.questionnaire import Case, PastAnswer
-from fairslate.oracles.llm import Client, Request, render
-from fairslate.oracles.proxies.opinions.recipe import Recipe
+from fairslate.models import Client, Request, render
+from fairslate.oracles.proxies.opinions.recipe import PromptRecipe
 from fairslate.oracles.proxies.opinions.replies import letters, read_attributes, read_ranking
 from fairslate.oracles.proxies.opinions.seeding import stream
 from fairslate.oracles.proxies.opinions.similarity import Similarity
@@ -35,7 +35,13 @@ class Selection:
 
 
 def request(
-    template: str, case: Case, recipe: Recipe, seed: int, draw: int = 0, opening: str = "", **values: object
+    template: str,
+    case: Case,
+    recipe: PromptRecipe,
+    seed: int,
+    draw: int = 0,
+    opening: str = "",
+    **values: object,
 ) -> Request:
     """A prompt about one case. `draw` tells repeats apart, and each person gets draws of their own."""
     choices = list(zip(letters(len(case.question.choices)), case.question.choices, strict=True))
@@ -63,7 +69,7 @@ def request(
 class Selector:
     """Filters and ranks as the recipe says. `model` is needed only for `filter` and `rank`."""
 
-    recipe: Recipe
+    recipe: PromptRecipe
     similarity: Similarity
     model: Client | None = None
     seed: int = 0

@@ -12,7 +12,7 @@ import numpy as np
 from fairslate.core.errors import InputError, ModelError
 from fairslate.core.progress import tracked
 from fairslate.core.questionnaire import Case, PastAnswer
-from fairslate.oracles.wording import Vocabulary
+from fairslate.text.tfidf import Vocabulary
 
 LOCAL_EMBEDDINGS = "sentence-transformers/all-MiniLM-L6-v2"
 _BATCH = 64

@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from fairslate.core.errors import InputError
-from fairslate.core.questionnaire import Question, Respondent, Survey
-from fairslate.oracles.terms import term_vectors
+from fairslate.core.questionnaire import Respondent, Survey, SurveyQuestion
+from fairslate.text.tfidf import unit_rows
 
 Ints = NDArray[np.intp]
 Floats = NDArray[np.floating]
@@ -31,13 +31,13 @@ STEPS = 6
 _DENSE = 0.05
 
 
-class Layout:
+class ChoiceLayout:
     """Numbers every item (a question or an attribute) and every cell (one of an item's choices).
 
     An axis is a line to place people on: a question's scale, or having one value of an attribute.
     """
 
-    def __init__(self, questions: Sequence[Question], respondents: Sequence[Respondent]) -> None:
+    def __init__(self, questions: Sequence[SurveyQuestion], respondents: Sequence[Respondent]) -> None:
         self.questions = {question.id: item for item, question in enumerate(questions)}
         levels = _attribute_levels(respondents)
         sizes = [len(question.choices) for question in questions]
@@ -65,7 +65,7 @@ class Layout:
         labels: dict[object, int] = {}
         keys = [(q.choices, index) for q in questions for index in range(len(q.choices))]
         self.label: Ints = np.array([labels.setdefault(key, len(labels)) for key in [*keys, *range(spare)]])
-        words = term_vectors([question.text for question in questions]).astype(np.float32)
+        words = unit_rows([question.text for question in questions]).astype(np.float32)
         self.alike: Floats = (words @ words.T).toarray()
 
     def _axes(self, questions: int, spare: int) -> tuple[sparse.csr_array, sparse.csr_array]:
@@ -139,12 +139,12 @@ def number_bands(counts: Mapping[str, int]) -> dict[str, str]:
 class Tallies:
     """Sums over people, from which a group can be taken out and put back.
 
-    `together[a, b]` people are in both cells. For pairs of axes (see `Layout`), among those placed
+    `together[a, b]` people are in both cells. For pairs of axes (see `ChoiceLayout`), among those placed
     on both: `both` counts them, `sums` adds their places on the first, and `products` the products.
     Every term is a small whole number, so subtraction leaves no trace of a person.
     """
 
-    def __init__(self, layout: Layout, rows: sparse.csr_array) -> None:
+    def __init__(self, layout: ChoiceLayout, rows: sparse.csr_array) -> None:
         self._layout = layout
         cells, axes = layout.to_place.shape
         self.together = np.zeros((cells, cells), np.float32)
@@ -185,7 +185,7 @@ def block(table: Floats, rows: Ints, columns: Ints) -> Floats:
     return table.reshape(-1).take(rows[:, None] * table.shape[1] + columns)
 
 
-def people_by_cells(survey: Survey, layout: Layout) -> sparse.csr_array:
+def people_by_cells(survey: Survey, layout: ChoiceLayout) -> sparse.csr_array:
     rows = [
         np.concatenate(
             [layout.answer_cells(person.answers), layout.attribute_cells(person.attributes.items())]

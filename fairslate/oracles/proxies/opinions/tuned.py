@@ -14,13 +14,13 @@ import numpy as np
 from fairslate.core.errors import InputError
 from fairslate.core.files import write_json
 from fairslate.core.questionnaire import Case, Prediction, Respondent, Survey
-from fairslate.oracles.llm import Estimate, render
-from fairslate.oracles.llm.cache import Cache
-from fairslate.oracles.llm.prompts import defuse
-from fairslate.oracles.llm.request import Completion
+from fairslate.models import CostEstimate, render
+from fairslate.models.cache import Cache
+from fairslate.models.prompts import defuse
+from fairslate.models.request import Completion
 from fairslate.oracles.proxies.opinions.choire import estimate_selection
 from fairslate.oracles.proxies.opinions.networks import Network
-from fairslate.oracles.proxies.opinions.recipe import RECIPES, Recipe
+from fairslate.oracles.proxies.opinions.recipe import RECIPES, PromptRecipe
 from fairslate.oracles.proxies.opinions.selection import Selection, Selector
 
 FORMAT = 1
@@ -77,7 +77,7 @@ class Training:
     def write(self, folder: Path) -> None:
         write_json(folder / RECORD, {"format": FORMAT, **asdict(self)})
 
-    def recipe(self) -> Recipe:
+    def recipe(self) -> PromptRecipe:
         return replace(RECIPES["dio-top8"], keep=self.keep, pick=self.pick, top_k=(self.top_k,))  # type: ignore[arg-type]
 
     def seen(self, survey: Survey) -> set[str]:
@@ -136,7 +136,7 @@ class Tuned:
     def predict(self, cases: Sequence[Case]) -> list[Prediction]:
         return [self._one(*pair) for pair in zip(cases, self._selector.select(cases), strict=True)]
 
-    def estimate(self, cases: Sequence[Case]) -> Estimate:
+    def estimate(self, cases: Sequence[Case]) -> CostEstimate:
         return estimate_selection(self._selector, cases)
 
     def _one(self, case: Case, selection: Selection) -> Prediction:

@@ -14,14 +14,14 @@ from fairslate.scenarios.readers.ballots.annotations import annotated, annotated
 from fairslate.scenarios.readers.ballots.bounded_yaml import Items, read_yaml
 from fairslate.scenarios.readers.ballots.election import Election, ballot_text, whole_number
 from fairslate.scenarios.readers.options import ReadOptions
-from fairslate.scenarios.readers.reading import Reading
-from fairslate.scenarios.readers.sources import Source
+from fairslate.scenarios.readers.reading import RawInput
+from fairslate.scenarios.readers.sources import InputFile
 from fairslate.scenarios.readers.tables import header_key, quoted
 
 _KEYS = ("profile", "num_cand", "voter_weights", "committeesize", "description", "compute")
 
 
-def read_abc(file: Source, options: ReadOptions) -> Reading:
+def read_abc(file: InputFile, options: ReadOptions) -> RawInput:
     """The profile, with candidates and voters numbered from "0". Stored results are not read."""
     name = str(file)
     text, log = ballot_text(file, "abcvoting", options)
@@ -54,7 +54,7 @@ def read_abc(file: Source, options: ReadOptions) -> Reading:
         log.guess("committee size", fields["committeesize"])
     log.notes += annotated_notes(text)
     description = fields.get("description")
-    return Reading(
+    return RawInput(
         replace(scenario, source=log.source("", description if isinstance(description, str) else ""))
     )
 

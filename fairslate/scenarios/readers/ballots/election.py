@@ -18,7 +18,7 @@ from fairslate.scenarios.readers.encoding import decode
 from fairslate.scenarios.readers.limits import Limits
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.reading import Log
-from fairslate.scenarios.readers.sources import Source
+from fairslate.scenarios.readers.sources import InputFile
 from fairslate.scenarios.readers.tables import parse_number, quoted
 
 
@@ -81,9 +81,9 @@ def election_of(
     return Election(scenario.statements, commonest, [totals[ballot] for ballot in commonest])
 
 
-def ballot_text(file: Source, kind: str, options: ReadOptions) -> tuple[str, Log]:
+def ballot_text(file: InputFile, kind: str, options: ReadOptions) -> tuple[str, Log]:
     """A ballot file's text, and a log that names its format and encoding."""
-    text, encoding = decode(file.read(options.limits, "ballot_mb"), str(file), options.table.encoding)
+    text, encoding = decode(file.read(options.limits, "ballot_mb"), str(file), options.encoding)
     log = Log()
     log.guess("format", kind)
     log.encoding(encoding)

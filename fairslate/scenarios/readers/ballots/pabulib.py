@@ -15,10 +15,10 @@ from fairslate.core.statement import Statement
 from fairslate.scenarios.readers.ballots.election import Election, ballot_text, check_count, whole_number
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.private import identifies_people
-from fairslate.scenarios.readers.reading import Log, Reading
+from fairslate.scenarios.readers.reading import Log, RawInput
 from fairslate.scenarios.readers.shapes.columns import Column
-from fairslate.scenarios.readers.sources import Source
-from fairslate.scenarios.readers.tables import Table, TableOptions, header_key, is_missing, plain_id, quoted
+from fairslate.scenarios.readers.sources import InputFile
+from fairslate.scenarios.readers.tables import Table, header_key, is_missing, plain_id, quoted
 from fairslate.scenarios.readers.tables.assemble import assemble
 from fairslate.scenarios.readers.tables.delimited import split_records
 from fairslate.scenarios.readers.tables.header import Record, reach
@@ -27,7 +27,7 @@ _SECTIONS = ("META", "PROJECTS", "VOTES")
 _DELIMITER = re.compile(r'^\W*key"?\s*?([;,\t])', re.MULTILINE | re.IGNORECASE)
 
 
-def read_pb(file: Source, options: ReadOptions) -> Reading:
+def read_pb(file: InputFile, options: ReadOptions) -> RawInput:
     """The approval ballots, with each voter's other columns as attributes. Costs are ignored."""
     name = str(file)
     text, log = ballot_text(file, "Pabulib", options)
@@ -59,7 +59,7 @@ def read_pb(file: Source, options: ReadOptions) -> Reading:
     attributes = _attributes(votes, {voter, vote, weight}, weights, options)
     log.guess("attribute columns", (attribute.name for attribute in attributes))
     log.note("Projects' costs and the budget are ignored: every project takes one seat.")
-    return Reading(replace(scenario, attributes=attributes, source=log.source(meta.get("description", ""))))
+    return RawInput(replace(scenario, attributes=attributes, source=log.source(meta.get("description", ""))))
 
 
 def _sections(text: str, name: str) -> dict[str, list[Record]]:
@@ -78,7 +78,7 @@ def _sections(text: str, name: str) -> dict[str, list[Record]]:
 
 
 def _table(records: list[Record], name: str, options: ReadOptions, log: Log) -> Table:
-    settings = TableOptions(header_row=records[0][0], limits=options.limits)
+    settings = ReadOptions(header_row=records[0][0], limits=options.limits)
     table = assemble(iter(records), name, settings, (), format="Pabulib", encoding="text")
     log.notes += table.notes
     return table

@@ -11,8 +11,8 @@ from fairslate.core.text import one_line
 from fairslate.scenarios.readers.ballots.annotations import annotated, annotated_notes, annotation_lines
 from fairslate.scenarios.readers.ballots.election import Election, ballot_text, check_count, whole_number
 from fairslate.scenarios.readers.options import ReadOptions
-from fairslate.scenarios.readers.reading import Reading
-from fairslate.scenarios.readers.sources import Source
+from fairslate.scenarios.readers.reading import RawInput
+from fairslate.scenarios.readers.sources import InputFile
 from fairslate.scenarios.readers.tables import header_key, quoted
 
 _NAMED = re.compile(r"(alternative|category)name(\d{1,9})")
@@ -34,7 +34,7 @@ class _Header:
         return whole_number(value, name, label) if value else None
 
 
-def read_cat(file: Source, options: ReadOptions) -> Reading:
+def read_cat(file: InputFile, options: ReadOptions) -> RawInput:
     """The ballots, with the approving category told by its name and not by its place."""
     name = str(file)
     text, log = ballot_text(file, "PrefLib", options)
@@ -71,7 +71,7 @@ def read_cat(file: Source, options: ReadOptions) -> Reading:
     scenario = Election(candidates, ballots, weights).scenario(name, options.limits)
     log.notes += annotated_notes(text)
     source = log.source(header.fields.get("title", ""), header.fields.get("description", ""))
-    return Reading(replace(scenario, source=source))
+    return RawInput(replace(scenario, source=source))
 
 
 def cat_text(election: Election, title: str, note: str, file_name: str) -> str:

@@ -9,17 +9,17 @@ from fairslate.core.errors import InputError
 from fairslate.core.statement import Statement
 from fairslate.scenarios.readers.ballots.election import Election, whole_number
 from fairslate.scenarios.readers.options import ReadOptions
-from fairslate.scenarios.readers.reading import Log, Reading
+from fairslate.scenarios.readers.reading import Log, RawInput
 
 
-def read_profile(profile: Any, options: ReadOptions) -> Reading:
+def read_profile(profile: Any, options: ReadOptions) -> RawInput:
     """Ids are abcvoting's candidate numbers, so committees carry over. Names become the texts."""
     names = [str(name) for name in profile.cand_names]
     candidates = [Statement(str(j), "" if name == str(j) else name) for j, name in enumerate(names)]
     ballots = [sorted(voter.approved) for voter in profile]
     weights = [whole_number(v.weight, "The profile", f"voter {i}'s weight") for i, v in enumerate(profile)]
     scenario = Election(candidates, ballots, weights).scenario("The profile", options.limits)
-    return Reading(replace(scenario, source=Log({"format": "abcvoting profile"}).source("")))
+    return RawInput(replace(scenario, source=Log({"format": "abcvoting profile"}).source("")))
 
 
 def profile_of(election: Election) -> Any:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fairslate.core.errors import InputError
-from fairslate.scenarios.readers.sources import Source
+from fairslate.scenarios.readers.sources import InputFile
 from fairslate.scenarios.readers.tables import TABLE_SUFFIXES
 
 # The matrix comes first, since its name ends like the list's.
@@ -21,16 +21,16 @@ ATTRIBUTION_FILE = "ATTRIBUTION.txt"
 
 @dataclass(frozen=True)
 class ExportFiles:
-    comments: Source | None = None
-    votes: Source | None = None
-    matrix: Source | None = None
-    summary: Source | None = None
-    attribution: Source | None = None
+    comments: InputFile | None = None
+    votes: InputFile | None = None
+    matrix: InputFile | None = None
+    summary: InputFile | None = None
+    attribution: InputFile | None = None
 
 
-def export_files(sources: Sequence[Source]) -> ExportFiles:
+def export_files(sources: Sequence[InputFile]) -> ExportFiles:
     """Which of these files plays which part."""
-    found: dict[str, Source] = {}
+    found: dict[str, InputFile] = {}
     for source in sources:
         match = _ROLES.search(source.name) if source.name.endswith(TABLE_SUFFIXES) else None
         if match and match.lastgroup:

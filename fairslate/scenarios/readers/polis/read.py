@@ -17,7 +17,7 @@ from fairslate.scenarios.readers.polis.comments import (
 )
 from fairslate.scenarios.readers.polis.files import ExportFiles
 from fairslate.scenarios.readers.polis.votes import Cast, read_vote_list, read_vote_matrix
-from fairslate.scenarios.readers.reading import Log, Reading
+from fairslate.scenarios.readers.reading import Log, RawInput
 from fairslate.scenarios.readers.sources import MEGABYTE
 from fairslate.scenarios.readers.tables import read_table
 
@@ -25,7 +25,7 @@ from fairslate.scenarios.readers.tables import read_table
 _LARGEST_MATRIX_TO_COMPARE = 20 * MEGABYTE
 
 
-def read_polis(files: ExportFiles, name: str, options: ReadOptions) -> Reading:
+def read_polis(files: ExportFiles, name: str, options: ReadOptions) -> RawInput:
     """The conversation in ``files``. With no vote file, its authors are the participants."""
     if files.comments is None:
         raise InputError(
@@ -33,7 +33,7 @@ def read_polis(files: ExportFiles, name: str, options: ReadOptions) -> Reading:
         )
     log = Log()
     log.guess("format", "Polis export")
-    table = read_table(files.comments, options.table, expect=COMMENT_COLUMNS)
+    table = read_table(files.comments, options, expect=COMMENT_COLUMNS)
     log.table(table)
     comments = read_comments(table, options.limits, log)
     cast = _read_cast(files, comments, options, log)
@@ -46,7 +46,7 @@ def read_polis(files: ExportFiles, name: str, options: ReadOptions) -> Reading:
         scenario = Scenario(tuple(by_number(authors)), comments.statements)
     else:
         scenario = Scenario(tuple(cast.participants), comments.statements, votes=cast.votes)
-    return Reading(replace(scenario, source=log.source("")), comments.rejected, comments.meta)
+    return RawInput(replace(scenario, source=log.source("")), comments.rejected, comments.meta)
 
 
 def _read_cast(files: ExportFiles, comments: Comments, options: ReadOptions, log: Log) -> Cast | None:

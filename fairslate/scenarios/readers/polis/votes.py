@@ -15,7 +15,7 @@ from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.polis.comments import STATEMENT_ID, by_number
 from fairslate.scenarios.readers.reading import Log
 from fairslate.scenarios.readers.repeats import TIME_COLUMNS, latest_rows
-from fairslate.scenarios.readers.sources import Source
+from fairslate.scenarios.readers.sources import InputFile
 from fairslate.scenarios.readers.tables import Table, header_key, plain_id, quoted, read_table
 from fairslate.scenarios.readers.vocabulary import UNSEEN, read_votes
 
@@ -31,9 +31,9 @@ class Cast:
     votes: Votes
 
 
-def read_vote_list(source: Source, columns: Mapping[str, int], options: ReadOptions, log: Log) -> Cast:
+def read_vote_list(source: InputFile, columns: Mapping[str, int], options: ReadOptions, log: Log) -> Cast:
     """``votes.csv``, a row a vote. ``columns`` gives each known statement's position."""
-    table = read_table(source, options.table, expect=(*_VOTER, *STATEMENT_ID, "vote", "timestamp"))
+    table = read_table(source, options, expect=(*_VOTER, *STATEMENT_ID, "vote", "timestamp"))
     log.table(table)
     voter, statement, vote = table.require(*_VOTER), table.require(*STATEMENT_ID), table.require("vote")
     values, voters, named = read_votes(table, vote), table.ids(voter), table.ids(statement)
@@ -51,9 +51,9 @@ def read_vote_list(source: Source, columns: Mapping[str, int], options: ReadOpti
     return _cast(voters.values, len(columns), voters.codes[rows], positions[rows], values[rows], log)
 
 
-def read_vote_matrix(source: Source, columns: Mapping[str, int], options: ReadOptions, log: Log) -> Cast:
+def read_vote_matrix(source: InputFile, columns: Mapping[str, int], options: ReadOptions, log: Log) -> Cast:
     """``participants-votes.csv``, a row a person and a column a statement id."""
-    table = read_table(source, options.table, expect=_MATRIX_COLUMNS)
+    table = read_table(source, options, expect=_MATRIX_COLUMNS)
     log.table(table)
     voters = table.ids(table.require(*_VOTER))
     options.limits.check_shape(len(table), len(columns), table.name)

@@ -6,8 +6,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from fairslate.core.questionnaire import Question
-from fairslate.scenarios.readers.respondents.questions import Entry, spelling
+from fairslate.core.questionnaire import SurveyQuestion
+from fairslate.scenarios.readers.respondents.questions import QuestionEntry, spelling
 from fairslate.scenarios.readers.tables import header_key, is_missing, parse_number
 from fairslate.scenarios.readers.vocabulary import meaning
 
@@ -48,7 +48,7 @@ def attribute_names(names: Sequence[str]) -> set[str]:
     }
 
 
-def inferred_entry(id: str, cells: Sequence[str], where: str) -> Entry | None:
+def inferred_entry(id: str, cells: Sequence[str], where: str) -> QuestionEntry | None:
     """A question whose choices are the answers given. None if there are too many for multiple choice.
 
     Numbers and words of agreement are put in order. Any other words have none.
@@ -72,10 +72,10 @@ def inferred_entry(id: str, cells: Sequence[str], where: str) -> Entry | None:
         choices, ordered = sorted(grades, key=lambda cell: (-grades[cell], cell)), True
     else:
         choices, ordered = sorted(spelled.values()), len(spelled) == 2
-    return Entry(Question(id, id, tuple(choices), ordered=ordered), where)
+    return QuestionEntry(SurveyQuestion(id, id, tuple(choices), ordered=ordered), where)
 
 
-def stray_words(entry: Entry) -> list[str]:
+def stray_words(entry: QuestionEntry) -> list[str]:
     """The choices that are not numbers, where most are."""
     words = [choice for choice in entry.question.choices if parse_number(choice) is None]
     return words if 2 * len(words) < len(entry.question.choices) else []

@@ -18,9 +18,9 @@ from fairslate.scenarios.readers.load import read_scenario
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.polis.files import export_files
 from fairslate.scenarios.readers.respondents.opinionqa import holds_records, read_records, read_waves
-from fairslate.scenarios.readers.respondents.questions import Entry, read_questions
+from fairslate.scenarios.readers.respondents.questions import QuestionEntry, read_questions
 from fairslate.scenarios.readers.respondents.table import read_answers_table
-from fairslate.scenarios.readers.sources import Source, list_sources
+from fairslate.scenarios.readers.sources import InputFile, list_sources
 from fairslate.scenarios.readers.tables import is_frame
 
 # Weighted ballots can stand for millions of people in a few lines.
@@ -47,7 +47,7 @@ def read_respondents(source: Any, questions: Any = None, options: ReadOptions | 
     with progress.step(f"Reading {path.name or path}"):
         if os.path.isdir(path) or (path.suffix.lower() == ".zip" and zipfile.is_zipfile(path)):  # noqa: PTH112
             return _read_collection(path, entries, options)
-        return _read_file(Source(path), entries, options)
+        return _read_file(InputFile(path), entries, options)
 
 
 def _from_votes(scenario: Scenario, questions: Any) -> Survey:
@@ -64,7 +64,10 @@ def _from_votes(scenario: Scenario, questions: Any) -> Survey:
 
 
 def _read_file(
-    file: Source, entries: Mapping[str, Entry] | None, options: ReadOptions, beside: Sequence[Source] = ()
+    file: InputFile,
+    entries: Mapping[str, QuestionEntry] | None,
+    options: ReadOptions,
+    beside: Sequence[InputFile] = (),
 ) -> Survey:
     if file.name.endswith(_BALLOTS):
         return _from_votes(read_scenario(file.path, options), entries)
@@ -73,13 +76,13 @@ def _read_file(
         raise InputError(f"{file} lists questions, not people. Name the folder, or the file of answers.")
     if file.member is None and not beside and file.path.is_file():
         beside = [
-            Source(path)
+            InputFile(path)
             for name in ("questions.json", *_WAVE_FILES, *_POLIS_FILES)
             if (path := file.path.with_name(name)).is_file()
         ]
         named = {source.name: source for source in beside}
         if file.name == "responses.csv" and "info.csv" in named:
-            return read_waves([named], str(file), options.table)
+            return read_waves([named], str(file), options)
         if file.name in _POLIS_FILES and "comments.csv" in named and len(named.keys() & _POLIS_FILES) > 1:
             return _from_votes(read_scenario(file.path.parent, options), entries)
         beside = beside if records else ()
@@ -87,25 +90,23 @@ def _read_file(
         entries = next(
             (read_questions(source) for source in beside if source.name.startswith("questions.")), None
         )
-    return (
-        read_records(file, entries, options.table) if records else read_answers_table(file, entries, options)
-    )
+    return read_records(file, entries, options) if records else read_answers_table(file, entries, options)
 
 
-def _read_collection(path: Path, entries: Mapping[str, Entry] | None, options: ReadOptions) -> Survey:
+def _read_collection(path: Path, entries: Mapping[str, QuestionEntry] | None, options: ReadOptions) -> Survey:
     sources = list_sources(path, options.limits)
     nested = (
-        [Source(file) for name in _WAVE_FILES for file in sorted(path.glob(f"*/{name}"))]
+        [InputFile(file) for name in _WAVE_FILES for file in sorted(path.glob(f"*/{name}"))]
         if path.is_dir()
         else []
     )
-    folders: defaultdict[PurePath, dict[str, Source]] = defaultdict(dict)
+    folders: defaultdict[PurePath, dict[str, InputFile]] = defaultdict(dict)
     for source in (*sources, *nested):
         folders[PurePath(str(source)).parent][source.name] = source
     waves = [files for _, files in sorted(folders.items()) if "info.csv" in files]
     lacking = [wave["info.csv"] for wave in waves if "responses.csv" not in wave]
     if waves and not lacking:
-        return read_waves(waves, str(path), options.table)
+        return read_waves(waves, str(path), options)
     files = [s for s in sources if s.name.endswith(_TABLES) and not s.name.startswith("questions.")]
     files = [s for s in files if not (waves and s.name in _WAVE_FILES)]
     if lacking and (len(lacking) < len(waves) or len(files) != 1):

@@ -11,11 +11,12 @@ from fairslate.core.names import unknown
 from fairslate.core.questionnaire import Respondent, Survey
 from fairslate.core.text import counted
 from fairslate.scenarios.readers.encoding import decode
-from fairslate.scenarios.readers.respondents.questions import Entry, entry_of, read_questions
+from fairslate.scenarios.readers.options import ReadOptions
+from fairslate.scenarios.readers.respondents.questions import QuestionEntry, entry_of, read_questions
 from fairslate.scenarios.readers.respondents.roster import Roster
 from fairslate.scenarios.readers.respondents.table import add_rows
-from fairslate.scenarios.readers.sources import Source
-from fairslate.scenarios.readers.tables import TableOptions, is_missing, plain_id, quoted, read_table
+from fairslate.scenarios.readers.sources import InputFile
+from fairslate.scenarios.readers.tables import is_missing, plain_id, quoted, read_table
 from fairslate.scenarios.readers.tables.cells import cell_text
 from fairslate.scenarios.readers.tables.typed import json_records
 
@@ -55,12 +56,14 @@ _NESTED = re.compile(
 )
 
 
-def holds_records(file: Source) -> bool:
+def holds_records(file: InputFile) -> bool:
     """Whether a file holds a nested record for each person, and so is not a flat table."""
     return bool(_NESTED.search(file.opening().replace(b"\0", b"").decode("latin-1")))
 
 
-def read_records(file: Source, entries: Mapping[str, Entry] | None, options: TableOptions) -> Survey:
+def read_records(
+    file: InputFile, entries: Mapping[str, QuestionEntry] | None, options: ReadOptions
+) -> Survey:
     """Either upstream's records, which spell out each question, or ones with `answers` by question id."""
     name, roster = str(file), Roster(entries)
     text = decode(file.read(options.limits), name, options.encoding)[0]
@@ -130,7 +133,7 @@ def _add_spelled_out(
         _add_answer(known, cell_text(item.get("answer")).strip(), answers, place)
 
 
-def _add_answer(entry: Entry, answer: str, answers: dict[str, int], where: str) -> None:
+def _add_answer(entry: QuestionEntry, answer: str, answers: dict[str, int], where: str) -> None:
     choice = entry.find(answer)
     if choice is None:
         raise entry.outside(answer, where)
@@ -142,7 +145,7 @@ def _add_answer(entry: Entry, answer: str, answers: dict[str, int], where: str) 
         answers[entry.question.id] = choice
 
 
-def read_waves(waves: Sequence[Mapping[str, Source]], name: str, options: TableOptions) -> Survey:
+def read_waves(waves: Sequence[Mapping[str, InputFile]], name: str, options: ReadOptions) -> Survey:
     """Each wave's info.csv (questions), responses.csv (a row a person) and, if there, metadata.csv."""
     roster = Roster()
     for wave in waves:

@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from fairslate.core.errors import InputError
-from fairslate.core.questionnaire import Question
+from fairslate.core.questionnaire import SurveyQuestion
 from fairslate.scenarios.readers.encoding import decode
-from fairslate.scenarios.readers.sources import Source
+from fairslate.scenarios.readers.sources import InputFile
 from fairslate.scenarios.readers.tables import (
     Table,
     header_key,
@@ -48,10 +48,10 @@ def spelling(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Entry:
+class QuestionEntry:
     """A question, where it was defined, and the codes that may stand for its choices."""
 
-    question: Question
+    question: SurveyQuestion
     where: str
     codes: Mapping[str, int] = field(default_factory=dict)
 
@@ -74,7 +74,7 @@ class Entry:
         )
 
 
-def entry_of(id: str, text: Any, choices: Any, topic: Any, where: str) -> Entry:
+def entry_of(id: str, text: Any, choices: Any, topic: Any, where: str) -> QuestionEntry:
     """`choices` is a list, a mapping from codes, either written out, or text with | between the choices."""
     if isinstance(choices, str):
         choices = _parse_choices(choices, where)
@@ -93,7 +93,9 @@ def entry_of(id: str, text: Any, choices: Any, topic: Any, where: str) -> Entry:
     codes = (
         {spelling(cell_text(code)): i for i, code in enumerate(choices)} if isinstance(choices, dict) else {}
     )
-    return Entry(Question(id, cell_text(text).strip() or id, labels, cell_text(topic).strip()), where, codes)
+    return QuestionEntry(
+        SurveyQuestion(id, cell_text(text).strip() or id, labels, cell_text(topic).strip()), where, codes
+    )
 
 
 def _parse_choices(text: str, where: str) -> Any:
@@ -110,9 +112,9 @@ def _parse_choices(text: str, where: str) -> Any:
     return coded if len(coded) == len(parts) else parts
 
 
-def read_questions(source: Any) -> dict[str, Entry]:
+def read_questions(source: Any) -> dict[str, QuestionEntry]:
     """The questions of a table, a JSON file, a DataFrame or a mapping like that JSON file's, by id."""
-    entries: dict[str, Entry] = {}
+    entries: dict[str, QuestionEntry] = {}
     for entry in _entries(source):
         earlier = entries.setdefault(entry.question.id, entry)
         if earlier is not entry:
@@ -126,12 +128,12 @@ def read_questions(source: Any) -> dict[str, Entry]:
     return entries
 
 
-def _entries(source: Any) -> Iterator[Entry]:
+def _entries(source: Any) -> Iterator[QuestionEntry]:
     if isinstance(source, Mapping):
         yield from _from_mapping(source, "the questions")
         return
     if not is_frame(source):
-        source = source if isinstance(source, Source) else Source(Path(source))
+        source = source if isinstance(source, InputFile) else InputFile(Path(source))
         if source.name.endswith(".json"):
             text = decode(source.read(), str(source))[0]
             if text.lstrip().startswith("{") and _is_by_id(whole := json_document(text, str(source))):
@@ -156,7 +158,7 @@ def _is_by_id(document: Mapping[str, Any]) -> bool:
     return not any(header_key(key) in map(header_key, _CHOICES) for key in document)
 
 
-def _from_mapping(questions: Mapping[Any, Any], name: str) -> Iterator[Entry]:
+def _from_mapping(questions: Mapping[Any, Any], name: str) -> Iterator[QuestionEntry]:
     for id, fields in questions.items():
         where = f"{name}, entry {quoted(str(id))}"
         if not isinstance(fields, Mapping):
@@ -166,7 +168,7 @@ def _from_mapping(questions: Mapping[Any, Any], name: str) -> Iterator[Entry]:
         yield entry_of(str(id), text, choices, fields.get("topic"), where)
 
 
-def _from_table(table: Table) -> Iterator[Entry]:
+def _from_table(table: Table) -> Iterator[QuestionEntry]:
     id, topic = table.find(*_ID), table.find("topic")
     text = table.require(*_TEXT) if id is None else table.find(*_TEXT)
     spread = [

@@ -9,14 +9,14 @@ from dataclasses import replace
 from fairslate.core.errors import InputError
 from fairslate.core.questionnaire import Respondent, Survey
 from fairslate.core.text import counted
-from fairslate.scenarios.readers.respondents.questions import Entry, spelling
+from fairslate.scenarios.readers.respondents.questions import QuestionEntry, spelling
 from fairslate.scenarios.readers.tables import quoted
 
 
 class Roster:
     """A panel's member may appear once in each wave, and is then one respondent with all their answers."""
 
-    def __init__(self, entries: Mapping[str, Entry] | None = None) -> None:
+    def __init__(self, entries: Mapping[str, QuestionEntry] | None = None) -> None:
         self.entries = dict(entries or {})
         self.notes: list[str] = []
         self._people: dict[str, Respondent] = {}

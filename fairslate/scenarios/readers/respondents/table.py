@@ -22,7 +22,7 @@ from fairslate.scenarios.readers.respondents.columns import (
     is_code,
     stray_words,
 )
-from fairslate.scenarios.readers.respondents.questions import Entry
+from fairslate.scenarios.readers.respondents.questions import QuestionEntry
 from fairslate.scenarios.readers.respondents.roster import Roster
 from fairslate.scenarios.readers.tables import (
     Labels,
@@ -39,11 +39,11 @@ _ANSWER = ("answer", "choice", "response", "vote", "rating")
 _OUTSIDE = -2
 
 
-def read_answers_table(source: Any, entries: Mapping[str, Entry] | None, options: ReadOptions) -> Survey:
+def read_answers_table(
+    source: Any, entries: Mapping[str, QuestionEntry] | None, options: ReadOptions
+) -> Survey:
     named = [*options.attribute_column, *options.ignore_column, *filter(None, [options.participant_column])]
-    table = read_table(
-        source, options.table, expect=[*PERSON, *_QUESTION, *_ANSWER, *named, *(entries or ())]
-    )
+    table = read_table(source, options, expect=[*PERSON, *_QUESTION, *_ANSWER, *named, *(entries or ())])
     roster = Roster(entries)
     roster.notes += table.notes
     if options.participant_column:
@@ -84,11 +84,11 @@ def read_answers_table(source: Any, entries: Mapping[str, Entry] | None, options
 
 def _sort_columns(
     roster: Roster, table: Table, free: list[int], forced: set[int]
-) -> tuple[dict[int, Entry], dict[int, str]]:
+) -> tuple[dict[int, QuestionEntry], dict[int, str]]:
     """The questions and the attributes, by column."""
     listed = _by_name(roster.entries)
     guessed = attribute_names([table.header[column] for column in free])
-    questions: dict[int, Entry] = {}
+    questions: dict[int, QuestionEntry] = {}
     taken: dict[str, int] = {}
     attributes, private, other = set(forced), [], []
     for column in free:
@@ -133,7 +133,7 @@ def _sort_columns(
     return questions, {column: table.header[column] for column in sorted(attributes)}
 
 
-def _by_name(entries: Mapping[str, Entry]) -> dict[str, Entry]:
+def _by_name(entries: Mapping[str, QuestionEntry]) -> dict[str, QuestionEntry]:
     """Questions by their exact id, and failing that by id or wording in any case and punctuation."""
     loose = {
         header_key(name): entry
@@ -155,7 +155,7 @@ def add_rows(
     roster: Roster,
     table: Table,
     ids: Labels,
-    questions: Mapping[int, Entry],
+    questions: Mapping[int, QuestionEntry],
     attributes: Mapping[int, str],
     wave: str = "",
 ) -> None:
@@ -206,7 +206,9 @@ def _add_answers(roster: Roster, table: Table, columns: tuple[int, int, int], at
         roster.add(Respondent(id, known[person], answers[person]), table.name)
 
 
-def _long_entries(roster: Roster, table: Table, asked: Labels, cells: list[str], column: int) -> list[Entry]:
+def _long_entries(
+    roster: Roster, table: Table, asked: Labels, cells: list[str], column: int
+) -> list[QuestionEntry]:
     listed = _by_name(roster.entries)
     given = defaultdict(list)
     for code, cell in zip(asked.codes.tolist(), cells, strict=True):

@@ -12,6 +12,7 @@ import numpy as np
 from fairslate.scenarios.readers.private import identifies_people, is_bookkeeping, is_private
 from fairslate.scenarios.readers.tables import Table, header_key
 from fairslate.scenarios.readers.vocabulary import is_unseen, meaning
+from fairslate.text.sentences import word_count
 
 PARTICIPANT = (
     "participant id", "participant", "voter id", "voter", "respondent id", "respondent", "resp id", "user id",
@@ -59,13 +60,7 @@ _CONSENT = re.compile(r"\bconsent\b|\bagree to (take part|participate|the terms)
 _FOLLOW_UP = re.compile(
     r"\byou\b.*\b(be contacted|our newsletter|mailing list|prize draw)\b|\bwe contact you\b", re.IGNORECASE
 )
-_WIDE_SCRIPT = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 _SAMPLE = 2000
-
-
-def word_count(text: str) -> float:
-    """Roughly how many words a text has, also in scripts without spaces."""
-    return len(text.split()) + len(_WIDE_SCRIPT.findall(text)) / 2
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,10 +9,11 @@ from fairslate.core.names import unknown
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.repeats import TIME_COLUMNS
 from fairslate.scenarios.readers.shapes import columns as names
-from fairslate.scenarios.readers.shapes.columns import Column, word_count
+from fairslate.scenarios.readers.shapes.columns import Column
 from fairslate.scenarios.readers.shapes.unclaimed import Unclaimed
 from fairslate.scenarios.readers.shapes.wide import may_be_long, mostly_grades, statement_columns
 from fairslate.scenarios.readers.tables import Table, header_key, quoted
+from fairslate.text.sentences import word_count
 
 SHAPES = ("long", "wide", "ratings", "text")
 

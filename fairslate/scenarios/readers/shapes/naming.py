@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from fairslate.core.statement import Statement
-from fairslate.scenarios.readers.shapes.columns import Column, word_count
+from fairslate.scenarios.readers.shapes.columns import Column
 from fairslate.scenarios.readers.tables import plain_id
+from fairslate.text.sentences import word_count
 
 # A name this short can be typed after --slate, so it serves as its own id.
 _LONGEST_ID = 40

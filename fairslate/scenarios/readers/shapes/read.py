@@ -16,26 +16,27 @@ from fairslate.scenarios.readers.polis.comments import COMMENT_COLUMNS
 from fairslate.scenarios.readers.polis.files import ExportFiles
 from fairslate.scenarios.readers.polis.read import read_polis
 from fairslate.scenarios.readers.private import identifies_people, is_private
-from fairslate.scenarios.readers.reading import Log, Reading
-from fairslate.scenarios.readers.shapes.columns import KNOWN_NAMES, Column, word_count
+from fairslate.scenarios.readers.reading import Log, RawInput
+from fairslate.scenarios.readers.shapes.columns import KNOWN_NAMES, Column
 from fairslate.scenarios.readers.shapes.free_text import own_statements, read_answers
 from fairslate.scenarios.readers.shapes.layout import Layout, detect_layout
 from fairslate.scenarios.readers.shapes.opinions import Opinions, read_long, read_wide
 from fairslate.scenarios.readers.shapes.people import anonymised, read_attributes, read_people
-from fairslate.scenarios.readers.sources import Source
+from fairslate.scenarios.readers.sources import InputFile
 from fairslate.scenarios.readers.tables import Table, header_key, quoted, read_table
 from fairslate.scenarios.readers.vocabulary import meaning
+from fairslate.text.sentences import word_count
 
 _TEST_RESPONSES = ("Survey Preview", "Survey Test", "Spam")
 
 
-def read_survey(source: Any, options: ReadOptions) -> Reading:
-    """The opinions in one table: a :class:`Source` or a DataFrame."""
+def read_survey(source: Any, options: ReadOptions) -> RawInput:
+    """The opinions in one table: an :class:`InputFile` or a DataFrame."""
     log = Log()
     table = _table(source, options, log)
     keys = set(map(header_key, table.header))
     if {"commentid", "voterid"} <= keys or {"nvotes", "nagree"} <= keys or {"commentid", "moderated"} <= keys:
-        if "commentbody" in keys and "vote" not in keys and isinstance(source, Source):
+        if "commentbody" in keys and "vote" not in keys and isinstance(source, InputFile):
             return read_polis(ExportFiles(comments=source), table.name, options)
         log.note(
             "This is one file of a Polis export, without comments.csv. Give the whole folder or zip to get "
@@ -44,7 +45,7 @@ def read_survey(source: Any, options: ReadOptions) -> Reading:
     return _finish(*_read(table, options, log), options, log)
 
 
-def read_survey_folder(ratings: Source, responses: Source, options: ReadOptions) -> Reading:
+def read_survey_folder(ratings: InputFile, responses: InputFile, options: ReadOptions) -> RawInput:
     """Ratings of some statements, joined by participant id with the same people's written answers."""
     log = Log()
     tables = _table(ratings, options, log), _table(responses, options, log)
@@ -77,7 +78,7 @@ def read_survey_folder(ratings: Source, responses: Source, options: ReadOptions)
 
 def _table(source: Any, options: ReadOptions, log: Log) -> Table:
     given = (options.participant_column, options.vote_column, *options.statement_column, *options.text_column)
-    table = read_table(source, options.table, expect=(*KNOWN_NAMES, *COMMENT_COLUMNS, *filter(None, given)))
+    table = read_table(source, options, expect=(*KNOWN_NAMES, *COMMENT_COLUMNS, *filter(None, given)))
     log.guess("format", table.format)
     log.table(table)
     status = table.find("response type", "status") if table.short_header else None
@@ -97,7 +98,7 @@ def _table(source: Any, options: ReadOptions, log: Log) -> Table:
 
 def _refuse_data_as_header(table: Table, options: ReadOptions) -> None:
     """A file without a header would silently lose its first row to the column names."""
-    if options.table.header_row is not None or not table.header_line:
+    if options.header_row is not None or not table.header_line:
         return
     first, votes = table.header[0], [meaning(name) for name in table.header]
     opinion = len(table.header) == 1 and word_count(first) >= 3 and not first.endswith(("?", "？", ":"))
@@ -132,14 +133,14 @@ def _read(table: Table, options: ReadOptions, log: Log) -> tuple[Scenario, bool]
     return scenario, bool(layout.anonymise or by_header or identifies_people(people.values))
 
 
-def _finish(scenario: Scenario, hide: bool, options: ReadOptions, log: Log) -> Reading:
+def _finish(scenario: Scenario, hide: bool, options: ReadOptions, log: Log) -> RawInput:
     if scenario.real_votes is None:
         scenario = _texts_as_statements(scenario, options, log)
     if hide:
         scenario = anonymised(scenario)
         log.note("The participants' ids are names or addresses, so they were replaced by numbers.")
     left_out = scenario.source.participants_left_out
-    return Reading(replace(scenario, source=replace(log.source(""), participants_left_out=left_out)))
+    return RawInput(replace(scenario, source=replace(log.source(""), participants_left_out=left_out)))
 
 
 def _texts_as_statements(scenario: Scenario, options: ReadOptions, log: Log) -> Scenario:

@@ -8,8 +8,9 @@ from itertools import combinations
 
 import numpy as np
 
-from fairslate.scenarios.readers.shapes.columns import TEXT, Column, word_count
+from fairslate.scenarios.readers.shapes.columns import TEXT, Column
 from fairslate.scenarios.readers.tables import header_key
+from fairslate.text.sentences import word_count
 
 _SENTENCE = 3
 

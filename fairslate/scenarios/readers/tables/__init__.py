@@ -8,7 +8,6 @@ from fairslate.scenarios.readers.tables.cells import (
     plain_id,
     quoted,
 )
-from fairslate.scenarios.readers.tables.options import TableOptions
 from fairslate.scenarios.readers.tables.read import TABLE_SUFFIXES, is_frame, read_table
 from fairslate.scenarios.readers.tables.table import Labels, Table
 
@@ -16,7 +15,6 @@ __all__ = [
     "TABLE_SUFFIXES",
     "Labels",
     "Table",
-    "TableOptions",
     "header_key",
     "is_frame",
     "is_missing",

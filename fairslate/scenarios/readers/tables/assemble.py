@@ -12,6 +12,7 @@ import numpy as np
 
 from fairslate.core.errors import InputError
 from fairslate.core.text import counted
+from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.tables.body import Body
 from fairslate.scenarios.readers.tables.cells import header_key, quoted
 from fairslate.scenarios.readers.tables.header import (
@@ -22,7 +23,6 @@ from fairslate.scenarios.readers.tables.header import (
     reach,
     read_header,
 )
-from fairslate.scenarios.readers.tables.options import TableOptions
 from fairslate.scenarios.readers.tables.table import Table
 
 _TOTALS = frozenset(
@@ -33,7 +33,7 @@ _TOTALS = frozenset(
 def assemble(
     records: Iterator[Record],
     name: str,
-    options: TableOptions,
+    options: ReadOptions,
     expect: Collection[str],
     headerless: bool = False,
     lines: int = 0,
@@ -74,7 +74,7 @@ def assemble(
 
 
 def _header(
-    head: list[Record], name: str, options: TableOptions, expect: Collection[str], headerless: bool
+    head: list[Record], name: str, options: ReadOptions, expect: Collection[str], headerless: bool
 ) -> Header:
     rows = [cells for _, cells in head]
     if headerless:

@@ -70,9 +70,9 @@ class Body:
             self.limits.check("text_length", len(longest), f"{self.name}, line {line}", "characters")
         self._append(local, np.array(list(map(tidy, index)), dtype=np.dtypes.StringDType()))
 
-    def add_block(self, first_line: int, cells: NDArray[np.int32], words: NDArray[Any]) -> None:
-        """Rows that were split elsewhere, one a line."""
-        self.lines.frombytes(np.arange(first_line, first_line + len(cells), dtype=np.int32).tobytes())
+    def add_block(self, lines: NDArray[Any], cells: NDArray[np.int32], words: NDArray[Any]) -> None:
+        """Rows that were split elsewhere, with the line on which each starts."""
+        self.lines.frombytes(lines.astype(np.int32).tobytes())
         self._append(cells, words)
 
     def _append(self, cells: NDArray[np.int32], words: NDArray[Any]) -> None:

@@ -5,17 +5,16 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
 
 from fairslate.core.errors import InputError
+from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.tables.assemble import assemble
 from fairslate.scenarios.readers.tables.body import Body
-from fairslate.scenarios.readers.tables.bulk import LONGEST_CELL, split_block
 from fairslate.scenarios.readers.tables.header import HEAD_ROWS, Record, expected_names, header_index, reach
-from fairslate.scenarios.readers.tables.options import TableOptions
 from fairslate.scenarios.readers.tables.table import Table
 
 ONE_COLUMN = "\x1f"
@@ -23,8 +22,7 @@ DELIMITER_NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe", ONE
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 _QUOTED = re.compile(r'"[^"]*"')
 _SAMPLE_CHARACTERS = 1 << 20
-_BLOCK_BYTES = 1 << 20
-_ASCII_SAFE = ("utf-8", "utf-8-sig", "windows-1252", "cp1252")
+_LARGE = 1 << 20  # Fewer bytes are read before pyarrow could be imported.
 
 
 class _BrokenQuotes(InputError):
@@ -32,12 +30,12 @@ class _BrokenQuotes(InputError):
 
 
 def read_delimited(
-    data: bytes, encoding: str, name: str, options: TableOptions, expect: Collection[str], headerless: bool
+    data: bytes, encoding: str, name: str, options: ReadOptions, expect: Collection[str], headerless: bool
 ) -> Table:
-    """The table in a delimited text file."""
+    """The table in UTF-8 `data`, from a file that was saved in `encoding`."""
     # The csv module has one limit for the whole process, so it is only ever raised.
     csv.field_size_limit(min(2**31 - 1, max(csv.field_size_limit(), 2 * options.limits.text_length)))
-    sample = _text(data, encoding).read(_SAMPLE_CHARACTERS)
+    sample = _text(data).read(_SAMPLE_CHARACTERS)
     hint = _EXCEL_HINT.match(sample)
     skip = max(bool(hint), (options.header_row or 1) - 1)
     if options.delimiter:
@@ -48,16 +46,15 @@ def read_delimited(
     kind = "TSV" if delimiter == "\t" else "CSV"
     origin = {"format": kind, "encoding": encoding, "delimiter": DELIMITER_NAMES.get(delimiter, delimiter)}
 
-    def parse(quotes: bool, bulk_from: int | None = None) -> Table:
-        records = split_records(
-            islice(_text(data[:bulk_from], encoding), skip, None), name, delimiter, quotes, skip
-        )
-        rest = None if bulk_from is None else partial(_read_blocks, data, bulk_from, encoding, delimiter)
+    def parse(quotes: bool, upto: int | None = None, rest: Callable[[Body], None] | None = None) -> Table:
+        records = split_records(islice(_text(data[:upto]), skip, None), name, delimiter, quotes, skip)
         return assemble(records, name, options, expect, headerless, data.count(b"\n"), rest, **origin)
 
-    if options.limits.text_length >= LONGEST_CELL and (start := _bulk_start(data, encoding, delimiter, skip)):
-        with suppress(_BrokenQuotes):
-            return parse(quotes=True, bulk_from=start)
+    if start := _bulk_start(data, delimiter, skip):
+        from fairslate.scenarios.readers.tables import arrow
+
+        with suppress(_BrokenQuotes, arrow.Irregular):
+            return parse(True, start, partial(arrow.read_rows, data, start, delimiter))
     try:
         return parse(quotes=True)
     except _BrokenQuotes:
@@ -70,28 +67,20 @@ def read_delimited(
         return table
 
 
-def _bulk_start(data: bytes, encoding: str, delimiter: str, skip: int) -> int | None:
-    """A place well below the header from which a large file can be read in blocks, if there is one."""
-    if len(data) < _BLOCK_BYTES or encoding not in _ASCII_SAFE or delimiter not in ",;\t|":
+def _bulk_start(data: bytes, delimiter: str, skip: int) -> int | None:
+    """A place well below the header from which pyarrow can read a large file, if there is one."""
+    if (
+        len(data) < _LARGE
+        or delimiter not in ",;\t|"
+        or (b"\r" in data and data.count(b"\r") != data.count(b"\r\n"))
+    ):
         return None
-    if b"\r" in data and data.count(b"\r") != data.count(b"\r\n"):
-        return None
-    start = sum(map(len, islice(io.BytesIO(data), skip + 2 * HEAD_ROWS)))
-    return None if data.count(b'"', 0, start) % 2 else start
-
-
-def _read_blocks(data: bytes, start: int, encoding: str, delimiter: str, body: Body) -> None:
-    encoding, lines = encoding.removesuffix("-sig"), data.count(b"\n", 0, start)
-    while start < len(data):
-        end = data.find(b"\n", start + _BLOCK_BYTES) + 1 or len(data)
-        block = data[start:end].replace(b"\r\n", b"\n").removesuffix(b"\n") + b"\n"
-        if cells := split_block(block, delimiter, body.width, encoding):
-            body.add_block(lines + 1, *cells)
-        else:
-            if b'"' in block:  # A quoted cell may run past the end of this block.
-                end = len(data)
-            body.read(split_records(_text(data[start:end], encoding), body.name, delimiter, skipped=lines))
-        start, lines = end, lines + block.count(b"\n")
+    lines = io.BytesIO(data)
+    start = sum(map(len, islice(lines, skip + 2 * HEAD_ROWS)))
+    quotes = data.count(b'"', 0, start)
+    while quotes % 2 and (line := lines.readline()):  # Not in the middle of a cell.
+        start, quotes = start + len(line), quotes + line.count(b'"')
+    return start
 
 
 def split_records(
@@ -122,8 +111,8 @@ def split_records(
         ) from None
 
 
-def _text(data: bytes, encoding: str) -> io.TextIOWrapper:
-    return io.TextIOWrapper(io.BytesIO(data), encoding=encoding)
+def _text(data: bytes) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8")
 
 
 def _named(delimiter: str) -> str:

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from fairslate.core.errors import InputError
-from fairslate.scenarios.readers.encoding import decode, detect_encoding
-from fairslate.scenarios.readers.sources import Source
+from fairslate.scenarios.readers.encoding import to_utf8
+from fairslate.scenarios.readers.options import DETECT, ReadOptions
+from fairslate.scenarios.readers.sources import InputFile
 from fairslate.scenarios.readers.tables.cells import header_key
 from fairslate.scenarios.readers.tables.delimited import read_delimited
-from fairslate.scenarios.readers.tables.options import DETECT, TableOptions
 from fairslate.scenarios.readers.tables.table import Table
 from fairslate.scenarios.readers.tables.typed import read_frame, read_json_lines
 from fairslate.scenarios.readers.tables.workbook import read_workbook
@@ -36,9 +36,9 @@ def is_frame(source: object) -> bool:
 
 
 def read_table(
-    source: Any, options: TableOptions = DETECT, *, expect: Iterable[str] = (), headerless: bool = False
+    source: Any, options: ReadOptions = DETECT, *, expect: Iterable[str] = (), headerless: bool = False
 ) -> Table:
-    """Read a path, a :class:`Source` or a DataFrame. The content decides the format, not the file's name.
+    """Read a path, an :class:`InputFile` or a DataFrame. The content decides the format, not the file's name.
 
     ``expect`` lists column names that the caller knows. None is required: they help to find the header
     under a title. A ``headerless`` file gets the column names "1", "2" and so on.
@@ -47,17 +47,19 @@ def read_table(
     if is_frame(source):
         return read_frame(source, options, keys)
     headerless = headerless or options.header_row == 0
-    file = source if isinstance(source, Source) else Source(Path(os.fspath(source)))
+    file = source if isinstance(source, InputFile) else InputFile(Path(os.fspath(source)))
     data, name = file.read(options.limits), str(file)
     if data.startswith(b"PK\x03\x04"):
         return read_workbook(data, name, options, keys, headerless)
     for magic, kind in _OTHER_FORMATS.items():
         if data.startswith(magic):
             raise InputError(f"{name} is {kind}. Save the table as CSV or xlsx.")
-    encoding = detect_encoding(data, name, options.encoding)
-    start = data[:4096].decode(encoding, errors="ignore")
+    data, encoding = to_utf8(data, name, options.encoding)
+    start = data[:4096].decode(errors="ignore")
+    if b"\0" in data:
+        raise InputError(f"{name} is not a text file, or is damaged. Save it again as CSV (UTF-8) or xlsx.")
     if _WEB_PAGE.match(start):
         raise InputError(f"{name} is a web page, not a table. Download the raw file, or export it as CSV.")
     if _JSON.match(start) or file.name.endswith((".jsonl", ".ndjson", ".json")):
-        return read_json_lines(*decode(data, name, encoding), name, options, keys)
+        return read_json_lines(data.decode(), encoding, name, options, keys)
     return read_delimited(data, encoding, name, options, keys, headerless)

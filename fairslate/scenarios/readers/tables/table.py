@@ -107,15 +107,15 @@ class Table:
 
     def labels(self, column: int, clean: Callable[[str], str] | None = None) -> Labels:
         """A column as categories. Cells that ``clean`` makes equal are one category."""
-        used, first, inverse = np.unique(self.cells[:, column], return_index=True, return_inverse=True)
-        order = np.argsort(first)
-        words = self.words[used[order]].tolist()
+        cells = np.ascontiguousarray(self.cells[:, column])
+        first = np.full(len(self.words), len(cells), np.int32)
+        np.minimum.at(first, cells, np.arange(len(cells), dtype=np.int32))
+        used = cells[np.sort(first[first < len(cells)])]
+        words = self.words[used].tolist()
         index: dict[str, int] = {}
-        codes = np.empty(len(used), dtype=np.int32)
-        codes[order] = [
-            index.setdefault(word, len(index)) for word in (map(clean, words) if clean else words)
-        ]
-        return Labels(list(index), codes[inverse])
+        codes = np.empty(len(self.words), dtype=np.int32)
+        codes[used] = [index.setdefault(word, len(index)) for word in (map(clean, words) if clean else words)]
+        return Labels(list(index), codes[cells])
 
     def ids(self, column: int) -> Labels:
         """A column of ids, none of which may be empty. ``12.0`` is ``12``."""

@@ -10,9 +10,9 @@ from itertools import chain
 from typing import Any
 
 from fairslate.core.errors import InputError
+from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.tables.assemble import assemble
 from fairslate.scenarios.readers.tables.cells import cell_text, header_key
-from fairslate.scenarios.readers.tables.options import TableOptions
 from fairslate.scenarios.readers.tables.table import Table
 
 
@@ -31,7 +31,7 @@ def json_records(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
 
 
 def read_json_lines(
-    text: str, encoding: str, name: str, options: TableOptions, expect: Collection[str]
+    text: str, encoding: str, name: str, options: ReadOptions, expect: Collection[str]
 ) -> Table:
     """A row an object and a column a key. Nested values stay as JSON text."""
     columns: dict[str, int] = {}
@@ -50,7 +50,7 @@ def read_json_lines(
     )
 
 
-def read_frame(frame: Any, options: TableOptions, expect: Collection[str]) -> Table:
+def read_frame(frame: Any, options: ReadOptions, expect: Collection[str]) -> Table:
     """A pandas DataFrame. An index that is named, or is not made of row numbers, becomes a column."""
     options.limits.check("lines", len(frame), "the DataFrame", "rows")
     if any(level is not None for level in frame.index.names):

@@ -14,11 +14,11 @@ from typing import Any
 
 from fairslate.core.errors import InputError
 from fairslate.scenarios.readers.limits import Limits
+from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.sources import check_archive
 from fairslate.scenarios.readers.tables.assemble import assemble
 from fairslate.scenarios.readers.tables.cells import cell_text, header_key, quoted
 from fairslate.scenarios.readers.tables.header import HEAD_ROWS, Record, expected_names, reach
-from fairslate.scenarios.readers.tables.options import TableOptions
 from fairslate.scenarios.readers.tables.table import Table
 
 _LAST_ROW = 1_048_576
@@ -26,7 +26,7 @@ _UNCALCULATED = re.compile(rb'<c r="([A-Z]+\d+)"(?: s="\d+")?><f>[^<]*</f>(?:<v 
 
 
 def read_workbook(
-    data: bytes, name: str, options: TableOptions, expect: Collection[str], headerless: bool
+    data: bytes, name: str, options: ReadOptions, expect: Collection[str], headerless: bool
 ) -> Table:
     """The sheet that ``options`` names, or else the only one that holds a table."""
     import openpyxl
@@ -99,7 +99,7 @@ def _restore(text: str) -> str:
     return text.replace("_x000D_\n", "\n").replace("_x000D_", "\n") if "_x000D_" in text else text
 
 
-def _choose(sheets: list[Any], name: str, options: TableOptions, expect: Collection[str]) -> Any:
+def _choose(sheets: list[Any], name: str, options: ReadOptions, expect: Collection[str]) -> Any:
     titles = ", ".join(quoted(sheet.title) for sheet in sheets)
     if options.sheet is not None:
         for sheet in sorted(sheets, key=lambda sheet: sheet.title != options.sheet):

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fairslate.oracles.proxies.comparative.comparison import Option
-from fairslate.oracles.proxies.comparative.masking import excerpt, mask
-from fairslate.oracles.proxies.comparative.mentions import find_mentions
+from fairslate.preferences.comparison import Option
+from fairslate.preferences.masking import excerpt, mask
+from fairslate.preferences.mentions import find_mentions
 from tests.comparisons import ask
 
 

@@ -2,13 +2,13 @@ import re
 
 import pytest
 
-from fairslate.oracles.llm import ModelSettings, connect
-from fairslate.oracles.proxies.comparative.combining import Ensemble, FromFunction
-from fairslate.oracles.proxies.comparative.methods import PROMPTING, Recipe
-from fairslate.oracles.proxies.comparative.prompting import choose_examples
-from fairslate.oracles.proxies.comparative.replies import PHRASES, read_preference
-from fairslate.oracles.proxies.comparative.screening import judge_all
-from fairslate.oracles.proxies.comparative.settings import MethodSettings
+from fairslate.models import ModelSettings, connect
+from fairslate.preferences.combining import Ensemble, FromFunction
+from fairslate.preferences.methods import PROMPTING, MethodPlan
+from fairslate.preferences.prompting import choose_examples
+from fairslate.preferences.replies import PHRASES, read_preference
+from fairslate.preferences.screening import judge_all
+from fairslate.preferences.settings import MethodSettings
 from tests.comparisons import ask, examples
 from tests.scripted_server import Answer, Failure, ScriptedServer
 
@@ -18,7 +18,7 @@ TOO_LONG = Failure(400, "This model's maximum context length is 4096 tokens.", "
 
 def run(script, rows=(ROW,), methods=("zero-shot",), **settings):
     with ScriptedServer(script) as server:
-        recipe = Recipe.of(methods, MethodSettings(**settings), lambda: connect(server.settings()))
+        recipe = MethodPlan.of(methods, MethodSettings(**settings), lambda: connect(server.settings()))
         return judge_all(recipe.asking(recipe.build(examples())), rows), server.calls
 
 
@@ -50,7 +50,7 @@ def test_examples_are_the_shortest_texts_over_100_words_or_else_the_longest():
 
 
 def test_few_shot_has_an_example_of_each_answer_without_any_labels():
-    estimate = Recipe.of(["few-shot"], MethodSettings(), lambda: None).estimate([ROW], None)
+    estimate = MethodPlan.of(["few-shot"], MethodSettings(), lambda: None).estimate([ROW], None)
     assert [message.content for message in estimate.samples[0].messages[2::2]] == list(PHRASES.values())
 
 
@@ -158,7 +158,7 @@ def test_an_ensemble_pools_the_members_that_answer(votes, expected):
 def test_every_variant_runs_on_a_real_model():
     client = connect(ModelSettings(llm="local:google/flan-t5-small", cache=False))
     for method in PROMPTING:
-        recipe = Recipe.of([method], MethodSettings(summarise_over=3, format_retries=1), lambda: client)
+        recipe = MethodPlan.of([method], MethodSettings(summarise_over=3, format_retries=1), lambda: client)
         (answer,) = judge_all(recipe.build(examples()), [ROW])
         assert answer.summarised
         assert (answer.preference is None) == (answer.failure == "unreadable")

@@ -5,8 +5,8 @@ from fairslate.core.errors import InputError
 from fairslate.core.persona import Answer
 from fairslate.core.scenario import Scenario
 from fairslate.core.statement import SetAside, Statement
-from fairslate.oracles.proxies.comparative.comparison import Judgement, Option, Preference
-from fairslate.oracles.proxies.comparative.stated import mentioned_pairs, quote, stances
+from fairslate.preferences.comparison import Judgement, Option, Preference
+from fairslate.preferences.stated import mentioned_pairs, quote, stances
 from tests.comparisons import ask
 
 OPTIONS = [Option("Tram", ("light rail",)), Option("Bus"), Option("Bus museum"), Option("Ferry")]

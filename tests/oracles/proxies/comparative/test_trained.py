@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 from fairslate.core.errors import InputError, ModelError
-from fairslate.oracles.proxies.comparative.comparison import MIRROR, Examples
-from fairslate.oracles.proxies.comparative.encoder import plan_batches, train_encoder
-from fairslate.oracles.proxies.comparative.linear import train_linear
-from fairslate.oracles.proxies.comparative.screening import judge_all
-from fairslate.oracles.proxies.comparative.settings import MethodSettings
-from fairslate.oracles.proxies.comparative.starter import starter_examples
-from fairslate.oracles.proxies.comparative.trained import MANIFEST, load_model
+from fairslate.preferences.comparison import MIRROR, Examples
+from fairslate.preferences.encoder import plan_batches, train_encoder
+from fairslate.preferences.linear import train_linear
+from fairslate.preferences.screening import judge_all
+from fairslate.preferences.settings import MethodSettings
+from fairslate.preferences.starter import starter_examples
+from fairslate.preferences.trained import MANIFEST, load_model
 from tests.comparisons import FORMS, ask, examples
 
 UNSEEN = [ask(form.format("C++", "C"), "C++", "C", label) for form, label in FORMS.items()]

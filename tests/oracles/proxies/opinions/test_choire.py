@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 
 from fairslate.core.errors import ModelError
-from fairslate.core.questionnaire import PastAnswer, Question
-from fairslate.oracles.llm import connect
+from fairslate.core.questionnaire import PastAnswer, SurveyQuestion
+from fairslate.models import connect
 from fairslate.oracles.proxies.opinions.choire import Prompting
 from fairslate.oracles.proxies.opinions.recipe import RECIPES
 from fairslate.oracles.proxies.opinions.selection import MOST_RANKED, Selector
@@ -155,7 +155,7 @@ def test_the_baselines(method, count, attributes, opinions):
 
 
 def test_similar_opinions_come_first_by_words_or_by_any_embeddings():
-    bridge = PastAnswer(Question("b", "Is the old bridge safe?", ("Yes", "No")), 1)
+    bridge = PastAnswer(SurveyQuestion("b", "Is the old bridge safe?", ("Yes", "No")), 1)
     asked = replace(case(), history=(*case().history, bridge))
     assert run(obedient(), asked, "dio-top8")[0].shown[0] == "b"
 

@@ -5,12 +5,12 @@ import pytest
 
 from fairslate.analysis.prediction.protocol import ask, hold_out
 from fairslate.analysis.prediction.statistics import calibration_error
-from fairslate.core.questionnaire import Case, Prediction, Question, Respondent, Survey
+from fairslate.core.questionnaire import Case, Prediction, Respondent, Survey, SurveyQuestion
 from fairslate.oracles.proxies.opinions import population
 from fairslate.oracles.proxies.opinions.hybrid import Hybrid
 from fairslate.oracles.proxies.opinions.logit import conditional_logit, softmax
-from fairslate.oracles.proxies.opinions.population import Commonest, Population
-from fairslate.oracles.proxies.opinions.tallies import Layout, Tallies, people_by_cells
+from fairslate.oracles.proxies.opinions.population import Commonest, PopulationModel
+from fairslate.oracles.proxies.opinions.tallies import ChoiceLayout, Tallies, people_by_cells
 from tests.opinion_surveys import SCALE, camps
 
 
@@ -38,7 +38,7 @@ class Says:
 
 
 def test_commonest_counts_everyone_else():
-    question = Question("q", "?", ("a", "b"))
+    question = SurveyQuestion("q", "?", ("a", "b"))
     people = tuple(Respondent(str(i), answers={"q": choice}) for i, choice in enumerate([1, 1, 0]))
     predictions = Commonest(Survey({"q": question}, people)).predict(
         [Case(id, (), (), question) for id in "02"]
@@ -55,7 +55,7 @@ def test_either_persona_reveals_the_camp_with_calibrated_chances(known):
         survey = replace(survey, respondents=tuple(replace(p, attributes={}) for p in survey.respondents))
     history = 4 if known == "history" else 0
     cases, truth = trials_of(survey, history=history)
-    predictions = Population(survey, history=history).predict(cases)
+    predictions = PopulationModel(survey, history=history).predict(cases)
     assert accuracy(predictions, truth) > 0.7 > 0.5 > accuracy(Commonest(survey).predict(cases), truth)
     confidence = np.array([max(p.probabilities) for p in predictions])
     assert calibration_error(confidence, np.array([p.choice for p in predictions]) == truth) < 0.07
@@ -76,7 +76,7 @@ def test_a_persons_hidden_answers_never_reach_their_own_prediction(method, quest
         changed = replace(survey, respondents=(*people, *rest))
         if method == "commonest":
             return Commonest(changed).predict(cases)
-        fitted = Population(changed, history=history)
+        fitted = PopulationModel(changed, history=history)
         practice = list(zip(*trials_of(changed, max_questions=2), strict=True))
         hybrid = Hybrid(fitted, Says(lambda case: 0), unsure_below=1, practice=practice)
         return (fitted if method == "population" else hybrid).predict(cases)
@@ -93,7 +93,7 @@ def test_taking_people_out_of_the_tallies_equals_never_counting_them(answered):
         replace(p, answers={q: c for q, c in p.answers.items() if rng.random() < answered})
         for p in survey.respondents
     ]
-    layout = Layout(list(survey.questions.values()), people)
+    layout = ChoiceLayout(list(survey.questions.values()), people)
     rows = people_by_cells(replace(survey, respondents=tuple(people)), layout)
     tallies, fewer, dense = Tallies(layout, rows), Tallies(layout, rows[10:]), rows.toarray()
     with tallies.without(rows[:10]):
@@ -103,19 +103,19 @@ def test_taking_people_out_of_the_tallies_equals_never_counting_them(answered):
 
 
 def test_a_new_question_follows_the_persons_habits():
-    asked = {f"q{j}": Question(f"q{j}", f"Idea {j}", SCALE) for j in range(8)}
+    asked = {f"q{j}": SurveyQuestion(f"q{j}", f"Idea {j}", SCALE) for j in range(8)}
     survey = Survey(
         asked, tuple(Respondent(str(i), answers=dict.fromkeys(asked, 3 * (i % 2))) for i in range(30))
     )
-    trials = ask(survey, survey.respondents[:2], [Question("new", "Another idea", SCALE)], seed=0)
-    predictions = Population(survey, history=0.8).predict([trial.case for trial in trials])
+    trials = ask(survey, survey.respondents[:2], [SurveyQuestion("new", "Another idea", SCALE)], seed=0)
+    predictions = PopulationModel(survey, history=0.8).predict([trial.case for trial in trials])
     assert [p.choice for p in predictions] == [0, 3]
     assert "Nobody else" in predictions[0].explanation
 
 
 def test_one_lone_respondent_still_gets_probabilities():
     survey = camps(1)
-    for prediction in Population(survey).predict(trials_of(survey)[0]):
+    for prediction in PopulationModel(survey).predict(trials_of(survey)[0]):
         assert sum(prediction.probabilities) == pytest.approx(1)
 
 
@@ -129,7 +129,7 @@ def test_the_logit_recovers_known_weights():
 
 def test_hybrid_asks_only_where_population_is_unsure():
     survey = camps(40, noise=0.7)
-    (cases, _), fitted, model = trials_of(survey), Population(survey), Says(lambda case: 1)
+    (cases, _), fitted, model = trials_of(survey), PopulationModel(survey), Says(lambda case: 1)
     alone, combined = fitted.predict(cases), Hybrid(fitted, model, unsure_below=0.45).predict(cases)
     unsure = [max(p.probabilities) < 0.45 for p in alone]
     assert model.asked == [case for case, asked in zip(cases, unsure, strict=True) if asked]
@@ -141,7 +141,7 @@ def test_hybrid_asks_only_where_population_is_unsure():
 
 def test_practice_learns_to_follow_a_good_model_and_ignore_a_bad_one():
     survey = camps(40, noise=0.7)
-    (cases, truth), fitted = trials_of(survey), Population(survey)
+    (cases, truth), fitted = trials_of(survey), PopulationModel(survey)
     answers = {person.id: person.answers for person in survey.respondents}
     practice = list(zip(*trials_of(survey, max_questions=2), strict=True))
 

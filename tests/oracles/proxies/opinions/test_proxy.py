@@ -7,8 +7,8 @@ from fairslate.core.persona import Answer, Persona
 from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
 from fairslate.core.votes import Votes
-from fairslate.oracles.llm import connect
-from fairslate.oracles.proxies import PROXIES, ProxyContext, Question
+from fairslate.models import connect
+from fairslate.oracles.proxies import PROXIES, ApprovalQuestion, ProxyContext
 from fairslate.oracles.proxies.opinions.recipe import RECIPES
 from tests.opinion_surveys import obedient
 from tests.scripted_server import ScriptedServer
@@ -31,14 +31,14 @@ def proxy(name, scenario, server=None):
 def test_population_needs_no_model(scenario):
     statements = [scenario.statements[0], Statement("new", "Try something else.", "generated")]
     chances = proxy("population", scenario).chances(
-        [Question(scenario.persona(i), s) for s in statements for i in (0, 1)]
+        [ApprovalQuestion(scenario.persona(i), s) for s in statements for i in (0, 1)]
     )
     assert chances[0] > 0.8 > 0.2 > chances[1]
     assert np.isfinite(chances).all()
 
 
 def test_every_prompting_method_is_a_proxy(scenario):
-    asked = [Question(scenario.persona(0), scenario.statements[0])]
+    asked = [ApprovalQuestion(scenario.persona(0), scenario.statements[0])]
     with ScriptedServer(obedient("Answer: C")) as server:
         for name in RECIPES:
             assert 0 < proxy(name, scenario, server).chances(asked)[0] < 0.5
@@ -48,7 +48,9 @@ def test_every_prompting_method_is_a_proxy(scenario):
 def test_free_text_is_history_and_no_answer_is_missing(scenario):
     persona = Persona("ann", answers=(Answer("ann", "Buses come first.", "What matters?"),))
     with ScriptedServer(["It cannot be determined."]) as server:
-        chances = proxy("choire", scenario, server).chances([Question(persona, scenario.statements[0])])
+        chances = proxy("choire", scenario, server).chances(
+            [ApprovalQuestion(persona, scenario.statements[0])]
+        )
     assert np.isnan(chances[0])
     assert "What matters? → Buses come first." in server.calls[0].prompt
 

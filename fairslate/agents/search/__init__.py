@@ -1,0 +1,1 @@
+"""What needs a whole pool, and not only the two queries: filling seats, and improving groups."""

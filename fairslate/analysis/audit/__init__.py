@@ -1,0 +1,1 @@
+"""Hold a slate against the axioms."""

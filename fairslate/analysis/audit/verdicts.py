@@ -1,0 +1,123 @@
+"""The full audit of a slate: each axiom's verdict, coverage and the margin."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from fairslate.core import axioms, bits
+from fairslate.core.axioms import Verdict, Witness
+from fairslate.core.names import unknown
+from fairslate.core.notebook import html_table
+from fairslate.core.pool import Pool
+from fairslate.core.quota import Quota
+from fairslate.core.slate import Slate
+
+#: Each axiom's key, and its name in print.
+AXIOMS = {"jr": "JR", "ejr_plus": "EJR+", "ejr": "EJR", "bjr": "BJR"}
+USUAL = ("jr", "ejr_plus", "bjr")
+
+
+@dataclass(frozen=True, repr=False)
+class Audit:
+    """A verdict is None if it was not asked for; `bjr` also if the slate has no equal groups.
+
+    `coverage` is the share who approve something on the slate. `largest_uncovered` is the most of the
+    others who share one statement, or None if they approve nothing at all. Verdicts were checked against
+    `checked` statements, which leaves out the slate's `near_duplicates`. `twin_of` gives the slate
+    statement that each of those repeats. Where votes were predicted,
+    `plausible` gives the share of plausible completions of them in which each axiom holds.
+    """
+
+    n: int
+    k: int
+    jr: Verdict | None
+    ejr_plus: Verdict | None
+    bjr: Verdict | None
+    ejr: Verdict | None
+    coverage: float
+    largest_uncovered: Witness | None
+    checked: int
+    near_duplicates: tuple[str, ...] = ()
+    plausible: Mapping[str, float] = field(default_factory=dict)
+    twin_of: Mapping[str, str] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return f"<Audit: {', '.join(f'{AXIOMS[key]} {each.outcome}' for key, each in self.verdicts.items())}>"
+
+    def _repr_html_(self) -> str:
+        rows = [(AXIOMS[key], each.outcome, each.witness or "") for key, each in self.verdicts.items()]
+        return html_table(f"{self.n:,} people, {self.k} seats", ("axiom", "verdict", "witness"), rows)
+
+    @property
+    def quota(self) -> int:
+        """The fewest people who are entitled to a seat: n/k, rounded up."""
+        return Quota(self.n, self.k).needed()
+
+    @property
+    def margin(self) -> float:
+        """The largest cohesive uncovered coalition over n/k. JR holds while it is under 1."""
+        return Quota(self.n, self.k).share(self.largest_uncovered.size) if self.largest_uncovered else 0.0
+
+    @property
+    def verdicts(self) -> Mapping[str, Verdict]:
+        return {axiom: verdict for axiom in AXIOMS if (verdict := getattr(self, axiom)) is not None}
+
+    def to_json(self) -> dict[str, Any]:
+        """The verdicts alone."""
+        return dict.fromkeys(USUAL) | {axiom: verdict.to_json() for axiom, verdict in self.verdicts.items()}
+
+    def scope_json(self) -> dict[str, Any]:
+        """What the verdicts rest on, and how close they were."""
+        return {
+            "statements_checked": self.checked,
+            "near_duplicates": list(self.near_duplicates),
+            "twin_of": dict(self.twin_of),
+            "coverage": self.coverage,
+            "largest_uncovered": self.largest_uncovered and self.largest_uncovered.to_json(),
+            "margin": self.margin,
+            "plausible_completions": dict(self.plausible) or None,
+        }
+
+
+def axiom_keys(names: str | Iterable[str]) -> list[str]:
+    """The keys of axioms spelled as keys or as in print, such as `EJR+`."""
+    listed = names.split(",") if isinstance(names, str) else names
+    keys = [str(name).strip().lower().replace("+", "_plus").replace("-", "_") for name in listed]
+    for key in keys:
+        if key not in AXIOMS:
+            raise unknown("axiom", key, AXIOMS)
+    return keys
+
+
+def audit_slate(
+    pool: Pool, slate: Slate, wanted: Iterable[str] = USUAL, *, strict: bool = False, time_limit: float = 10.0
+) -> Audit:
+    """Check a slate against every statement of a pool. `time_limit` bounds the search that EJR needs."""
+    keys, seats, k = set(wanted), pool.columns_of(slate.seats), slate.k
+    ejr = bjr = None
+    if "ejr" in keys:
+        from fairslate.analysis.audit.ejr import check_ejr
+
+        ejr = check_ejr(pool, seats, k, strict=strict, time_limit=time_limit)
+    if "bjr" in keys and slate.assignment is not None:
+        bjr = axioms.check_bjr(pool, seats, slate.assignment, k, strict=strict)
+    allowed = axioms.challengers(pool, seats, strict)
+    largest = axioms.largest_uncovered(pool, seats, strict=strict)
+    return Audit(
+        n=pool.n,
+        k=k,
+        jr=largest.verdict(pool, k) if "jr" in keys else None,
+        ejr_plus=axioms.check_ejr_plus(pool, seats, k, strict=strict) if "ejr_plus" in keys else None,
+        bjr=bjr,
+        ejr=ejr,
+        coverage=1 - bits.size_of(axioms.uncovered(pool, seats)) / pool.n,
+        largest_uncovered=largest.witness(pool) if largest.size else None,
+        checked=int(allowed.sum()),
+        near_duplicates=tuple(pool.statements[column].id for column in (~allowed).nonzero()[0].tolist()),
+        twin_of={
+            pool.statements[twin].id: pool.statements[seat].id
+            for seat in seats
+            for twin in pool.twins(seat)
+            if not allowed[twin]
+        },
+    )

@@ -1,0 +1,128 @@
+"""The audit in words that a layperson understands, for the report and the terminal alike."""
+
+from dataclasses import dataclass
+
+from fairslate.analysis.audit.verdicts import AXIOMS, Audit
+from fairslate.analysis.slates.camps import Camps
+from fairslate.core.axioms import Verdict, Witness
+from fairslate.core.quota import Quota
+from fairslate.core.text import counted
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One axiom's verdict: `question` says what it asks, and `answer` what was found."""
+
+    axiom: str
+    name: str
+    outcome: str
+    question: str
+    answer: str
+    witness: Witness | None
+    plausible: float | None
+
+
+@dataclass(frozen=True)
+class Headline:
+    title: str
+    text: str
+
+
+def people(number: int) -> str:
+    return counted(number, "person", "people")
+
+
+def headlines(camps: Camps | None) -> list[Headline]:
+    """What the hidden votes showed about the groups, with what chance would give."""
+    if camps is None:
+        return []
+    said = [Headline("Camps found" if camps.found else "No camps", _likeness(camps))]
+    if (blind := camps.blind_agreement) and camps.by_chance is not None:
+        text = (
+            f"Of people placed in a group by their other votes alone, {blind.estimate:.0%} really agreed "
+            f"with its statement ({blind.low:.0%} to {blind.high:.0%}). "
+            f"Placed by lot, {camps.by_chance:.0%} would."
+        )
+        if not camps.found or blind.low <= camps.by_chance:
+            text += " Any difference may be luck."
+        said.append(Headline(f"{blind.estimate:.0%}, against {camps.by_chance:.0%} by chance", text))
+    return said
+
+
+def _likeness(camps: Camps) -> str:
+    if not camps.found:
+        return "Knowing someone’s group is no reliable help in guessing their other votes."
+    if camps.likeness is None:
+        return "Some of a person’s votes foretell the others. How well these groups do so is not tested."
+    if camps.likeness < 0.01:
+        return "But these groups do not follow them: they are no help in guessing someone’s other votes."
+    return (
+        f"Knowing someone’s group cuts the error in guessing their other votes by {camps.likeness:.0%}. "
+        "Groups drawn by lot give 0%."
+    )
+
+
+def findings(audit: Audit) -> list[Finding]:
+    return [
+        Finding(
+            axiom,
+            AXIOMS[axiom],
+            verdict.outcome,
+            _QUESTIONS[axiom],
+            _answer(axiom, verdict, audit),
+            verdict.witness,
+            audit.plausible.get(axiom),
+        )
+        for axiom, verdict in audit.verdicts.items()
+    ]
+
+
+_QUESTIONS = {
+    "jr": "Does every large, like-minded group get something?",
+    "ejr_plus": "Do larger groups agree with proportionally more of the slate?",
+    "ejr": "Do groups that share several statements get as many?",
+    "bjr": "Does every large, like-minded group get a statement that speaks for it?",
+}
+
+
+def _answer(axiom: str, verdict: Verdict, audit: Audit) -> str:
+    if verdict.holds is None:
+        return "The search ran out of time. Allow more with --time-limit."
+    if verdict.witness is not None:
+        return _violation(axiom, verdict.witness, audit)
+    no_group = f"No group of {audit.quota:,} or more"
+    if axiom == "jr":
+        largest = audit.largest_uncovered.size if audit.largest_uncovered else 0
+        closest = f" The largest that does has {people(largest)}." if largest else ""
+        return f"{no_group} shares a statement and agrees with nothing on the slate.{closest}"
+    if axiom == "bjr":
+        return f"{no_group} shares a statement that would suit each of them better than their own."
+    if axiom == "ejr":
+        return "No group shares enough statements to claim more of the slate than one of its members has."
+    return "No group that shares a statement off the slate has fewer on it than its size is worth."
+
+
+def _violation(axiom: str, witness: Witness, audit: Audit) -> str:
+    who, which = people(witness.size), f"statement {witness.statement}"
+    if axiom == "bjr":
+        return (
+            f"{who} would each be better served by {which} than by their own. A seat takes {audit.quota:,}."
+        )
+    if axiom == "ejr":
+        which = f"{counted(witness.level, 'statement')}, among them {which},"
+    needed = Quota(audit.n, audit.k).needed(witness.level)
+    if witness.level == 1:
+        return f"{who} agree with {which} and with nothing on the slate. A seat takes {needed:,}."
+    return (
+        f"{who} agree with {which} and each with fewer than {witness.level} on the slate. "
+        f"{witness.level} seats take {needed:,}."
+    )
+
+
+def scope(audit: Audit) -> str:
+    """The statements that the verdicts were checked against."""
+    sentence = f"Checked against {counted(audit.checked, 'statement')}"
+    if not audit.near_duplicates:
+        return f"{sentence}."
+    twins = counted(len(audit.near_duplicates), "near-duplicate")
+    return f"{sentence}, leaving out {twins} of the slate's own."

@@ -1,0 +1,1 @@
+"""Assess a chosen slate: its groups, and how far each claim about them can be trusted."""

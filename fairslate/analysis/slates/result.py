@@ -1,0 +1,162 @@
+"""What a run returns."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol
+
+from fairslate.agents.procedure import Procedure
+from fairslate.analysis.audit.verdicts import Audit
+from fairslate.analysis.slates.camps import Camps
+from fairslate.analysis.slates.stability import Stability
+from fairslate.core.arrays import Group
+from fairslate.core.intervals import Interval
+from fairslate.core.notebook import html_table
+from fairslate.core.pool import Pool
+from fairslate.core.scenario import Scenario
+from fairslate.core.slate import Slate
+from fairslate.core.statement import Statement
+from fairslate.core.text import counted, one_line
+from fairslate.core.votes import Tally
+from fairslate.oracles.votes.vote_model import VoteModel
+
+#: The version of `result.json` and of the folder around it.
+FORMAT = 1
+USAGE = ("approval_queries", "generative_queries", "model_calls", "input_tokens", "output_tokens")
+
+
+class Generation(Protocol):
+    """What a language model added to a run."""
+
+    def to_json(self) -> Mapping[str, Any]: ...
+
+    def save(self, folder: Path) -> None: ...
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Entry:
+    """One statement of the slate.
+
+    `votes` and `member_votes` are real votes, of everyone and of its group. `expected_support` also
+    counts predictions for those who did not vote, and is None where there are none.
+    `distinctive` says whether agreeing with it sets its group apart, and is None for ballots.
+    """
+
+    statement: Statement
+    seats: int
+    filled: bool
+    votes: Tally
+    member_votes: Tally
+    expected_support: Interval | None
+    stability: Stability | None
+    group: Group = field(repr=False)
+    _participants: Sequence[str] = field(repr=False)
+    distinctive: bool | None = None
+
+    def __repr__(self) -> str:
+        return f"<Entry {self.id!r}: {one_line(self.text, 50)!r}, {counted(self.seats, 'seat')}>"
+
+    @property
+    def id(self) -> str:
+        return self.statement.id
+
+    @property
+    def text(self) -> str:
+        return self.statement.text
+
+    @property
+    def origin(self) -> str:
+        return self.statement.origin
+
+    @property
+    def members(self) -> list[str]:
+        """The ids of the participants it stands for."""
+        return [self._participants[position] for position in self.group.tolist()]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "text": self.text,
+            "origin": self.origin,
+            "seats": self.seats,
+            "filled": self.filled,
+            "distinctive": self.distinctive,
+            "votes": self.votes.to_json(),
+            "member_votes": self.member_votes.to_json(),
+            "expected_support": self.expected_support and self.expected_support.to_json(),
+            "stability": self.stability and self.stability.to_json(),
+            "members": self.members,
+        }
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """A slate with its audit. `camps` and `represented` are None where no real vote can check them.
+
+    `warnings` holds whatever changes the meaning of the result.
+    """
+
+    slate: tuple[Entry, ...]
+    audit: Audit
+    represented: Interval | None
+    usage: Mapping[str, int]
+    seed: int
+    scenario: Scenario
+    procedure: Procedure
+    pool: Pool
+    seating: Slate
+    vote_model: VoteModel | None = None
+    generation: Generation | None = None
+    camps: Camps | None = None
+    warnings: tuple[str, ...] = ()
+    #: Writes the folder. The API hands it over, so that a result knows nothing of reports.
+    writer: Callable[..., Any] = field(kw_only=True, repr=False, compare=False)
+
+    def __repr__(self) -> str:
+        return f"<Result of {self.process!r} for {self.n:,} participants: {self.seating.ids}>"
+
+    def _repr_html_(self) -> str:
+        rows = [(e.id, e.text, e.origin, e.seats, *e.votes.to_json().values()) for e in self.slate]
+        caption = " ".join([f"{self.process}, {self.n:,} people, with real votes.", *self.warnings])
+        return html_table(caption, ("id", "text", "origin", "seats", "agree", "disagree", "pass"), rows)
+
+    @property
+    def n(self) -> int:
+        return self.pool.n
+
+    @property
+    def k(self) -> int:
+        return int(self.procedure.k)
+
+    @property
+    def process(self) -> str:
+        return self.procedure.name
+
+    def to_json(self) -> dict[str, Any]:
+        """The contents of `result.json`."""
+        source = self.scenario.source
+        aside = [{"id": each.statement.id, "reason": each.reason} for each in self.scenario.set_aside]
+        return {
+            "format": FORMAT,
+            "title": source.title,
+            "n": self.n,
+            "k": self.k,
+            "process": self.process,
+            "seed": int(self.seed),
+            "warnings": list(self.warnings),
+            "camps": self.camps and self.camps.to_json(),
+            "represented": self.represented and self.represented.to_json(),
+            "promised": list(self.procedure.promises),
+            "audit": self.audit.to_json(),
+            "audit_scope": self.audit.scope_json(),
+            "usage": dict.fromkeys(USAGE, 0) | dict(self.usage),
+            **({"generation": self.generation.to_json()} if self.generation else {}),
+            "left_out": {"participants": source.participants_left_out, "statements": len(aside)},
+            "set_aside": aside,
+            "notes": list(source.notes),
+            "slate": [entry.to_json() for entry in self.slate],
+        }
+
+    def save(self, folder: str | Path, *, save_approvals: bool = False) -> Path:
+        """Write the report and its data into a folder, whole or not at all, and return the report's path."""
+        return self.writer(self, Path(folder), save_approvals)

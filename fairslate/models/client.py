@@ -1,0 +1,191 @@
+"""One client for every model: cache first, then bounded, budgeted and retried requests."""
+
+from __future__ import annotations
+
+import random
+import threading
+from collections import Counter
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import replace
+
+from fairslate.core.errors import ModelError
+from fairslate.core.progress import step
+from fairslate.models.answers import read_reply
+from fairslate.models.budget import Exchange, Ledger
+from fairslate.models.cache import Cache, call_key
+from fairslate.models.request import Backend, Completion, Reply, Request, TryAgain
+
+ATTEMPTS = 3
+"""Times a question is put before its answer counts as missing."""
+LONGEST_WAIT = 300.0
+MOST_MISSING = 0.2
+
+
+class Client:
+    """Asks one model. `connect` builds it from the user's settings."""
+
+    def __init__(
+        self,
+        backend: Backend,
+        cache: Cache | None = None,
+        ledger: Ledger | None = None,
+        *,
+        concurrency: int = 8,
+        retries: int = 5,
+        backoff: float = 0.5,
+    ) -> None:
+        self.backend = backend
+        self.cache = cache or Cache(None)
+        self.ledger = ledger or Ledger()
+        self.concurrency = 1 if backend.in_process else concurrency
+        self.retries = retries
+        self.backoff = backoff
+        self._reached = False
+        self._answered = 0
+        self._missing: list[tuple[Request, str]] = []
+
+    @property
+    def name(self) -> str:
+        return self.backend.name
+
+    def ask(self, request: Request, accept: Callable[[Reply], bool] | None = None) -> Reply:
+        return self.ask_many([request], accept)[0]
+
+    def ask_many(
+        self, requests: Sequence[Request], accept: Callable[[Reply], bool] | None = None, *, label: str = ""
+    ) -> list[Reply]:
+        """One reply a request, in order. An unusable answer is asked for again, and then is `missing`.
+
+        `accept` is the caller's own test of an answer. Raises ModelError when the model cannot be reached
+        or the budget runs out; whatever finished before that is cached.
+        """
+        asked = list(requests)
+        replies = [Reply(missing="empty")] * len(asked)
+        waiting = list(range(len(asked)))
+        for attempt in range(ATTEMPTS):
+            completions = self._complete([asked[i] for i in waiting], attempt, label or f"Asking {self.name}")
+            for i, (completion, cached) in zip(waiting, completions, strict=True):
+                reply = read_reply(asked[i], completion)
+                if accept and not reply.missing and not accept(reply):
+                    reply = replace(reply, missing="cut off" if reply.cut_off else "unreadable")
+                replies[i] = reply
+                self.ledger.exchanges.append(Exchange(self.name, asked[i], completion, reply, cached))
+            waiting = [i for i in waiting if self._worth_repeating(replies[i])]
+            for i in waiting:
+                if replies[i].cut_off:
+                    asked[i] = self._roomier(asked[i])
+        self._count(requests, replies)
+        return replies
+
+    def require_answers(self, most_missing: float = MOST_MISSING, least: int = 10) -> None:
+        """Stop once over `most_missing` of all answers so far, out of `least` or more, are missing."""
+        total = self._answered + len(self._missing)
+        if total < least or len(self._missing) <= most_missing * total:
+            return
+        # The cause may be gone by the next run, which should then ask again.
+        for request, _ in self._missing:
+            forms = [request, self._roomier(request), self._roomier(self._roomier(request))]
+            self.cache.forget(call_key(self.backend.identity, f, n) for f in forms for n in range(ATTEMPTS))
+        causes = Counter(cause for _, cause in self._missing)
+        advice = (
+            "Use a model with a longer context" if "too long" in causes else "Check the model, or try another"
+        )
+        raise ModelError(
+            f"{self.name} gave no usable answer to {len(self._missing):,} of {total:,} questions "
+            f"({', '.join(f'{count:,} {cause}' for cause, count in causes.most_common())}), "
+            f"so a result would not be sound. {advice}."
+        )
+
+    def _roomier(self, request: Request) -> Request:
+        # A hosted reasoning model spends hundreds of tokens before the first word of its answer.
+        least = 0 if self.backend.in_process else 1024
+        return replace(request, max_tokens=max(request.max_tokens * 3, least))
+
+    def _worth_repeating(self, reply: Reply) -> bool:
+        if reply.missing in (None, "too long"):
+            return False
+        # A model in this process answers the same request in the same way.
+        return reply.cut_off or not self.backend.in_process
+
+    def _count(self, requests: Sequence[Request], replies: Sequence[Reply]) -> None:
+        missing = [
+            (request, str(r.missing)) for request, r in zip(requests, replies, strict=True) if r.missing
+        ]
+        self._missing += missing
+        self._answered += len(replies) - len(missing)
+        from_text = sum(reply.choice is not None and reply.probabilities is None for reply in replies)
+        self.ledger.add(missing_answers=len(missing), read_from_text=from_text)
+
+    def _complete(self, requests: list[Request], attempt: int, label: str) -> list[tuple[Completion, bool]]:
+        keys = [call_key(self.backend.identity, request, attempt) for request in requests]
+        known = {key: completion for key in keys if (completion := self.cache.get(key))}
+        new = {key: request for key, request in zip(keys, requests, strict=True) if key not in known}
+        self.ledger.add(cached_calls=len(keys) - len(new))
+        if new:
+            known |= self._send_all(new, label)
+        return [(known[key], new.pop(key, None) is None) for key in keys]
+
+    def _send_all(self, new: dict[str, Request], label: str) -> dict[str, Completion]:
+        calls = list(new.items())
+        batches = [dict(calls[i] for i in batch) for batch in self.backend.batches(list(new.values()))]
+        done: dict[str, Completion] = {}
+        stop = threading.Event()
+        with step(label, len(calls)) as advance:
+            # The first request goes alone, so a wrong key or a refused parameter costs one call, not eight.
+            while batches and (self.concurrency == 1 or not self._reached):
+                done |= self._send(batch := batches.pop(0), stop)
+                advance(len(batch))
+            with ThreadPoolExecutor(self.concurrency) as pool:
+                futures = [pool.submit(self._send, batch, stop) for batch in batches]
+                try:
+                    for future in as_completed(futures):
+                        done |= future.result()
+                        advance(len(future.result()))
+                finally:
+                    stop.set()
+        return done
+
+    def _send(self, batch: dict[str, Request], stop: threading.Event) -> dict[str, Completion]:
+        done: dict[str, Completion] = {}
+        failures = 0
+        try:
+            while len(done) < len(batch) and not stop.is_set():
+                try:
+                    done |= self._send_once({key: r for key, r in batch.items() if key not in done})
+                except TryAgain as failure:
+                    if not failure.mended:
+                        failures += 1
+                        stop.wait(self._pause(failure, failures))
+        except BaseException:
+            stop.set()
+            raise
+        return done
+
+    def _send_once(self, batch: dict[str, Request]) -> dict[str, Completion]:
+        requests = list(batch.values())
+        requests = requests[: self.ledger.reserve(requests)]
+        completions: list[Completion] = []
+        billed = False
+        try:
+            completions = self.backend.complete(requests)
+        except TryAgain as failure:
+            billed = failure.billed
+            raise
+        finally:
+            self.ledger.settle(requests, completions, billed)
+        self._reached = True
+        done = dict(zip(batch, completions, strict=False))
+        self.cache.put(done.items())
+        return done
+
+    def _pause(self, failure: TryAgain, failures: int) -> float:
+        if failures > self.retries:
+            raise ModelError(f"{self.name} failed {failures} times running: {failure}") from None
+        if failure.wait is None:
+            return self.backoff * 2 ** (failures - 1) * random.uniform(0.75, 1.25)
+        if failure.wait > LONGEST_WAIT:
+            raise ModelError(
+                f"{self.name} asks for a pause of {failure.wait:,.0f} s: {failure} Run again after that."
+            ) from None
+        return failure.wait

@@ -1,0 +1,1 @@
+"""Answers from real votes, with a model of the votes that were not cast."""

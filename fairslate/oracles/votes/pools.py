@@ -1,0 +1,160 @@
+"""Everyone's level for every statement: from real votes where there are any, and predicted elsewhere."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from fairslate.core import bits, progress
+from fairslate.core.arrays import Flags, Floats, Group, Integers
+from fairslate.core.errors import InputError
+from fairslate.core.pool import Measure, Pool, blocks
+from fairslate.core.scenario import Scenario
+from fairslate.core.votes import AGREE, Ratings, Votes
+from fairslate.oracles.votes.near_duplicates import NearDuplicates
+from fairslate.oracles.votes.positions import Positions
+from fairslate.oracles.votes.vote_model import VoteModel, fit_vote_model
+
+#: A statement's value to someone is their chance of agreeing, less this times everyone's.
+PLATITUDE_PENALTY = 0.4
+#: An agreement is characteristic of someone whose chance of it is this much above everyone's.
+CHARACTERISTIC_LEAD = 0.1
+
+
+def model_of(scenario: Scenario, sweeps: int | None = None) -> VoteModel | None:
+    """The vote model, with a column for each candidate and then each statement set aside.
+
+    Statements that a moderator rejected or the user struck play no part. None without votes or ratings.
+    """
+    votes = scenario.real_votes
+    if votes is None or not len(votes):
+        return None
+    if scenario.aside_votes is not None:
+        informative = np.array(
+            [each.reason in ("profile", "too-new") for each in scenario.set_aside], np.bool_
+        )
+        votes = votes.beside(scenario.aside_votes.where(informative[scenario.aside_votes.statement]))
+    return fit_vote_model(votes, sweeps=sweeps)
+
+
+def pool_of(scenario: Scenario, model: VoteModel | None = None, *, near_duplicates: bool = True) -> Pool:
+    """The candidates as a pool. The vote model is fitted here, unless it is given."""
+    if scenario.ballots is not None and scenario.m:
+        return scenario.ballot_pool
+    votes = scenario.real_votes
+    if votes is None and scenario.ballots is None:
+        raise InputError("This input has no votes or ratings. To work from its texts alone, add --llm local.")
+    if votes is None or not len(votes):
+        raise InputError("No candidate statement with usable votes is left. `fairslate inspect` shows why.")
+    model = model or model_of(scenario)
+    assert model is not None
+    chance = Overridden(model.chances, votes, (votes.value == AGREE).astype(np.float32))
+    if scenario.ratings:
+        pool = replace(_rated(scenario, scenario.ratings, chance), predicted=model.chances)
+    else:
+        pool = pool_of_chances(scenario, chance, model.chances)
+    leaning = pool.values if scenario.ratings else model.leanings
+    pool = replace(pool, positions=Positions(leaning, scenario.n, votes.per_statement()))
+    return with_near_duplicates(pool, votes) if near_duplicates else pool
+
+
+def with_near_duplicates(pool: Pool, votes: Votes | None = None) -> Pool:
+    """The pool, knowing which of its statements say the same. Those without text have no near-duplicates."""
+    texts = [statement.text for statement in pool.statements]
+    if not any(texts):
+        return pool
+    alike = NearDuplicates(texts, pool.n, pool.predicted or pool.chances, votes)
+    return replace(pool, twins=alike, echoes=alike.echoes)
+
+
+@dataclass(frozen=True, eq=False)
+class Overridden:
+    """A measure that is `known` for each entry of `votes`, and `predicted` elsewhere."""
+
+    predicted: Measure
+    votes: Votes
+    known: Floats
+
+    def __call__(self, columns: Integers, group: Group) -> Floats:
+        return self.over(self.predicted(columns, group), columns, group)
+
+    def over(self, predictions: Floats, columns: Integers, group: Group) -> Floats:
+        """The same, from predictions that are already at hand."""
+        result = np.array(predictions, np.float32)
+        place = np.full(self.votes.n, -1, np.int32)
+        place[group] = np.arange(len(group))
+        starts, counts = self.votes.starts[columns], np.diff(self.votes.starts)[columns]
+        entries = np.repeat(starts - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
+        rows, places = np.repeat(np.arange(len(columns)), counts), place[self.votes.participant[entries]]
+        asked = places >= 0
+        result[rows[asked], places[asked]] = self.known[entries[asked]]
+        return result
+
+
+def pool_of_chances(scenario: Scenario, chance: Measure, predicted: Measure) -> Pool:
+    """A `chance` of a half or more approves. The level is 2 where `predicted` makes that characteristic."""
+    n, m, everyone = scenario.n, scenario.m, np.arange(scenario.n)
+    approvals, typical = np.empty((2, m, bits.words_for(n)), np.uint64)
+    shares = np.empty(m, np.float32)
+    for block in progress.tracked(blocks(m, n), "Filling in unseen votes"):
+        expected = predicted(block, everyone)
+        typical[block] = bits.pack(characteristic(expected))
+        chances = (
+            chance.over(expected, block, everyone)
+            if isinstance(chance, Overridden)
+            else chance(block, everyone)
+        )
+        approvals[block], shares[block] = bits.pack(chances >= 0.5), chances.mean(axis=1, dtype=float)
+    worded = any(statement.text for statement in scenario.statements)
+    return Pool(
+        scenario.participants,
+        scenario.statements,
+        (approvals, approvals & typical) if worded else (approvals,),
+        worth=partial(_worth, chance, shares) if worded else chance,
+        chance=chance,
+        predicted=predicted,
+        positions=Positions(predicted, n, np.ones(m, np.intp)),
+    )
+
+
+def characteristic(chances: Floats) -> Flags:
+    """Where a predicted chance (statements × everyone) is a half or more, and well above everyone's."""
+    return chances >= np.maximum(0.5, chances.mean(axis=1, keepdims=True) + CHARACTERISTIC_LEAD)
+
+
+def _worth(chance: Measure, shares: Floats, columns: Integers, group: Group) -> Floats:
+    penalty = np.float32(PLATITUDE_PENALTY)
+    return (chance(columns, group) + penalty * (1 - shares[columns, None])) / (1 + penalty)
+
+
+def _rated(scenario: Scenario, ratings: Ratings, chance: Measure) -> Pool:
+    """The level is the rating. A missing one is the statement's median on the likelier side of approval."""
+    entries = ratings.entries
+    lowest, highest = min(ratings.lowest, ratings.approving - 1), max(ratings.highest, ratings.approving)
+    low, high = np.full(entries.m, ratings.approving - 1.0), np.full(entries.m, float(ratings.approving))
+    for column in range(entries.m):
+        given = entries.on(column)[1]
+        for middle, side in (
+            (low, given[given < ratings.approving]),
+            (high, given[given >= ratings.approving]),
+        ):
+            if len(side):
+                middle[column] = np.sort(side)[(len(side) - 1) // 2]
+
+    def likelier(columns: Integers, group: Group) -> Floats:
+        return np.where(chance(columns, group) >= 0.5, high[columns, None], low[columns, None])
+
+    def expected(columns: Integers, group: Group) -> Floats:
+        return (low[columns, None] - lowest + chance(columns, group) * (high - low)[columns, None]) / span
+
+    span, everyone = highest - lowest, np.arange(entries.n)
+    level = Overridden(likelier, entries, entries.value.astype(np.float32))
+    layers = np.empty((span, entries.m, bits.words_for(entries.n)), np.uint64)
+    for block in blocks(entries.m, entries.n):
+        levels = level(block, everyone)
+        for above, layer in enumerate(layers, lowest):
+            layer[block] = bits.pack(levels > above)
+    worth = Overridden(expected, entries, ((entries.value - lowest) / span).astype(np.float32))
+    return Pool(
+        scenario.participants, scenario.statements, tuple(layers), lowest, ratings.approving, worth, chance
+    )

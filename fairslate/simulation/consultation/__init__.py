@@ -1,0 +1,1 @@
+"""A simulated town that writes, votes and changes its mind, round by round."""

@@ -1,0 +1,95 @@
+"""Turn the `[population]` table into people."""
+
+import os
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from fairslate.core import bits
+from fairslate.core.errors import InputError
+from fairslate.core.scenario import Scenario
+from fairslate.scenarios.bundled import town
+from fairslate.scenarios.readers.load import read_scenario
+from fairslate.scenarios.readers.options import ReadOptions
+from fairslate.scenarios.synthetic import camps
+from fairslate.scenarios.synthetic.population import Population, camp_name, cluster
+from fairslate.scenarios.synthetic.twin import Original
+from fairslate.scenarios.synthetic.world import World, scenario_of, written
+from fairslate.scenarios.synthetic.worlds import make_world
+from fairslate.simulation.consultation.design import PopulationDesign
+
+
+def build_population(design: PopulationDesign, rng: np.random.Generator) -> Population:
+    """The user's own kind is a Population, or a function `(n, rng)` that returns one."""
+    if isinstance(design.kind, str):
+        population = _KINDS[design.kind](design, rng)
+    else:
+        population = design.kind(design.n, rng) if callable(design.kind) else design.kind
+        if not isinstance(population, Population):
+            raise InputError(f"population.kind must give a Population, not {type(population).__name__}.")
+    made_up = camps.correlated_attributes(population.opinions, design.attributes, design.correlation, rng)
+    return replace(population, attributes={**population.attributes, **made_up})
+
+
+def _camps(design: PopulationDesign, rng: np.random.Generator) -> Population:
+    listed = list(design.camps.values())
+    shares = np.array([camp.share or np.nan for camp in listed])
+    shares[np.isnan(shares)] = (1 - np.nansum(shares)) / max(1, np.isnan(shares).sum())
+    spread_out = camps.spread_out(len(listed), len(design.axes))
+    centres = np.array([camp.centre or default for camp, default in zip(listed, spread_out, strict=True)])
+    spreads = np.array([camp.spread for camp in listed])
+    opinions, camp = camps.draw_camps(camps.apportion(shares, design.n), centres, spreads, rng)
+    population = camps.in_space(
+        opinions,
+        camp,
+        list(design.camps),
+        design.axes,
+        reach=design.reach,
+        fuzz=design.fuzz,
+        platitudes=design.platitudes,
+    )
+    return replace(population, views={name: camp.view for name, camp in design.camps.items() if camp.view})
+
+
+def _twin(design: PopulationDesign, rng: np.random.Generator) -> Population:
+    source = design.source
+    if not isinstance(source, Scenario | str | Path):
+        raise InputError(f"population.source must be a path or a Scenario, not {source!r}.")
+    return _original(source, design.clusters, last_changed(source)).twin(design.n, rng)
+
+
+def last_changed(source: object) -> int:
+    """When a file, or anything in a folder, was last written. 0 for what is neither."""
+    if not isinstance(source, str | Path) or not os.path.exists(source):  # noqa: PTH110 (it never raises)
+        return 0
+    return max(path.stat().st_mtime_ns for path in (Path(source), *Path(source).glob("*")) if path.exists())
+
+
+@lru_cache(maxsize=4)
+def _original(source: Scenario | str | Path, clusters: int, changed: int) -> Original:
+    """A sweep draws many twins of one conversation, which is read and fitted once."""
+    if not isinstance(source, Scenario):
+        source = read_scenario(town() if source == "demo" else source, ReadOptions())
+    return Original.of(source, clusters)
+
+
+def _world(design: PopulationDesign, rng: np.random.Generator) -> Population:
+    seed = int(rng.integers(2**31))
+    world = design.world
+    if not isinstance(world, World) or isinstance(world, type):
+        world = make_world(world, **{"n": design.n, "seed": seed, **design.options})
+    scenario = scenario_of(world, written(world, design.statements, seed))
+    assert scenario.ballots is not None
+    approvals = bits.unpack(scenario.ballots, scenario.n).T
+    population = Population.from_approvals(approvals, [statement.text for statement in scenario.statements])
+    groups = getattr(world, "groups", None)
+    if groups is None:
+        camp, names = cluster(population.opinions, design.clusters)
+    else:
+        camp, names = groups, tuple(camp_name(index) for index in range(groups.max() + 1))
+    return replace(population, camp=camp, camp_names=names)
+
+
+_KINDS = {"camps": _camps, "twin": _twin, "world": _world}

@@ -1,0 +1,1 @@
+"""Words, sentences and their likeness, in any script and with no model."""

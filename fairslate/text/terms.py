@@ -1,0 +1,30 @@
+"""The terms of a text, in any script and with no model."""
+
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from itertools import groupby
+
+_STEM = 5
+# Scripts that put no spaces between words: Thai and Lao, Myanmar, Khmer, kana and Chinese characters.
+_UNSPACED = ((0x0E00, 0x0EFF), (0x1000, 0x109F), (0x1780, 0x17FF), (0x3040, 0x30FF), (0x3400, 0x9FFF))
+
+
+@cache
+def _kind(character: str) -> str:
+    if character.isascii():
+        return "spaced" if character.isalnum() else "gap"
+    if unicodedata.category(character)[0] not in "LMN":
+        return "gap"
+    return "unspaced" if any(low <= ord(character) <= high for low, high in _UNSPACED) else "spaced"
+
+
+def terms(text: str) -> Iterator[str]:
+    """The first letters of each word, as its stem. Unspaced scripts give pairs of characters."""
+    plain = unicodedata.normalize("NFKC", text).casefold().replace("’", "").replace("'", "")
+    for kind, characters in groupby(plain, _kind):
+        run = "".join(characters)
+        if kind == "spaced":
+            yield (run.removesuffix("s") if len(run) > 3 else run)[:_STEM]
+        elif kind == "unspaced":
+            yield from (run[start : start + 2] for start in range(max(1, len(run) - 1)))
