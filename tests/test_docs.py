@@ -1,4 +1,5 @@
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,23 @@ def test_the_python_page_runs(tmp_path, monkeypatch):
     )
     exec("\n".join(blocks), {})
     assert (tmp_path / "out" / "report.html").exists()
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/facilitators.md", "docs/researchers.md"])
+def test_every_command_and_snippet_of_the_guides_runs(page, cli, tmp_path):
+    """Lines that set up the environment are run by CI itself."""
+    (tmp_path / "fairslate" / "scenarios").mkdir(parents=True)
+    (tmp_path / "fairslate/scenarios/bundled").symlink_to(ROOT / "fairslate/scenarios/bundled")
+    names = {}
+    for language, code in re.findall(
+        r"```(sh|python)\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL
+    ):
+        if language == "python":
+            exec(code, names)
+        for program, *arguments in (
+            shlex.split(line, comments=True) for line in code.splitlines() if language == "sh"
+        ):
+            assert program in ("make", "source") or cli(*arguments).status == 0, arguments
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

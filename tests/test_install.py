@@ -34,3 +34,17 @@ def test_an_installed_package_runs(tmp_path, python, source):
     result = json.loads(call(fairslate, "run", "ballots.abc.yaml", "-k", 2, "--json", cwd=tmp_path))
     assert [entry["id"] for entry in result["slate"]] == ["0", "1"]
     assert json.loads(call(fairslate, "simulate", "minority-turnout", "--quick", "--json", cwd=tmp_path))
+
+
+@pytest.mark.install
+def test_the_demo_runs_on_the_lowest_declared_versions(tmp_path):
+    call(*UV, "venv", "--python", sys.executable, "env", cwd=tmp_path)
+    install = (*UV, "pip", "install", "--python", "env")
+    call(*install, "--resolution", "lowest-direct", "-r", CHECKOUT / "pyproject.toml", cwd=tmp_path)
+    call(*install, "--no-deps", CHECKOUT, cwd=tmp_path)
+    fairslate = tmp_path / "env" / "bin" / "fairslate"
+    assert json.loads(call(fairslate, "demo", "--json", cwd=tmp_path))["camps"]["found"]
+    (tmp_path / "large.csv").write_text(
+        "participant,statement,vote\n" + "".join(f'p{i // 10},"s{i % 10}",agree\n' for i in range(90_000))
+    )
+    assert json.loads(call(fairslate, "inspect", "large.csv", "--json", cwd=tmp_path))["participants"] == 9000

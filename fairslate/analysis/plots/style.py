@@ -103,11 +103,6 @@ def save_figure(
     return _for_page(files["svg"])
 
 
-def inline_svg(figure: Figure) -> str:
-    """The figure as an `<svg>` element."""
-    return _for_page(rendered(figure, "svg"))
-
-
 def _for_page(document: bytes) -> str:
     svg = document.decode()
     svg = svg[svg.index("<svg") :]

@@ -64,7 +64,7 @@ class InputFile:
         where = str(self)
         with self._open() as (stream, size):
             limits.check(size_limit, size / MEGABYTE, where, "MB")
-            if size > limits.lines:
+            if size > limits.lines:  # A line takes at least a byte.
                 lines = 0
                 while block := stream.read(1 << 22):
                     lines += block.count(b"\n")

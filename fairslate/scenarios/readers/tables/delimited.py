@@ -43,12 +43,13 @@ def read_delimited(
     else:
         delimiter = _named(hint[1]) if hint else _detect(sample.split("\n", skip)[-1], expect)
 
+    lines = data.count(b"\n")
     kind = "TSV" if delimiter == "\t" else "CSV"
     origin = {"format": kind, "encoding": encoding, "delimiter": DELIMITER_NAMES.get(delimiter, delimiter)}
 
     def parse(quotes: bool, upto: int | None = None, rest: Callable[[Body], None] | None = None) -> Table:
         records = split_records(islice(_text(data[:upto]), skip, None), name, delimiter, quotes, skip)
-        return assemble(records, name, options, expect, headerless, data.count(b"\n"), rest, **origin)
+        return assemble(records, name, options, expect, headerless, lines, rest, **origin)
 
     if start := _bulk_start(data, delimiter, skip):
         from fairslate.scenarios.readers.tables import arrow
