@@ -1,4 +1,4 @@
-"""Who is owed what. Every comparison of a group with n/k is made here."""
+"""Who is owed what. Processes and audits ask here whether a group has earned a seat."""
 
 from dataclasses import dataclass
 from typing import Any
