@@ -1,7 +1,7 @@
 """An option group is a frozen dataclass of `option` fields. Its keywords, checks and flags follow from it."""
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any, TypeVar
@@ -69,11 +69,11 @@ def refuse_unknown(keywords: Iterable[str], known: Collection[str]) -> None:
             raise unknown("keyword", keyword, known)
 
 
-def given(kind: Any, keywords: dict[str, Any]) -> dict[str, Any]:
+def given(kind: Any, keywords: Mapping[str, Any]) -> dict[str, Any]:
     """Those of the keywords that are a group's, and not None."""
     return {name: keywords[name] for name in keywords_of(kind) if keywords.get(name) is not None}
 
 
-def gathered(kind: type[Group], keywords: dict[str, Any]) -> Group:
+def gathered(kind: type[Group], keywords: Mapping[str, Any]) -> Group:
     """A group, from those of the keywords that are its own."""
     return kind(**given(kind, keywords))

@@ -97,8 +97,8 @@ def test_empty_numbers_are_nan(read):
     [
         (b"a,b\n1,2\n1,2,3\n4,5\n6,7\n", "line 3 has 3 cells.*`delimiter`"),
         (b'a,b\n1,"never closed\n2,3\n', "line 2: a quotation mark"),
-        ("a,b\n1,Привет мир\n".encode("cp1251"), "not text in.*`encoding`"),
-        ("a,b\n1,我覺得很好\n".encode("big5"), "not text in.*`encoding`"),
+        ("a,b\n1,Привет мир\n".encode("cp1251"), "not text in.*`encoding="),
+        ("a,b\n1,我覺得很好\n".encode("big5"), "not text in.*`encoding="),
         (b"\n \n", "is empty"),
         (b"<!DOCTYPE html><html>", "web page"),
         (b"\xd0\xcf\x11\xe0\xa1", "Office file"),
