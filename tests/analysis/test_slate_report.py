@@ -68,6 +68,10 @@ def test_the_report_in_a_browser(open_page, hostile, tmp_path, width):
     with open_page(hostile[1], width) as page:
         quotes = page.locator(".card blockquote bdi")
         assert page.title() == "</title><i>T</i>"
-        assert quotes.first.inner_text() == HOSTILE[0]
-        assert quotes.nth(2).evaluate("element => getComputedStyle(element).direction") == "rtl"
+        order = [entry.text for entry in hostile[0].slate]
+        assert quotes.nth(order.index(HOSTILE[0])).inner_text() == HOSTILE[0]
+        assert (
+            quotes.nth(order.index(HOSTILE[2])).evaluate("element => getComputedStyle(element).direction")
+            == "rtl"
+        )
         assert page.evaluate("document.documentElement.scrollWidth") <= width
