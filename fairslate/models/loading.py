@@ -36,7 +36,8 @@ def loading(name: str) -> Iterator[Any]:
             cause = " ".join(str(error).split())[:200]
             raise ModelError(
                 f"The local model {name} could not be loaded ({cause}). Check its name, or give the "
-                "folder that holds it. The first use of a name needs a connection to Hugging Face."
+                "folder that holds it. Its weights must be safetensors, and the first use of a name needs "
+                "a connection to Hugging Face."
             ) from error
 
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 from scipy.special import softmax
 
-from fairslate.core.errors import InputError
+from fairslate.core.errors import ModelError
 from fairslate.core.progress import step, tracked
 from fairslate.models.loading import require_extra
 from fairslate.preferences.comparison import CLASSES, Examples
@@ -57,15 +57,16 @@ class Encoder:
 def train_encoder(examples: Examples, settings: MethodSettings) -> TrainedModel:
     lessons = Lessons.of(examples)
     finetune = _finetune()
-    network = finetune.pretrained(settings.base_model, settings.seed)
+    try:
+        network = finetune.pretrained(settings.base_model, settings.seed)
+    except ModelError as error:
+        raise ModelError(f"{error.with_flags} --base-model takes a text encoder.") from error
     inputs = [network.encode(text)[0] for text in lessons.texts]
     lengths = np.array([len(item["input_ids"]) for item in inputs])
     epochs = settings.epochs or int(np.clip(math.ceil(_FEWEST_STEPS * BATCH / len(inputs)), 2, _MOST_EPOCHS))
     batches = plan_batches(lengths, lessons.classes, epochs, np.random.default_rng(settings.seed))
-    losses = finetune.train(network, inputs, lessons.classes, batches, settings.learning_rate)
-    for loss in tracked(losses, "Training the encoder", len(batches)):
-        if not math.isfinite(loss):
-            raise InputError("Training diverged. Lower --learning-rate.")
+    steps = finetune.train(network, inputs, lessons.classes, batches, settings.learning_rate)
+    list(tracked(steps, "Training the encoder", len(batches)))
     rows = np.bincount(lessons.classes, minlength=len(CLASSES))
     visits = np.bincount(lessons.classes[np.concatenate(batches)], minlength=len(CLASSES))
     network.correct_for((visits / np.maximum(rows, 1)).tolist())

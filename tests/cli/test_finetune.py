@@ -5,7 +5,6 @@ import pytest
 from fairslate.api.finetune import finetune
 from fairslate.api.predict import predict
 from fairslate.core.errors import InputError
-from fairslate.oracles.proxies.opinions import training
 from fairslate.oracles.proxies.opinions.networks import Network
 from fairslate.oracles.proxies.opinions.tuned import RECORD, Training, digest
 from tests.opinion_surveys import SCALE, camps, obedient, write_table
@@ -131,7 +130,7 @@ def test_an_interrupted_training_resumes_to_the_same_weights(tiny_model, tmp_pat
         finetune(camps(20, 1), tmp_path / name, base=tiny_model, epochs=4, test_answers=0, cache=False)
         return (tmp_path / name / "model.safetensors").read_bytes()
 
-    monkeypatch.setattr(training, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr("fairslate.models.training.SECONDS_BETWEEN_CHECKPOINTS", 0)
     whole = weights("whole")
     monkeypatch.setattr(Network, "losses", counted)
     with pytest.raises(KeyboardInterrupt):

@@ -121,5 +121,5 @@ def test_the_encoder_sees_every_row_and_comparisons_every_epoch(epochs):
 
 @pytest.mark.local
 def test_a_base_model_that_cannot_be_loaded_is_named(tmp_path):
-    with pytest.raises(ModelError, match="--base-model"):
+    with pytest.raises(ModelError, match="`base_model`"):
         train_encoder(examples(), MethodSettings(base_model=str(tmp_path)))
