@@ -150,7 +150,7 @@ def matrix(scenario):
     """Participants × statements: the votes, ratings or approvals, with None for unseen."""
     if scenario.ballots is not None:
         return bits.unpack(scenario.ballots, scenario.n).T.astype(int).tolist()
-    entries = scenario.ratings.entries if scenario.ratings else scenario.votes
+    entries = scenario.ratings.entries if scenario.ratings and scenario.votes is None else scenario.votes
     if entries is None:
         return None
     rows = [[None] * scenario.m for _ in range(scenario.n)]

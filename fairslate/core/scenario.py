@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fairslate.core import bits
-from fairslate.core.arrays import Bits, Group, Integers
+from fairslate.core.arrays import Bits, Floats, Group, Integers
+from fairslate.core.column_map import MappedColumn
 from fairslate.core.errors import InputError
 from fairslate.core.ids import NumberedIds
 from fairslate.core.notebook import html_table
@@ -27,7 +28,7 @@ class Source:
     """Where a scenario came from, and what reading it involved.
 
     `detected` holds each guess of the reader, such as the encoding, in words. `warnings` are those of the
-    `notes` that change what a result means.
+    `notes` that change what a result means. `columns` says how each column of a table was read.
     """
 
     title: str = ""
@@ -38,15 +39,18 @@ class Source:
     notes: tuple[str, ...] = ()
     detected: Mapping[str, str] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
+    columns: tuple[MappedColumn, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Scenario:
-    """Participants, candidate statements, and opinions in at most one of three forms.
+    """Participants, candidate statements, and opinions in one of three forms.
 
     `ballots` are complete approvals, a row of bits a statement. `votes` and `ratings` may have gaps.
+    Grades of agreement in words are `ratings`, and are repeated without their grades in `votes`.
     With none of them there is only free text, in `answers` and the statements.
     `aside_votes` has a column for each statement in `set_aside`: they still say who is like whom.
+    `weights` are each participant's survey weight as the input gives it, with NaN where it gives none.
     """
 
     participants: Sequence[str]
@@ -59,6 +63,7 @@ class Scenario:
     set_aside: tuple[SetAside, ...] = ()
     aside_votes: Votes | None = None
     source: Source = field(default_factory=Source)
+    weights: Floats | None = None
 
     def __post_init__(self) -> None:
         if self.ballots is not None:
@@ -90,7 +95,7 @@ class Scenario:
 
     @cached_property
     def real_votes(self) -> Votes | None:
-        """The votes, or the ratings cut down to agree and disagree. None for ballots and free text."""
+        """The votes, or the ratings cut down to agree, pass and disagree. None for ballots and free text."""
         return self.ratings.as_votes() if self.ratings else self.votes
 
     @cached_property
@@ -132,9 +137,7 @@ class Scenario:
             for column, rating in zip(*self.ratings.entries.by(position), strict=True):
                 statement = self.statements[column]
                 reason = self.ratings.explanations.get((self.participants[position], statement.id), "")
-                yield Opinion(
-                    statement, AGREE if rating >= self.ratings.approving else DISAGREE, int(rating), reason
-                )
+                yield Opinion(statement, int(self.ratings.vote_of(rating)), int(rating), reason)
         elif self.votes is not None:
             for column, vote in zip(*self.votes.by(position), strict=True):
                 yield Opinion(self.statements[column], int(vote))
@@ -161,6 +164,7 @@ class Scenario:
             attributes=tuple(replace(a, codes=a.codes[group]) for a in self.attributes),
             answers=tuple(answer for answer in self.answers if answer.participant in kept),
             aside_votes=None if self.aside_votes is None else self.aside_votes.restricted(group),
+            weights=None if self.weights is None else self.weights[group],
         )
 
     def without(self, columns: Sequence[int] | Integers, reason: Reason) -> "Scenario":

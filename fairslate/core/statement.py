@@ -10,7 +10,8 @@ class Statement:
 
     `text` is empty for ballots that only number their candidates. `author` is a participant's id.
     A generated statement cites in `sources` the participants' texts that it was written from.
-    `content` is for oracles whose statements are not text, such as a box in space.
+    `content` is for oracles whose statements are not text, such as a box in space. `question` is the one
+    that its author was answering.
     """
 
     id: str
@@ -19,6 +20,7 @@ class Statement:
     author: str | None = field(default=None, compare=False)
     sources: tuple[str, ...] = field(default=(), compare=False, repr=False)
     content: Any = field(default=None, compare=False, repr=False)
+    question: str = field(default="", compare=False, repr=False)
 
 
 #: Why a statement is not a candidate: a census question, rejected by the conversation's moderator,

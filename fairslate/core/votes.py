@@ -135,7 +135,11 @@ class Ratings:
     approving: int
     explanations: Mapping[tuple[str, str], str] = field(default_factory=dict)
 
+    def vote_of(self, ratings: ArrayLike) -> Integers:
+        """Agree if approving, disagree below the scale's midpoint, and pass from the midpoint up."""
+        values = np.asarray(ratings, np.int16)
+        against = np.where(2 * values < self.lowest + self.highest, np.int16(DISAGREE), np.int16(PASS))
+        return np.where(values >= self.approving, np.int16(AGREE), against)
+
     def as_votes(self) -> Votes:
-        """Agree for an approving rating, and disagree for any other."""
-        values = np.where(self.entries.value >= self.approving, AGREE, DISAGREE)
-        return replace(self.entries, value=values.astype(np.int16))
+        return replace(self.entries, value=self.vote_of(self.entries.value))

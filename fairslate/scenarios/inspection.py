@@ -1,6 +1,6 @@
 """A summary of what was read from an input."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
@@ -80,6 +80,7 @@ class Inspection:
             "answers": len(scenario.answers),
             "scale": ratings
             and {"lowest": ratings.lowest, "highest": ratings.highest, "approving": ratings.approving},
+            "columns": list(map(asdict, source.columns)),
             "detected": {
                 what: {"value": value, "option": option or None} for what, value, option in self.guesses()
             },

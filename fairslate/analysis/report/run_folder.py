@@ -10,11 +10,12 @@ from fairslate.analysis.report.slate import report_page
 from fairslate.analysis.slates.result import FORMAT, Result
 from fairslate.analysis.verification.ballot import ballot_of
 from fairslate.core import progress
+from fairslate.core.column_map import write_column_map
 from fairslate.core.files import staged_folder, write_csv, write_json, write_text
 from fairslate.core.pool import blocks
 
 # Files that only some runs write, which must not outlive the run that they describe.
-_OPTIONAL = ("approvals.npz", "transcript.jsonl", "predictions.csv", "placed.csv")
+_OPTIONAL = ("approvals.npz", "transcript.jsonl", "predictions.csv", "placed.csv", "columns.csv")
 _OF_THE_OLD_SLATE = ("verification.html", "verification.json")
 _MEMBER_COLUMNS = ("participant", "statement", "vote")
 _SLATE_COLUMNS = (
@@ -31,6 +32,7 @@ OUTPUTS: dict[str, Callable[[Result, Path], object]] = {
     "slate.csv": lambda result, path: write_csv(path, _SLATE_COLUMNS, _slate_rows(result)),
     "members.csv": lambda result, path: write_csv(path, _MEMBER_COLUMNS, _member_rows(result)),
     "ballot.json": lambda result, path: ballot_of(result.pool, result.seating).save(path.parent),
+    "columns.csv": lambda result, path: _write_columns(result, path),
 }
 
 
@@ -44,6 +46,11 @@ def save_run(result: Result, folder: Path, save_approvals: bool) -> Path:
         if result.generation:
             result.generation.save(scratch)
     return folder / "report.html"
+
+
+def _write_columns(result: Result, path: Path) -> None:
+    if columns := result.scenario.source.columns:
+        write_column_map(path, columns)
 
 
 def _slate_rows(result: Result) -> Iterator[list[object]]:

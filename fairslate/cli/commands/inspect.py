@@ -1,5 +1,6 @@
 """`fairslate inspect`: what was read, what was left out, and why."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -7,6 +8,7 @@ import typer
 from fairslate.cli import console
 from fairslate.cli.option_groups import with_input_options
 from fairslate.cli.options import AsJson, Input, load_input
+from fairslate.core.errors import InputError
 from fairslate.core.text import counted, one_line
 
 if TYPE_CHECKING:
@@ -27,21 +29,61 @@ def command(
     statements: Annotated[
         bool, typer.Option("--statements", help="List every statement, with its id and votes.")
     ] = False,
+    write_columns: Annotated[
+        Path | None,
+        typer.Option(
+            "--write-columns", metavar="FILE", help="Save the column map as CSV, to edit for --columns."
+        ),
+    ] = None,
     as_json: AsJson = False,
     *,
     reading: dict[str, Any],
 ) -> None:
     """Show what was read, what was left out, and why."""
+    from fairslate.core.column_map import ColumnError, write_column_map
     from fairslate.scenarios.inspection import Inspection
 
-    with console.showing_progress():
-        found = Inspection(load_input(source, reading))
+    if write_columns and write_columns.resolve() == Path(source).resolve():
+        raise InputError("--write-columns names the input itself. Give the map another name.")
+    try:
+        with console.showing_progress():
+            found = Inspection(load_input(source, reading))
+    except ColumnError as stop:
+        if not write_columns:
+            raise
+        write_column_map(write_columns, stop.columns)
+        raise InputError(f"{stop.with_flags} The map so far is now in {write_columns}.") from None
+    columns = found.scenario.source.columns
+    if write_columns and not columns:
+        raise InputError(
+            f"--write-columns describes a table, and {source} is in a format whose columns are fixed."
+        )
+    if write_columns:
+        write_column_map(write_columns, columns)
     if as_json:
         console.print_json(found.to_json())
         return
     _show_counts(found)
     console.say()
     console.print_table(("Detected", "Value", "Overrule with"), _rows(found))
+    if columns:
+        console.say()
+        console.print_table(
+            ("Column", "Header", "Kind", "Scale", "Approves", "Why"),
+            (
+                (
+                    c.column,
+                    _shortened(c.header),
+                    c.kind,
+                    one_line(c.scale, 24),
+                    one_line(c.approval, 20),
+                    c.why,
+                )
+                for c in columns
+            ),
+        )
+        saved = f"Saved as {write_columns}" if write_columns else "--write-columns FILE saves this map"
+        console.say(f"{saved}. Edit it, and give it to any command with --columns.")
     _show_set_aside(found, everything=statements)
     if found.scenario.source.notes:
         console.say("\nNotes")
@@ -57,11 +99,18 @@ def command(
         console.say("\nAdd --statements to list every statement with its id.")
 
 
+def _shortened(header: str) -> str:
+    """The rows of a grid differ at their ends."""
+    text = one_line(header, 1000)
+    return text if len(text) <= 36 else f"{text[:14]}…{text[-21:]}"
+
+
 def _rows(found: "Inspection") -> list[tuple[str, str, str]]:
     """The guesses, with a row for each line of one that has several."""
     return [
         ("", line, "") if number else (what, line, option)
         for what, value, option in found.guesses()
+        if not what.endswith(" columns")  # The map has a line for each.
         for number, line in enumerate(value.split("\n"))
     ]
 
@@ -73,7 +122,8 @@ def _show_counts(found: "Inspection") -> None:
     if scenario.ballots is not None:
         console.say(f"  {counted(votes.agree, 'approval')}")
     elif scenario.ratings is not None:
-        console.say(f"  {counted(votes.total, 'rating')}, of which {votes.agree:,} approve")
+        split = f"{votes.agree:,} approve, {votes.passed:,} are neutral and {votes.disagree:,} do not approve"
+        console.say(f"  {counted(votes.total, 'rating')}, of which {split}")
     elif scenario.votes is not None:
         split = f"{votes.agree:,} agree, {votes.disagree:,} disagree, {votes.passed:,} pass"
         console.say(f"  {counted(votes.total, 'vote')}: {split}")

@@ -16,6 +16,7 @@ from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.polis.files import ExportFiles, export_files
 from fairslate.scenarios.readers.polis.read import read_polis
 from fairslate.scenarios.readers.reading import RawInput
+from fairslate.scenarios.readers.remesh import read_remesh, remesh_files
 from fairslate.scenarios.readers.selection import select
 from fairslate.scenarios.readers.sources import InputFile, list_sources
 from fairslate.scenarios.readers.summary import described
@@ -35,7 +36,7 @@ class Format:
 _HERE = "fairslate.scenarios.readers"
 FORMATS = {
     "table": Format(
-        f"{_HERE}.shapes.read:read_survey", ("csv", "tsv", "xlsx", "jsonl", "json lines", "polis")
+        f"{_HERE}.shapes.read:read_survey", ("csv", "tsv", "xlsx", "jsonl", "json lines", "polis", "sav")
     ),
     "cat": Format(
         f"{_HERE}.ballots.preflib:read_cat", ("preflib",), (".cat",), rb"^# *(NUMBER ALTERNATIVES|DATA TYPE):"
@@ -71,6 +72,8 @@ def read_scenario(source: Any, options: ReadOptions) -> Scenario:
             f"Cannot read a {type(source).__name__}. Give a path, a DataFrame or an abcvoting profile; "
             "for a matrix of approvals, use Scenario.from_approvals."
         )
+    if options.columns is not None and not reading.scenario.source.columns:
+        raise InputError(f"--columns describes a table, and {name} is in a format whose columns are fixed.")
     scenario = select(reading, name, options)
     return replace(
         scenario, source=replace(scenario.source, title=options.title or scenario.source.title or title)
@@ -119,6 +122,8 @@ def _read_collection(
     polis_votes = files.votes and re.search(rb"comment-id.*voter-id", files.votes.opening())
     if files.comments or files.matrix or polis_votes:
         return read_polis(files, str(path), options)
+    if dialogue := remesh_files(sources):
+        return read_remesh(dialogue, options)
     readable = [s for s in sources if s.name.endswith((*TABLE_SUFFIXES, *_SUFFIXES))]
     readable = [s for s in readable if s not in (files.summary, files.attribution) and "readme" not in s.name]
     parts = {match[1]: source for source in readable if (match := _SURVEY_PART.search(source.name))}

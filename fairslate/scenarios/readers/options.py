@@ -16,7 +16,9 @@ Several = tuple[str, ...]
 class ReadOptions:
     """The keywords of `fairslate.load`, and the flags of every command that reads an input."""
 
-    min_votes: int | None = option(None, "Leave out people with fewer votes. Default: 7.", "N", least=0)
+    min_votes: int | None = option(
+        None, "Leave out people with fewer votes. Default: 7, or none in a form.", "N", least=0
+    )
     exclude: Several = option((), "Strike these statements.", "IDS")
     profile: Several = option((), "Treat these statements as census questions about the voter.", "IDS")
     candidate: Several = option(
@@ -28,6 +30,7 @@ class ReadOptions:
     title: str | None = option(None, "The title for reports.", "TEXT")
     format: Any = option(None, "The file's format: table, abc, cat or pb.", "NAME")
     shape: str | None = option(None, "The table's shape: long, wide, ratings or text.", "NAME")
+    columns: Any = option(None, "A column map, as `inspect --write-columns` saves it.", "FILE")
     participant_column: str | None = option(None, "The column that says whose row it is.", "NAME")
     statement_column: Several = option(
         (), "The column of statements. In a wide table, repeat for each.", "NAME"
@@ -76,6 +79,7 @@ SAVED_AS = ("encoding", "delimiter", "sheet", "header_row")
 #: Those that `predict` and `finetune` take.
 OF_RESPONDENTS = (
     *SAVED_AS,
+    "columns",
     "participant_column",
     "attribute_column",
     "ignore_column",

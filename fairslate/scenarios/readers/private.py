@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from fairslate.scenarios.readers.tables import header_key
 
@@ -15,14 +15,30 @@ _BOOKKEEPING = """
     distribution channel, user language, collector id, custom data 1, total score,
     total points, quiz feedback, zeitstempel, horodateur, marca temporal,
     carimbo de data/hora, tijdstempel, 時間戳記, 时间戳记, タイムスタンプ, group-id, n-comments, n-votes,
-    n-agree, n-disagree, important, importance, is-seed, weight, index, unnamed: 0
+    n-agree, n-disagree, important, importance, is-seed, index, unnamed: 0,
+    location accuracy, response set, last page, lastpage, start language, seed, date submitted,
+    date started, date last action, datestamp, referrer url, start date (utc), stage date (utc),
+    submit date (utc), network id, tags, ending, last update date, submission id, created date,
+    last modified date, submitted date, citizen space version, consultation state, survey state,
+    activity state, browser identification, visited pages, start, end, today, deviceid, instance id,
+    startzeit, fertigstellungszeit, heure de début, heure de fin, hora de inicio, hora de finalización
 """
 _BOOKKEEPING_KEYS = frozenset(header_key(name) for name in _BOOKKEEPING.split(","))
+# Timers, display order, fraud scores, browser details, quiz marks, and KoboToolbox's own fields.
+_ADDED_BY_TOOL = re.compile(
+    r".*(\b|_)(First Click|Last Click|Page Submit|Click Count|Display Order|DO)([-_].*)?|"
+    r"Q_[A-Z][A-Za-z]{3}\w*|.*Meta Info.*|(Total|Group|Question) time\b.*"
+    r"|(Points|Feedback) - .*|.*\[(Score|Feedback)\]|_[a-z_]+"
+)
+_WEIGHT = re.compile(
+    r"(survey|sample|sampling|final|design|person)?(weight|wt|wgt)s?(w?\d+)?|gewicht(ung)?|poids|pondération"
+)
 _IDENTIFYING = (
     r"(first|last|full|given|family|user|nick|sur|fore|display|screen)? ?names?|"
     r"e ?mail|mail|(tele|cell ?)?phone|"
     r"mobile|tel|fax|address|street|ip|latitude|longitude|lat|lon|lng|gps|birthday|birth ?date|date of birth|"
     r"dob|ssn|passport|iban|signature|initials|contact|handle|twitter|linkedin|whatsapp|xid|id|uuid|token|login|"
+    r"speaker|interview(ee)?|ipaddr|"
     r"password|recipient|(external|student|employee|staff|account|membership) (data )?(reference|number)|"
     r"(vor|nach|benutzer)name|adresse|anschrift|telefon\w*|geburtsdatum|nom|prénom|courriel|téléphone|"
     r"nombre|apellidos?|correo|teléfono|dirección|naam|nome|cognome"
@@ -41,13 +57,29 @@ _NUMBER_OR_ADDRESS = re.compile(
     r"(\d{1,3}\.){3}\d{1,3}|([0-9a-f]{0,4}:){3,7}[0-9a-f]{1,4}|(?=(\D*\d){9})\+?[\d ()./-]{9,20}|https?://\S+",
     re.IGNORECASE,
 )
+_CONTACT = re.compile(
+    r"[\w.+-]{1,64}@[\w-]+\.[\w.-]*\w|(?<![\d.])(?=[\d.]*\d{3})(\d{1,3}\.){3}\d{1,3}(?!\.?\d)"
+)
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}([ T,].{0,30})?")
 
 
 def is_bookkeeping(header: str, values: Sequence[str] = ()) -> bool:
     """Whether a column records how a row was collected: its time, its progress."""
     dates = sum(bool(_DATE.fullmatch(value)) for value in values)
-    return header_key(header) in _BOOKKEEPING_KEYS or dates * 2 > len(values)
+    named = header_key(header) in _BOOKKEEPING_KEYS or _ADDED_BY_TOOL.fullmatch(header[-300:])
+    return bool(named) or is_weight(header) or dates * 2 > len(values)
+
+
+def is_weight(header: str) -> bool:
+    return bool(_WEIGHT.fullmatch(header_key(header)))
+
+
+def without_contacts(texts: Sequence[str], note: Callable[[str], None]) -> list[str]:
+    """Written answers, with a mark in place of each e-mail or IP address."""
+    cleaned = [_CONTACT.sub("[address removed]", t) if "@" in t or t.count(".") > 2 else t for t in texts]
+    if cleaned != list(texts):
+        note("E-mail and IP addresses inside written answers were replaced by [address removed].")
+    return cleaned
 
 
 def is_private(header: str, values: Sequence[str] = ()) -> bool:

@@ -5,17 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from fairslate.core.column_map import MappedColumn
 from fairslate.core.scenario import Scenario, Source
 from fairslate.scenarios.readers.tables import Table
 
 
 @dataclass(frozen=True)
 class RawInput:
-    """A scenario with every participant and statement, and the ids that the input itself marks."""
+    """A scenario with every participant and statement, and the ids that the input itself marks.
+
+    `min_votes` replaces Polis's rule. `sampled` says that each statement was shown to only a few, by design.
+    """
 
     scenario: Scenario
     rejected: frozenset[str] = frozenset()
     flagged_as_profile: frozenset[str] = frozenset()
+    min_votes: int | None = None
+    sampled: bool = False
 
 
 @dataclass
@@ -25,6 +31,7 @@ class Log:
     detected: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    columns: list[MappedColumn] = field(default_factory=list)
 
     def guess(self, what: str, value: str | Iterable[str]) -> None:
         """Record a guess. A second file's guess joins the first's."""
@@ -61,4 +68,5 @@ class Log:
             notes=tuple(self.notes),
             detected=dict(self.detected),
             warnings=tuple(self.warnings),
+            columns=tuple(self.columns),
         )

@@ -25,20 +25,22 @@ DEFAULT_MIN_VOTES = 7
 
 def select(reading: RawInput, name: str, options: ReadOptions) -> Scenario:
     """Leave out people who barely voted, and rejected, struck, census and barely seen statements."""
-    scenario = _keep_voters(reading, name, options.min_votes)
+    scenario = _keep_voters(
+        reading, name, reading.min_votes if options.min_votes is None else options.min_votes
+    )
     excluded, profile, candidate = (
         set(statement_ids(scenario.statements, getattr(options, option), f"--{option}"))
         for option in ("exclude", "profile", "candidate")
     )
     _check_choices(reading.rejected, excluded, profile, candidate)
-    if scenario.ballots is None:
+    if scenario.ballots is None and not reading.sampled:
         detected = {statement.id for statement in scenario.statements if is_census(statement.text)}
         profile |= (detected | reading.flagged_as_profile) - candidate
     scenario = _set_aside(scenario, reading.rejected, "moderated")
     scenario = _set_aside(scenario, excluded, "excluded")
     attributes = tuple(_attributes(scenario, profile))
     scenario = _set_aside(replace(scenario, attributes=scenario.attributes + attributes), profile, "profile")
-    scenario = scenario.without_too_new()
+    scenario = scenario if reading.sampled else scenario.without_too_new()
     if not scenario.statements and not scenario.answers:
         raise InputError(
             f"{name} has no candidate statement left: every one is moderated out, excluded, a census "

@@ -3,79 +3,94 @@
 from __future__ import annotations
 
 import re
+import tomllib
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fairslate.scenarios.readers.tables import Table, header_key, is_missing, parse_number
+from fairslate.scenarios.readers.tables.cells import cell_text
 
 UNSEEN = -128
 Family = Literal["number", "agreement", "yes/no"]
 
-# From -2 (strongly disagree) to 2, in English, German, French, Spanish and Chinese.
-_AGREEMENT = {
-    2: """strongly agree, agree strongly, completely agree, totally agree, fully agree, definitely agree,
-        strongly support, strongly approve, stimme voll zu, stimme voll und ganz zu, stimme völlig zu,
-        trifft voll zu, tout à fait d'accord, totalmente de acuerdo, muy de acuerdo, 非常同意, 完全同意""",
-    1: """agree, agreed, somewhat agree, agree somewhat, slightly agree, tend to agree, mostly agree,
-        support, somewhat support, approve, stimme zu, stimme eher zu, zustimmung, trifft zu, trifft eher zu,
-        d'accord, plutôt d'accord, de acuerdo, algo de acuerdo, 同意, 贊成, 赞成""",
-    0: """pass, passed, skip, skipped, pass/unsure, neutral, neither, neither agree nor disagree,
-        neither agree or disagree, neither disagree nor agree, neither support nor oppose, undecided, unsure,
-        not sure, no opinion, don't know, do not know, abstain, maybe, teils/teils, weder noch, enthaltung,
-        unentschieden, weiß nicht, neutre, sans avis, sans opinion, ni d'accord ni pas d'accord,
-        ni d'accord ni en désaccord, ne sais pas, ni de acuerdo ni en desacuerdo, neutro, no sé,
-        普通, 中立, 一般, 沒意見, 没意见, 無意見, 略過, 跳过""",
-    -1: """disagree, disagreed, somewhat disagree, disagree somewhat, slightly disagree, tend to disagree,
-        mostly disagree, oppose, somewhat oppose, disapprove, stimme nicht zu, stimme eher nicht zu,
-        ablehnung, trifft nicht zu, trifft eher nicht zu, pas d'accord, plutôt pas d'accord, en désaccord,
-        en desacuerdo, algo en desacuerdo, 不同意, 反對, 反对""",
-    -2: """strongly disagree, disagree strongly, completely disagree, totally disagree, definitely disagree,
-        strongly oppose, strongly disapprove, stimme überhaupt nicht zu, stimme gar nicht zu,
-        trifft gar nicht zu, pas du tout d'accord, totalmente en desacuerdo, muy en desacuerdo,
-        非常不同意, 完全不同意""",
-}
-_YES_NO = {
-    1: "yes, y, true, t, ja, wahr, oui, vrai, sí, si, verdadero, 是",
-    -1: "no, n, false, f, nein, falsch, non, faux, falso, 否",
-}
-_NO_ANSWER = {header_key(words) for words in ("not applicable", "no answer", "prefer not to say", "unseen")}
+_LANGUAGES = tomllib.loads(Path(__file__).with_name("languages.toml").read_text(encoding="utf-8")).values()
+_PARTS = ("for", "against", "not", "neither", "strong", "very", "other")
+_GRAMMARS = [{part: set(each.get(part, "").casefold().split()) for part in _PARTS} for each in _LANGUAGES]
+_YES, _NO, _NEUTRAL, _UNSURE, _NO_ANSWER = (
+    {header_key(phrase) for each in _LANGUAGES if kind in each for phrase in each[kind].split(",")}
+    for kind in ("yes", "no", "neutral", "unsure", "unanswered")
+)
 # Form tools number their choices: "5 - Strongly agree", "Agree (4)".
-_NUMBERING = re.compile(r"^\(?[+-]?\d+\s*[-–.:=)]*\s*(?=[^\W\d])|(?<=[^\W\d])\s*\([+-]?\d+\)$")
-_LABELLED_NUMBER = re.compile(r"([+-]?\d+)\s*[-–:=(]\s*[^\W\d].*")
+_NUMBERING = re.compile(r"^\(?[+-]?\d+\s*[-–.:=)(]*\s*(?=[^\W\d])|(?<=[^\W\d])\s*\(?[+-]?\d+\)?$")
+_LABELLED_NUMBER = re.compile(r"([+-]?\d+)\s*[-–:=(\n]\s*[^\W\d].{0,200}|[^\W\d].{0,60}\(([+-]?\d+)\)")
+_QUOTES = str.maketrans("‘’“”–—", "''\"\"--")
 
-_WORDS: dict[str, tuple[Family, int]] = {
-    header_key(word): (family, grade)  # type: ignore[misc]
-    for family, grades in (("agreement", _AGREEMENT), ("yes/no", _YES_NO))
-    for grade, words in grades.items()
-    for word in words.split(",")
-}
+
+@lru_cache(maxsize=1 << 16)
+def spelling(text: str) -> str:
+    """What two spellings of one answer have in common: `yes` and `Yes`, `1,0` and `1`."""
+    number = parse_number(text)
+    if number is not None:
+        return cell_text(number)
+    return " ".join(unicodedata.normalize("NFKC", text).translate(_QUOTES).casefold().split())
 
 
 def is_unseen(cell: str) -> bool:
-    return is_missing(cell) or (len(cell) < 20 and header_key(cell) in _NO_ANSWER)
+    return is_missing(cell) or (len(cell) < 30 and _phrase(cell) in _NO_ANSWER)
+
+
+def is_unsure(cell: str) -> bool:
+    """Whether this says "don't know", which is a pass among votes and no point of a numbered scale."""
+    return len(cell) < 40 and _phrase(cell) in _UNSURE
+
+
+@lru_cache(maxsize=4096)
+def _phrase(cell: str) -> str:
+    return header_key(_NUMBERING.sub("", cell))
+
+
+@lru_cache(maxsize=4096)
+def number_in(cell: str) -> int | None:
+    """A whole number, bare or with a label, as in "4 - Good"."""
+    labelled = _LABELLED_NUMBER.fullmatch(cell)
+    number = parse_number(labelled[1] or labelled[2] if labelled else cell)
+    return int(number) if number is not None and number.is_integer() else None
 
 
 @lru_cache(maxsize=4096)
 def meaning(cell: str) -> tuple[Family, int] | None:
     """The kind of answer in a cell and its value: a whole number, or a grade of agreement from -2 to 2.
 
-    >>> meaning("Strongly agree"), meaning("1,0"), meaning("No"), meaning("Tuesday")
-    (('agreement', 2), ('number', 1), ('yes/no', -1), None)
+    >>> meaning("Pas du tout d'accord"), meaning("1,0"), meaning("No"), meaning("Tuesday")
+    (('agreement', -2), ('number', 1), ('yes/no', -1), None)
     """
-    if len(cell) > 60:
-        return None
-    number = parse_number(cell)
-    if number is not None:
-        return ("number", int(number)) if number.is_integer() and abs(number) <= 100 else None
-    text = unicodedata.normalize("NFKC", cell)
-    worded = _WORDS.get(header_key(_NUMBERING.sub("", text)))
-    labelled = _LABELLED_NUMBER.fullmatch(text)
-    return worded or (meaning(labelled[1]) if labelled else None)
+    if len(cell) <= 60 and parse_number(cell) is None:
+        text = _NUMBERING.sub("", unicodedata.normalize("NFKC", cell))
+        key = header_key(text)
+        if key in _YES or key in _NO:
+            return "yes/no", 1 if key in _YES else -1
+        grade = 0 if key in _NEUTRAL or key in _UNSURE else _grade(set(re.findall(r"\w+", text.casefold())))
+        if grade is not None:
+            return "agreement", grade
+    number = number_in(cell)
+    return ("number", number) if number is not None and abs(number) <= 100 else None
+
+
+def _grade(words: set[str]) -> int | None:
+    for grammar in _GRAMMARS:
+        has = {part: not listed.isdisjoint(words) for part, listed in grammar.items()}
+        if (has["for"] or has["against"]) and words <= set().union(*grammar.values()):
+            if has["neither"] or has["for"] == has["against"]:
+                return 0
+            strength = 2 if has["strong"] or (has["very"] and not has["not"]) else 1
+            return strength if has["for"] != has["not"] else -strength
+    return None
 
 
 def parse_vote(cell: str) -> int | None:

@@ -45,10 +45,10 @@ def test_votes_in_words(read, words):
     assert matrix(read(wide([[words[1 - vote] for vote in row] for row in VOTES]))) == VOTES
 
 
-def test_empty_is_unseen_and_people_who_skip_are_counted(read):
-    rows = wide([*VOTES, [1, "", "N/A"]])
-    assert read(rows).source.participants_left_out == 1
-    assert matrix(read(rows, min_votes=1))[-1] == [1, None, None]
+def test_empty_is_unseen_and_only_people_who_skip_everything_are_left_out(read):
+    rows = wide([*VOTES, [1, "", "N/A"], ["", "", ""]])
+    assert (read(rows).source.participants_left_out, matrix(read(rows))[-1]) == (1, [1, None, None])
+    assert read(rows, min_votes=3).source.participants_left_out == 2
 
 
 @pytest.mark.parametrize("odd", ["Agre", "2", "#REF!"])

@@ -17,6 +17,7 @@ from fairslate.oracles.proxies.opinions.conversation import survey_of
 from fairslate.scenarios.readers.load import read_scenario
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.polis.files import export_files
+from fairslate.scenarios.readers.remesh import remesh_files
 from fairslate.scenarios.readers.respondents.opinionqa import holds_records, read_records, read_waves
 from fairslate.scenarios.readers.respondents.questions import QuestionEntry, read_questions
 from fairslate.scenarios.readers.respondents.table import read_answers_table
@@ -25,7 +26,7 @@ from fairslate.scenarios.readers.tables import is_frame
 
 # Weighted ballots can stand for millions of people in a few lines.
 MOST_PEOPLE = 400_000
-_TABLES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".jsonl", ".ndjson", ".json")
+_TABLES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".jsonl", ".ndjson", ".json", ".sav", ".zsav")
 _BALLOTS = (".yaml", ".yml", ".cat", ".pb")
 _POLIS_FILES = ("comments.csv", "votes.csv", "participants-votes.csv", "participant-votes.csv")
 _WAVE_FILES = ("info.csv", "metadata.csv", "responses.csv")
@@ -113,7 +114,11 @@ def _read_collection(path: Path, entries: Mapping[str, QuestionEntry] | None, op
         raise InputError(
             f"{lacking[0]} has no responses.csv beside it. That file holds the wave's answers: add it."
         )
-    if export_files(sources).comments or any(source.name.startswith("ratings.") for source in sources):
+    if (
+        export_files(sources).comments
+        or remesh_files(sources)
+        or any(source.name.startswith("ratings.") for source in sources)
+    ):
         return _from_votes(read_scenario(path, options), entries)
     if len(files) != 1:
         held = ", ".join(file.name for file in files[:6])

@@ -5,10 +5,9 @@ from __future__ import annotations
 import ast
 import json
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +27,7 @@ from fairslate.scenarios.readers.tables import (
 )
 from fairslate.scenarios.readers.tables.cells import cell_text
 from fairslate.scenarios.readers.tables.typed import json_records
+from fairslate.scenarios.readers.vocabulary import spelling
 
 MAX_CHOICES = 200
 _ID = ("id", "qid", "key", "question id", "column", "variable")
@@ -35,16 +35,6 @@ _TEXT = ("question", "text", "wording", "question text", "statement")
 _CHOICES = ("choices", "references", "options", "answers", "option mapping")
 _CHOICE_COLUMN = re.compile(r"(choice|option)(\d+|[a-j])")
 _CODED = re.compile(r"(-?\d+)\s*=\s*(.+)", re.DOTALL)
-_QUOTES = str.maketrans("‘’“”–—", "''\"\"--")
-
-
-@lru_cache(maxsize=1 << 16)
-def spelling(text: str) -> str:
-    """What two spellings of one answer have in common: `yes` and `Yes`, `1,0` and `1`."""
-    number = parse_number(text)
-    if number is not None:
-        return cell_text(number)
-    return " ".join(unicodedata.normalize("NFKC", text).translate(_QUOTES).casefold().split())
 
 
 @dataclass(frozen=True)

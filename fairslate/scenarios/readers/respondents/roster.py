@@ -9,8 +9,9 @@ from dataclasses import replace
 from fairslate.core.errors import InputError
 from fairslate.core.questionnaire import Respondent, Survey
 from fairslate.core.text import counted
-from fairslate.scenarios.readers.respondents.questions import QuestionEntry, spelling
+from fairslate.scenarios.readers.respondents.questions import QuestionEntry
 from fairslate.scenarios.readers.tables import quoted
+from fairslate.scenarios.readers.vocabulary import spelling
 
 
 class Roster:

@@ -1,136 +1,192 @@
-"""Any table of respondents: a row a person and a column a question, or a row an answer."""
+"""A table as multiple-choice questions. The part that each column plays comes from `shapes`."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from fairslate.core.errors import InputError
-from fairslate.core.questionnaire import Respondent, Survey
+from fairslate.core.questionnaire import Respondent, Survey, SurveyQuestion
 from fairslate.core.text import counted
 from fairslate.scenarios.readers.options import ReadOptions
-from fairslate.scenarios.readers.private import is_private
-from fairslate.scenarios.readers.respondents.columns import (
-    MOST_CHOICES,
-    PERSON,
-    attribute_names,
-    inferred_entry,
-    is_bookkeeping,
-    is_code,
-    stray_words,
-)
+from fairslate.scenarios.readers.private import identifies_people
+from fairslate.scenarios.readers.reading import Log
 from fairslate.scenarios.readers.respondents.questions import QuestionEntry
 from fairslate.scenarios.readers.respondents.roster import Roster
+from fairslate.scenarios.readers.shapes.columns import PARTICIPANT, ROW_ID, Column
+from fairslate.scenarios.readers.shapes.layout import Layout, detect_layout
+from fairslate.scenarios.readers.shapes.mapping import read_column_map
+from fairslate.scenarios.readers.shapes.read import form_table
+from fairslate.scenarios.readers.shapes.scales import listed, mapped_scale
 from fairslate.scenarios.readers.tables import (
     Labels,
     Table,
     header_key,
     is_missing,
+    parse_number,
     plain_id,
     quoted,
-    read_table,
 )
+from fairslate.scenarios.readers.vocabulary import meaning, spelling
 
 _QUESTION = ("question", "question id", "qid", "statement", "statement id", "item")
 _ANSWER = ("answer", "choice", "response", "vote", "rating")
 _OUTSIDE = -2
+#: A column with more distinct answers than this is a number or free text, not multiple choice.
+MOST_CHOICES = 20
 
 
 def read_answers_table(
     source: Any, entries: Mapping[str, QuestionEntry] | None, options: ReadOptions
 ) -> Survey:
-    named = [*options.attribute_column, *options.ignore_column, *filter(None, [options.participant_column])]
-    table = read_table(source, options, expect=[*PERSON, *_QUESTION, *_ANSWER, *named, *(entries or ())])
-    roster = Roster(entries)
-    roster.notes += table.notes
-    if options.participant_column:
-        person: int | None = table.require(options.participant_column, option="--participant-column")
-    else:
-        person = table.find(*PERSON)
-    ignored = {table.require(name, option="--ignore-column") for name in options.ignore_column}
-    forced = {table.require(name, option="--attribute-column") for name in options.attribute_column}
-    free = [column for column in range(len(table.header)) if column not in {person, *ignored, *forced}]
+    log, roster, mapped = Log(), Roster(entries), read_column_map(options.columns)
+    table = form_table(
+        source, options, log, [*_QUESTION, *_ANSWER, *options.attribute_column, *(entries or ())]
+    )
+    roster.notes += log.notes
+    # Any answer is a choice here, so the names of the columns are enough to tell a row an answer.
     question, answer = table.find(*_QUESTION), table.find(*_ANSWER)
-    if (
-        person is not None
-        and question in free
-        and answer in free
-        and question is not None
-        and answer is not None
-    ):
-        guessed = attribute_names([table.header[column] for column in free])
-        attributes = sorted(forced | {column for column in free if table.header[column] in guessed})
-        _note(roster, table, "Attributes", attributes)
-        _note(
-            roster,
-            table,
-            "Left out",
-            [column for column in free if column not in {question, answer, *attributes}],
+    person = options.participant_column or table.find(*PARTICIPANT, *ROW_ID)
+    if person is not None and question is not None and answer is not None and not mapped:
+        options = replace(
+            options,
+            participant_column=table.header[person] if isinstance(person, int) else person,
+            statement_column=(table.header[question],),
+            vote_column=table.header[answer],
         )
-        _add_answers(roster, table, (person, question, answer), attributes)
+    elif all(entry.kind != "vote" for entry in mapped):
+        options = replace(options, shape="wide")
+    layout = detect_layout(table, options, mapped)
+    if layout.vote and layout.statement and layout.participant:
+        roles = layout.roles()
+        attributes = [column.position for column, kind in roles.items() if kind == "attribute"]
+        _note(roster, table, "Attributes", attributes)
+        unread = ("choice", "text", "private", "ignore", "time", "weight", "explanation")
+        _note(roster, table, "Left out", [c.position for c, kind in roles.items() if kind in unread])
+        columns = layout.participant.position, layout.statement.position, layout.vote.position
+        _add_answers(roster, table, columns, attributes)
+        return roster.survey(table.name)
+    rows = np.arange(len(table), dtype=np.int32)
+    ids = Labels([str(row + 1) for row in rows], rows)
+    if layout.participant is None:
+        roster.notes.append(
+            "No column holds ids, so people are numbered by row from 1. --participant-column names one."
+        )
     else:
-        if person is None:
-            roster.notes.append(
-                "No column holds ids, so people are numbered by row from 1. --participant-column names one."
-            )
-        rows = np.arange(len(table), dtype=np.int32)
-        ids = Labels([str(row + 1) for row in rows], rows) if person is None else table.ids(person)
-        add_rows(roster, table, ids, *_sort_columns(roster, table, free, forced))
+        own = table.ids(layout.participant.position)
+        ids = Labels(ids.values, own.codes) if layout.anonymise or identifies_people(own.values) else own
+    add_rows(roster, table, ids, *_questions(roster, layout))
     return roster.survey(table.name)
 
 
-def _sort_columns(
-    roster: Roster, table: Table, free: list[int], forced: set[int]
-) -> tuple[dict[int, QuestionEntry], dict[int, str]]:
-    """The questions and the attributes, by column."""
-    listed = _by_name(roster.entries)
-    guessed = attribute_names([table.header[column] for column in free])
+def _questions(roster: Roster, layout: Layout) -> tuple[dict[int, QuestionEntry], dict[int, str]]:
+    """The questions and the attributes, by column. A file of questions outranks every guess."""
+    table, known = layout.table, _by_name(roster.entries)
     questions: dict[int, QuestionEntry] = {}
     taken: dict[str, int] = {}
-    attributes, private, other = set(forced), [], []
-    for column in free:
-        name, short = table.header[column], table.short_header[column : column + 1]
-        entry = next((listed[key] for key in (name, *map(header_key, [name, *short])) if key in listed), None)
-        place = f"{table.name}, column {column + 1}"
+    private: list[int] = []
+    other: list[int] = []
+    attributes, codes = [], 0
+    for column, kind in sorted(layout.roles().items(), key=lambda pair: pair[0].position):
+        name, number = column.header, column.position
+        entry = next((known[key] for key in (name, *map(header_key, column.names)) if key in known), None)
+        place = f"{table.name}, column {number + 1}"
+        if kind == "id" or (column in layout.chosen and kind == "ignore"):
+            continue
+        if column in layout.chosen and kind == "attribute":
+            entry = None
         if entry is None:
-            if is_bookkeeping(name) or all(map(is_missing, cells := table.texts(column))):
-                other.append(column)
-            elif is_private(name, table.distinct(column)):
-                private.append(column)
-            elif name in guessed:
-                attributes.add(column)
-            elif listed:
+            if len(column.counts) == 1 and not (column.is_background or column in layout.chosen):
+                kind = "ignore"
+            if kind == "attribute" or (column.is_background and column not in layout.chosen):
+                attributes.append(number)
+                continue
+            if kind in ("private", "ignore", "time", "weight") or not column.counts:
+                (private if kind == "private" else other).append(number)
+                continue
+            if known:
                 raise InputError(
                     f"{place}: unknown question {quoted(name)}. Add it to the file of questions, "
                     "or name it with --attribute-column or --ignore-column."
                 )
-            elif (entry := inferred_entry(name, cells, place)) is None or len(entry.question.choices) == 1:
-                other.append(column)
+            cells = table.texts(number)
+            entry = _mapped_entry(layout, column, cells, place)
+            if entry is None or len(entry.question.choices) == 1:
+                other.append(number)
                 continue
-            elif stray := stray_words(entry):
+            codes += column.is_code and entry.question.text == name
+            if stray := _stray_words(entry):
                 roster.notes.append(
-                    f"{table.where(cells.index(stray[0]), column)}: {quoted(stray[0])} is not a "
+                    f"{table.where(cells.index(stray[0]), number)}: {quoted(stray[0])} is not a "
                     "number as the other answers are, and counts as a choice of its own."
                 )
-        if entry is not None:
-            if taken.setdefault(entry.question.id, column) != column:
-                raise InputError(
-                    f"{place} repeats the question in column {taken[entry.question.id] + 1}, "
-                    f"{quoted(name)}. Rename one."
-                )
-            questions[column] = roster.entries[entry.question.id] = entry
-    _note(roster, table, "Attributes", sorted(attributes))
+        if taken.setdefault(entry.question.id, number) != number:
+            raise InputError(
+                f"{place} repeats the question in column {taken[entry.question.id] + 1}, "
+                f"{quoted(name)}. Rename one."
+            )
+        questions[number] = roster.entries[entry.question.id] = entry
+    _note(roster, table, "Attributes", attributes)
     _note(roster, table, "Left out, as they may identify people", private)
-    _note(roster, table, f"Left out, as weights or without 2 to {MOST_CHOICES} different answers", other)
-    if not listed and (codes := sum(is_code(entry.question.text) for entry in questions.values())):
+    _note(roster, table, f"Left out, as bookkeeping or without 2 to {MOST_CHOICES} different answers", other)
+    if codes:
         roster.notes.append(
             f"{counted(codes, 'question')} have only a code. "
             "A language model needs their wording: see --questions."
         )
-    return questions, {column: table.header[column] for column in sorted(attributes)}
+    return questions, {number: table.header[number] for number in attributes}
+
+
+def _mapped_entry(layout: Layout, column: Column, cells: list[str], where: str) -> QuestionEntry | None:
+    """A question with the wording, the order of choices and the missing codes that a map gives it."""
+    given = layout.given.get(column)
+    if given is None:
+        return inferred_entry(column.header, cells, where)
+    missing = dict.fromkeys(map(spelling, listed(given.missing)), -1)
+    entry = inferred_entry(column.header, [cell for cell in cells if spelling(cell) not in missing], where)
+    if entry is None:
+        return None
+    question = replace(entry.question, text=given.wording or column.header)
+    if given.kind in ("votes", "rating") and (scale := mapped_scale(given)) and scale.words:
+        question = replace(question, choices=scale.words[::-1], ordered=True)
+    return QuestionEntry(question, where, missing)
+
+
+def inferred_entry(id: str, cells: Sequence[str], where: str) -> QuestionEntry | None:
+    """A question whose choices are the answers given. None if there are too many for multiple choice.
+
+    Numbers and words of agreement are put in order. Any other words have none.
+    """
+    spelled: dict[str, str] = {}
+    for cell, _ in sorted(Counter(cells).items(), key=lambda item: (-item[1], item[0])):
+        if not is_missing(cell):
+            spelled.setdefault(spelling(cell), cell)
+    if not 1 <= len(spelled) <= MOST_CHOICES:
+        return None
+    numbers = {key: number for key in spelled if (number := parse_number(key)) is not None}
+    grades = {cell: found[1] for cell in spelled.values() if (found := meaning(cell))}
+    if len(numbers) == len(spelled):
+        # Codes that count from 1 use -1 for a refusal, which goes last as it does on a questionnaire.
+        refusals = 0 not in numbers.values() and sum(number < 0 for number in numbers.values()) == 1
+        choices, ordered = (
+            sorted(numbers, key=lambda key: (refusals and numbers[key] < 0, numbers[key])),
+            True,
+        )
+    elif len(grades) == len(spelled):
+        choices, ordered = sorted(grades, key=lambda cell: (-grades[cell], cell)), True
+    else:
+        choices, ordered = sorted(spelled.values()), len(spelled) == 2
+    return QuestionEntry(SurveyQuestion(id, id, tuple(choices), ordered=ordered), where)
+
+
+def _stray_words(entry: QuestionEntry) -> list[str]:
+    """The choices that are not numbers, where most are."""
+    words = [choice for choice in entry.question.choices if parse_number(choice) is None]
+    return words if 2 * len(words) < len(entry.question.choices) else []
 
 
 def _by_name(entries: Mapping[str, QuestionEntry]) -> dict[str, QuestionEntry]:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from fairslate.core.errors import InputError
 from fairslate.core.persona import Answer
 from fairslate.core.statement import Statement
 from fairslate.core.text import counted, one_line
 from fairslate.scenarios.readers.options import ReadOptions
+from fairslate.scenarios.readers.private import without_contacts
 from fairslate.scenarios.readers.reading import Log
 from fairslate.scenarios.readers.shapes.columns import STATEMENT, TEXT
 from fairslate.scenarios.readers.shapes.layout import Layout
@@ -26,7 +27,7 @@ def read_answers(layout: Layout, people: Labels, options: ReadOptions, log: Log)
     columns = [
         (
             "" if header_key(column.header) in _NOT_QUESTIONS or column.header.isdecimal() else column.header,
-            table.texts(column.position),
+            without_contacts(table.texts(column.position), log.note),
         )
         for column in layout.texts
     ]
@@ -35,26 +36,35 @@ def read_answers(layout: Layout, people: Labels, options: ReadOptions, log: Log)
         for row, code in enumerate(people.codes.tolist())
         for header, cells in columns
     ]
-    answers = [answer for answer in written if not is_missing(answer.text)]
+    answers = [answer for answer in written if not (is_missing(answer.text) or answer.text == "Not Answered")]
     if len(answers) < len(written) and not (layout.vote or layout.statements):
         log.note(f"Left out {counted(len(written) - len(answers), 'empty answer')}.")
     if layout.vote:
         answers = list(
             dict.fromkeys(answers)
         )  # A long table repeats a person's answer on each of their rows.
-    questions = list(filter(None, dict.fromkeys(answer.question for answer in written)))
+    skipped = skipped_questions((answer.question for answer in written), options, log)
+    return tuple(answer for answer in answers if answer.question not in skipped)
+
+
+def skipped_questions(asked: Iterable[str], options: ReadOptions, log: Log) -> set[str]:
+    """List the questions by number, and give those that the user leaves out."""
+    questions = list(filter(None, dict.fromkeys(asked)))
     numbered = (f"{n}. {one_line(question, 130)}" for n, question in enumerate(questions[:100], start=1))
     log.guess("questions", "\n".join(numbered))
     skipped = {question for name in options.skip_question for question in _meant(name, questions)}
     for question in filter(skipped.__contains__, questions):
         log.note(f"Left out the answers to {quoted(question, 120)}, as asked.")
-    return tuple(answer for answer in answers if answer.question not in skipped)
+    return skipped
 
 
 def own_statements(answers: Sequence[Answer]) -> tuple[Statement, ...]:
     """A statement for each answer, numbered from 1. A list of demands gives one for each of its items."""
-    texts = [(answer.participant, text) for answer in answers for text in _items(answer.text)]
-    return tuple(Statement(str(n), text, author=author) for n, (author, text) in enumerate(texts, start=1))
+    texts = [(answer, text) for answer in answers for text in _items(answer.text)]
+    return tuple(
+        Statement(str(n), text, author=answer.participant, question=answer.question)
+        for n, (answer, text) in enumerate(texts, start=1)
+    )
 
 
 def _items(text: str) -> list[str]:

@@ -2,25 +2,56 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from fairslate.core.column_map import OPINIONS, MappedColumn
 from fairslate.core.errors import InputError
 from fairslate.core.names import unknown
 from fairslate.scenarios.readers.options import ReadOptions
+from fairslate.scenarios.readers.private import is_weight
 from fairslate.scenarios.readers.repeats import TIME_COLUMNS
 from fairslate.scenarios.readers.shapes import columns as names
 from fairslate.scenarios.readers.shapes.columns import Column
+from fairslate.scenarios.readers.shapes.options_in_cells import joined_options, never_repeat
+from fairslate.scenarios.readers.shapes.scales import listed
 from fairslate.scenarios.readers.shapes.unclaimed import Unclaimed
-from fairslate.scenarios.readers.shapes.wide import may_be_long, mostly_grades, statement_columns
+from fairslate.scenarios.readers.shapes.wide import (
+    grids,
+    may_be_long,
+    mostly_grades,
+    opinion_kinds,
+    unknown_scales,
+)
 from fairslate.scenarios.readers.tables import Table, header_key, quoted
+from fairslate.scenarios.readers.vocabulary import meaning, number_in
 from fairslate.text.sentences import word_count
 
 SHAPES = ("long", "wide", "ratings", "text")
+_JUDGES = re.compile(r"\b(should|rate|think|agree|support|prefer|satisf|importan|likely|feel)", re.IGNORECASE)
+#: The field of a layout that holds each kind of column in a map.
+_ONE = {"id": "participant", "statement id": "statement_id"} | {
+    kind: kind for kind in ("statement", "vote", "explanation", "question", "weight")
+}
+_MANY = {
+    "text": "texts",
+    "attribute": "attributes",
+    "time": "times",
+    "private": "private",
+    "ignore": "ignored",
+}
 
 
 @dataclass
 class Layout:
-    """Columns by role. A long table has `statement` and `vote`; a wide one has `statements`."""
+    """Columns by role. A long table has `statement` and `vote`; a wide one has `statements`.
+
+    `kinds` says what each column of opinions holds, and `options` what can be ticked or ranked in it.
+    `choices` are the attributes that may be questions, and `places` the ratings that are ranks.
+    `chosen` are those whose part the user set.
+    `doubts` become warnings, and anything `unclear` stops the reading.
+    """
 
     table: Table
     participant: Column | None = None
@@ -36,14 +67,36 @@ class Layout:
     private: list[Column] = field(default_factory=list)
     ignored: list[Column] = field(default_factory=list)
     graded: bool = False
+    asked_for_ratings: bool = False
     anonymise: bool = False
+    weight: Column | None = None
+    kinds: dict[Column, str] = field(default_factory=dict)
+    options: dict[Column, tuple[str, ...]] = field(default_factory=dict)
+    choices: set[Column] = field(default_factory=set)
+    chosen: set[Column] = field(default_factory=set)
+    places: set[Column] = field(default_factory=set)
+    missing: dict[Column, tuple[str, ...]] = field(default_factory=dict)
+    given: dict[Column, MappedColumn] = field(default_factory=dict)
+    why: dict[Column, str] = field(default_factory=dict)
+    doubts: dict[Column, str] = field(default_factory=dict)
+    unclear: dict[Column, str] = field(default_factory=dict)
+
+    def roles(self) -> dict[Column, str]:
+        """Each column's kind, as a map names it."""
+        roles = {column: kind for kind, name in _MANY.items() for column in getattr(self, name)}
+        roles |= {column: "choice" for column in self.attributes if column in self.choices} | self.kinds
+        return roles | {column: kind for kind, name in _ONE.items() if (column := getattr(self, name))}
 
 
-def detect_layout(table: Table, options: ReadOptions) -> Layout:
-    """The user's choices first, then known column names, then what the cells look like."""
+def detect_layout(table: Table, options: ReadOptions, mapped: Sequence[MappedColumn] = ()) -> Layout:
+    """The user's options first, then their map, then known column names, then what the cells look like."""
     if options.shape not in (None, *SHAPES):
         raise unknown("shape", str(options.shape), SHAPES)
     free, layout = Unclaimed(table), Layout(table)
+    layout.asked_for_ratings = options.shape == "ratings" or (options.scale, options.approving) != (
+        None,
+        None,
+    )
     layout.ignored = free.named(options.ignore_column, "--ignore-column")
     layout.participant = _first(free.named([options.participant_column], "--participant-column"))
     layout.vote = _first(free.named([options.vote_column], "--vote-column"))
@@ -51,22 +104,49 @@ def detect_layout(table: Table, options: ReadOptions) -> Layout:
     layout.statements = free.named(options.statement_column, "--statement-column")
     layout.texts = free.named(options.text_column, "--text-column")
     layout.attributes = free.named(options.attribute_column, "--attribute-column")
+    _claim_mapped(free, layout, mapped)
+    layout.chosen = set(layout.roles())
     layout.participant = layout.participant or free.take(free.peek(names.PARTICIPANT))
-    layout.times = free.take_all(
+    layout.times += free.take_all(
         c for name in TIME_COLUMNS if (c := free.peek([name])) and not c.is_surely_votes
     )
-    if options.shape not in ("wide", "text") and _claim_long(free, layout, options):
+    weights = (c for c in free.columns.values() if any(map(is_weight, c.names)) and not c.is_surely_votes)
+    layout.weight = layout.weight or free.take(next(weights, None))
+    if options.shape not in ("wide", "text") and not layout.kinds and _claim_long(free, layout, options):
         _claim_linking_column(free, layout, required=True)
     else:
         _claim_wide(free, layout, options)
     _claim_rest(free, layout)
-    if not (layout.vote or layout.statements or layout.texts):
-        raise InputError(
-            f"{table.name}: found no votes, ratings or free text. Its columns are "
-            f"{table.describe_columns()}. Name them with --statement-column and --vote-column, or with "
-            "--text-column."
-        )
+    _doubt_the_rest(layout, options)
     return layout
+
+
+def _claim_mapped(free: Unclaimed, layout: Layout, mapped: Sequence[MappedColumn]) -> None:
+    layout.given = free.mapped(mapped)
+    for column, entry in layout.given.items():
+        if entry.kind in OPINIONS:
+            layout.kinds[column] = entry.kind
+        elif entry.kind not in _ONE:
+            getattr(layout, _MANY.get(entry.kind, "attributes")).append(column)
+            layout.choices |= {column} if entry.kind == "choice" else set()
+        elif other := getattr(layout, _ONE[entry.kind]):
+            raise InputError(
+                f"--columns: both {quoted(other.label)} and {quoted(column.label)} would be the {entry.kind} "
+                "column. Set the kind of one to ignore."
+            )
+        else:
+            setattr(layout, _ONE[entry.kind], column)
+            layout.anonymise |= entry.kind == "id" and _is_called(column, (*names.PERSONAL, *names.SPEAKER))
+
+
+def _is_called(column: Column, known: Sequence[str]) -> bool:
+    return header_key(column.header) in map(header_key, known)
+
+
+def _has_strong_words(column: Column) -> bool:
+    return column.kind == "agreement" and any(
+        meaning(cell) in (("agreement", 2), ("agreement", -2)) for cell in column.tally
+    )
 
 
 def _first(columns: list[Column]) -> Column | None:
@@ -80,8 +160,8 @@ def _claim_long(free: Unclaimed, layout: Layout, options: ReadOptions) -> bool:
         vote = value
     given = layout.statements[0] if len(layout.statements) == 1 else None
     given = given if given and (vote or not given.kind) else None
-    number = free.peek(names.STATEMENT_ID)
-    wording = given or free.peek(names.STATEMENT)
+    number = layout.statement_id or free.peek(names.STATEMENT_ID)
+    wording = given or layout.statement or free.peek(names.STATEMENT)
     if vote and not wording:
         wording = free.peek((*names.QUESTION, "text", "comment") if not number else ("text",))
         wording = wording if wording is not vote else None
@@ -104,13 +184,18 @@ def _claim_long(free: Unclaimed, layout: Layout, options: ReadOptions) -> bool:
     )
     called = header_key(vote.header)
     layout.graded = (
-        options.shape == "ratings"
-        or options.scale is not None
-        or options.approving is not None
+        layout.asked_for_ratings
         or (called in names.RATING and vote.kind != "yes/no")
         or (called not in names.VOTE and vote.kind == "grade")
+        or _has_strong_words(vote)
+        or (
+            vote in layout.given
+            and not layout.given[vote].scale.startswith("votes")
+            and bool(layout.given[vote].scale)
+        )
     )
-    layout.explanation = free.take(free.peek(names.EXPLANATION))
+    layout.kinds[vote] = "rating" if layout.graded else "votes"
+    layout.explanation = layout.explanation or free.take(free.peek(names.EXPLANATION))
     return True
 
 
@@ -159,33 +244,87 @@ def _claim_wide(free: Unclaimed, layout: Layout, options: ReadOptions) -> None:
         layout.question = layout.question or free.take(free.peek(names.QUESTION))
     if layout.question:
         _claim_linking_column(free, layout, required=False)
+    if layout.participant is None and len(layout.texts) == 1 and _is_called(layout.texts[0], names.TEXT):
+        # In a transcript the id numbers the remarks, and the speaker is the person.
+        speaker = free.peek((*names.SPEAKER, *names.PERSONAL))
+        if speaker and not speaker.is_varied and speaker.tally.total() == len(free.table):
+            layout.participant, layout.anonymise = free.take(speaker), True
     layout.participant = layout.participant or free.take(free.peek(names.ROW_ID))
     first = free.columns.get(0)
     if layout.participant is None and first and not first.header and first.is_varied and not first.is_prose:
         layout.participant = free.take(first)  # pandas writes its index without a name
     if not layout.statements and options.shape != "text" and layout.question is None:
         rest = list(free.columns.values())
-        layout.statements = free.take_all(statement_columns(rest, beside_text=bool(layout.texts)))
+        found = opinion_kinds(rest, beside_text=bool(layout.texts))
+        if set(found.values()) == {"ranking"} and not layout.kinds and _has_answers(layout, rest, found):
+            cause = "a ranking, not read as votes since it would displace the written answers as candidates"
+            layout.doubts |= dict.fromkeys(found, cause + ". Set its kind to ranking to read it")
+            layout.ignored += free.take_all(found)
+        else:
+            layout.kinds |= found
+            layout.statements = free.take_all(found)
         person = [layout.participant] if layout.participant else []
         one_row_each = person and len(free.table.distinct(person[0].position)) == len(free.table)
-        if options.shape is None and not one_row_each and may_be_long([*person, *rest], layout.statements):
+        if (
+            options.shape is None
+            and not (one_row_each or layout.given)
+            and may_be_long([*person, *rest], layout.statements)
+        ):
             raise InputError(
                 f"{free.table.name} seems to have a row for each vote, but its columns have unfamiliar "
                 f"names: {free.table.describe_columns()}. Name them with --participant-column, "
                 "--statement-column and --vote-column or, if each row is a person, use --shape wide."
             )
-    asked = options.shape == "ratings" or options.scale is not None or options.approving is not None
-    layout.graded = bool(layout.statements) and (asked or mostly_grades(layout.statements))
-    if options.shape in ("wide", "ratings") and not layout.statements:
-        raise InputError(
-            f"{free.table.name}: no column holds votes or ratings. Name them with --statement-column."
-        )
+    layout.statements = sorted({*layout.statements, *layout.kinds}, key=lambda column: column.position)
+    _settle_kinds(layout)
+
+
+def _has_answers(layout: Layout, columns: Sequence[Column], opinions: dict[Column, str]) -> bool:
+    return bool(layout.texts) or any(c.is_prose and c not in opinions and not c.is_private for c in columns)
+
+
+def _settle_kinds(layout: Layout) -> None:
+    """Tell votes from ratings, and list what can be ticked or ranked."""
+    asked = layout.asked_for_ratings
+    plain = [column for column in layout.statements if not layout.kinds.get(column)]
+    grades = [column for column in plain if column.kind == "grade"]
+    worded = bool(grades) or any(map(_has_strong_words, plain))
+    # Among ratings, a statement that everyone gave 0 or 1 is one more of them.
+    signed = [any(-1 in c.numbers() for c in plain if c.kind == kind) for kind in ("sign", "grade")]
+    signs = mostly_grades(plain) and signed != [True, False]
+    for column in plain:
+        graded = {"grade": True, "agreement": worded, "sign": signs, None: worded}.get(column.kind, False)
+        layout.kinds[column] = "rating" if graded or (asked and column.kind != "yes/no") else "votes"
+    layout.graded = bool({"rating", "ranking"} & set(layout.kinds.values()))
+    for grid in grids(grades):
+        if (
+            len(grid) > 2
+            and max(max(c.numbers(), default=0) for c in grid) == len(grid)
+            and never_repeat(grid)
+        ):
+            layout.places.update(grid)
+            layout.why |= dict.fromkeys(grid, "places in a ranking, where 1 is best")
+    for column, kind in layout.kinds.items():
+        if kind in ("ticks", "ranking"):
+            given = listed(layout.given[column].scale) if column in layout.given else ()
+            one_place = kind == "ranking" and sum(c.stem == column.stem != "" for c in layout.kinds) > 1
+            found = (
+                tuple(column.tally) if one_place else joined_options(column) or joined_options(column, True)
+            )
+            layout.options[column] = given or found
 
 
 def _claim_rest(free: Unclaimed, layout: Layout) -> None:
     alone = len(free.table.header) == 1
+    summed = {column.stem for column in layout.kinds} - {""}
+    coded = 2 * sum(column.is_code for column in (*free.columns.values(), *layout.kinds)) > len(
+        free.table.header
+    )
     for column in free.columns.values():
-        if column.is_private and not column.kind:
+        if column.header in summed and not column.kind:
+            layout.ignored.append(column)
+            layout.why[column] = "repeats the columns of its options"
+        elif column.is_private and not column.kind:
             layout.private.append(column)
         elif column.is_bookkeeping or not column.counts or (not column.header and not column.is_prose):
             layout.ignored.append(column)
@@ -195,6 +334,33 @@ def _claim_rest(free: Unclaimed, layout: Layout) -> None:
             (layout.ignored if layout.question else layout.texts).append(column)
         elif column.is_varied and len(column.counts) > 12 and not column.is_demographic:
             layout.ignored.append(column)  # A value that only one person has would identify them.
+            layout.why[column] = "most people have a value of their own"
         else:
             layout.attributes.append(column)
+            named = coded and not column.is_code and word_count(column.header) <= 3
+            layout.choices |= set() if column.is_demographic or column.is_background or named else {column}
     layout.texts.sort(key=lambda column: column.position)
+
+
+def _doubt_the_rest(layout: Layout, options: ReadOptions) -> None:
+    """Point out whatever could be an opinion and is not read as one."""
+    if layout.vote or layout.question or options.shape == "text" or options.statement_column:
+        return
+    unread = [c for c in (*layout.choices, *layout.why) if c not in layout.given and c not in layout.kinds]
+    for column in unread:
+        numbers = all(number_in(cell) is not None for cell in column.counts)
+        judged = any(meaning(cell) for cell in column.counts) or (
+            column.header.endswith(".") and column.is_fixed
+        )
+        if (
+            column.kind
+            or ((numbers or judged) and word_count(column.header) >= 3)
+            or _JUDGES.search(column.header)
+        ):
+            layout.doubts[column] = "not read as opinions. If they are, set the kind to votes or rating"
+    for column in unknown_scales(sorted(unread, key=lambda column: column.position)):
+        layout.options[column] = tuple(column.counts)
+        (layout.doubts if layout.kinds else layout.unclear)[column] = (
+            "looks like a scale in unknown words, and is not read as opinions. Set its kind to rating and "
+            "order its scale from worst to best, or set its kind to attribute"
+        )

@@ -16,9 +16,7 @@ from fairslate.text.sentences import word_count
 # A name this short can be typed after --slate, so it serves as its own id.
 _LONGEST_ID = 40
 _ID_WORDS = 3
-# A row of a grid question: Google Forms writes "Question [Row]", and Qualtrics "Question - Row".
-_GOOGLE_GRID = re.compile(r"(?P<stem>[^\[]*?) ?\[(?P<row>.+)\]")
-_QUALTRICS_GRID = re.compile(r"(?P<stem>.+?) - (?P<row>.+)")
+_SATISFIED = re.compile("satis|soddis|zufrieden|tevreden", re.IGNORECASE)
 
 
 def statement_text(cell: str) -> str:
@@ -47,14 +45,14 @@ def named_statements(names: Sequence[str]) -> tuple[Statement, ...]:
 def grid_rows(columns: Sequence[Column]) -> tuple[list[str], list[str]]:
     """Each column's statement, and the grids' questions. A row keeps its question if it needs it."""
     headers = [statement_text(column.header) for column in columns]
-    matches = [_GOOGLE_GRID.fullmatch(header) or _QUALTRICS_GRID.fullmatch(header) for header in headers]
-    stems = Counter(match["stem"] for match in matches if match)
+    stems = Counter(column.stem for column in columns if column.grid)
     rows = list(headers)
-    for place, match in enumerate(matches):
+    for place, column in enumerate(columns):
         # "Parks" means nothing without "How would you rate…"; a sentence stands alone.
-        if match and stems[match["stem"]] > 1:
-            alone = columns[place].kind == "agreement" or word_count(match["row"]) >= 3 or not match["stem"]
-            rows[place] = match["row"].strip() if alone else headers[place]
+        if column.grid and stems[column.stem] > 1:
+            stem, row = column.grid
+            agreed = column.kind == "agreement" and not _SATISFIED.search(" ".join(column.counts))
+            rows[place] = row if agreed or word_count(row) >= 3 or not stem else headers[place]
     repeats = Counter(rows)
     texts = [row if repeats[row] == 1 else header for row, header in zip(rows, headers, strict=True)]
     return texts, [stem for stem, times in stems.items() if times > 1 and stem]

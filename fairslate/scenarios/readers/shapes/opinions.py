@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,12 +15,13 @@ from fairslate.core.votes import Ratings, Votes
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.reading import Log
 from fairslate.scenarios.readers.repeats import latest_rows
-from fairslate.scenarios.readers.shapes.columns import Column
+from fairslate.scenarios.readers.shapes.columns import NO_TICKS, Column
 from fairslate.scenarios.readers.shapes.layout import Layout
 from fairslate.scenarios.readers.shapes.naming import grid_rows, named_statements, statement_text
-from fairslate.scenarios.readers.shapes.scales import Scale, read_ratings
+from fairslate.scenarios.readers.shapes.options_in_cells import ranked, ticked, written_in
+from fairslate.scenarios.readers.shapes.scales import VOTES, Scale
 from fairslate.scenarios.readers.tables import Labels, Table, is_missing, quoted
-from fairslate.scenarios.readers.vocabulary import UNSEEN, meaning, read_votes
+from fairslate.scenarios.readers.vocabulary import UNSEEN, is_unseen, parse_vote, spelling
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,7 @@ class Opinions:
     grid_questions: list[str] = field(default_factory=list)
 
 
-def read_long(layout: Layout, people: Labels, options: ReadOptions, log: Log) -> Opinions:
+def read_long(layout: Layout, scale: Scale, people: Labels, options: ReadOptions, log: Log) -> Opinions:
     """A row a vote or rating."""
     assert layout.vote and layout.statement
     table = layout.table
@@ -42,7 +43,7 @@ def read_long(layout: Layout, people: Labels, options: ReadOptions, log: Log) ->
         statements = named_statements(named.values)
     else:
         statements = _worded(table, named, layout.statement)
-    values, scale = _values(layout, layout.vote.position, options, log)
+    values = scale.read(layout.vote)
     rows = np.flatnonzero(values != UNSEEN)
     if empty := len(table) - len(rows):
         log.note(
@@ -54,79 +55,146 @@ def read_long(layout: Layout, people: Labels, options: ReadOptions, log: Log) ->
         len(people.values), len(statements), people.codes[rows], named.codes[rows], values[rows]
     )
     explanations = {}
-    if layout.explanation and scale:
+    if layout.explanation and layout.graded:
         reasons = table.texts(layout.explanation.position)
         explanations = {
             (people.values[people.codes[row]], statements[named.codes[row]].id): reasons[row]
             for row in rows.tolist()
             if not is_missing(reasons[row])
         }
-    return _opinions(statements, entries, scale, explanations)
+    return _opinions(layout, statements, entries, [scale], scale, explanations, log)
 
 
-def read_wide(layout: Layout, people: Labels, options: ReadOptions, log: Log) -> Opinions:
-    """A row a person and a column a statement."""
+@dataclass(frozen=True, eq=False)
+class _Item:
+    """One statement of a wide table, with each row's level on its own scale."""
+
+    text: str
+    column: Column
+    scale: Scale
+    levels: NDArray[np.int8]
+
+
+def read_wide(layout: Layout, scales: Mapping[Column, Scale], options: ReadOptions, log: Log) -> Opinions:
+    """A row a person, and a column a statement or a list of options."""
     table = layout.table
     options.limits.check_shape(len(table), len(layout.statements), table.name)
     texts, stems = grid_rows(layout.statements)
-    for text, times in Counter(texts).items():
-        if times > 1 or not text:
-            numbers = [
-                str(c.position + 1) for c, t in zip(layout.statements, texts, strict=True) if t == text
-            ]
+    items = list(_items(layout, scales, texts, log))
+    times = Counter(item.text for item in items)
+    items = [
+        replace(item, text=f"{item.column.stem or item.column.header} [{item.text}]")
+        if times[item.text] > 1 and item.column in layout.options
+        else item
+        for item in items
+    ]
+    for text, count in Counter(item.text for item in items).items():
+        if count > 1 or not text:
+            numbers = [str(item.column.position + 1) for item in items if item.text == text]
             fault = f"all hold votes on {quoted(text)}" if text else "hold votes but have no header"
             raise InputError(
                 f"{table.name}: the columns numbered {', '.join(numbers)} {fault}. Give each a header of its "
                 f"own, or leave one out with --ignore-column {numbers[-1]}."
             )
-    matrix, scale = _values(layout, [column.position for column in layout.statements], options, log)
-    rows, columns = np.nonzero(matrix != UNSEEN)
-    entries = Votes.of(len(table), len(texts), people.codes[rows], columns, matrix[rows, columns])
-    found = _opinions(named_statements(texts), entries, scale, {})
+    common = _common_scale([item.scale for item in items]) if layout.graded else VOTES
+    levels = np.empty((len(items), len(table)), np.int8)
+    for row, item in zip(levels, items, strict=True):
+        scale, own = item.scale, item.levels
+        if layout.kinds[item.column] == "votes":
+            scale, own = VOTES, scale.on(VOTES, own)
+        row[:] = own if scale.span == common.span else scale.on(common, own)
+    seen = levels != UNSEEN
+    people = np.broadcast_to(np.arange(len(table), dtype=np.int32), seen.shape)[seen]
+    columns = np.repeat(np.arange(len(items), dtype=np.int32), seen.sum(axis=1))
+    entries = Votes(len(table), len(items), people, columns, levels[seen].astype(np.int16))
+    statements = named_statements([item.text for item in items])
+    found = _opinions(layout, statements, entries, [item.scale for item in items], common, {}, log)
     found.grid_questions.extend(stems)
     return found
 
 
-def _values(
-    layout: Layout, columns: int | Sequence[int], options: ReadOptions, log: Log
-) -> tuple[NDArray[np.int8], Scale | None]:
-    if layout.graded:
-        return read_ratings(layout.table, columns, options, log)
-    advice = "For graded ratings, use --shape ratings"
-    advice += (
-        "." if layout.vote else "; if the column holds no votes, use --attribute-column or --ignore-column."
-    )
-    votes = read_votes(layout.table, columns, advice)
-    if not (votes != UNSEEN).any():
-        raise InputError(f"{layout.table.name} has no usable votes: every one is empty.")
-    found = set(filter(None, map(meaning, layout.table.distinct(columns))))
-    spellings = {"number": "1, 0 and -1", "agreement": "agreement in words", "yes/no": "yes and no"}
-    log.guess("votes as", sorted({spellings[family] for family, _ in found}))
-    if all(grade > 0 for _, grade in found) and (votes == UNSEEN).any():
-        log.note(
-            "Every vote is an agree, and empty cells count as unseen. If they mean no, fill them with -1."
-        )
-    if any(abs(grade) == 2 for _, grade in found):
-        log.note(
-            "Strong and mild agreement both count as agree, and neutral as pass. --shape ratings keeps the "
-            "grades."
-        )
-    if any(family == "number" for family, _ in found):
-        log.guess("agree is", "-1" if options.flip_votes else "1")
-    return (np.where(votes == UNSEEN, votes, -votes) if options.flip_votes else votes), None
+def _items(layout: Layout, scales: Mapping[Column, Scale], texts: Sequence[str], log: Log) -> Iterator[_Item]:
+    for column, text in zip(layout.statements, texts, strict=True):
+        kind, entry = layout.kinds[column], layout.given.get(column)
+        text = statement_text(entry.wording) if entry and entry.wording else text
+        same = (c for c in layout.statements if c is column or (c.stem and c.stem == column.stem))
+        grid = [] if column in scales else [other for other in same if layout.kinds[other] == kind]
+        if column in scales:
+            yield _Item(text, column, scales[column], scales[column].read(column))
+        elif kind == "tick":
+            log.note("Among tick boxes, a tick counts as agree, and an empty box as disagree.")
+            yield _Item(text, column, VOTES, layout.table.convert(column.position, _tick, np.int8, "a tick"))
+        elif kind == "ticks":
+            log.note("Among tick boxes, a tick counts as agree, and an empty box as disagree.")
+            names = layout.options[column]
+            if other := written_in(column, names):
+                log.warn(
+                    f"{quoted(column.label)}: {other:,} of the answers add words that are no option. "
+                    "Those words were not read."
+                )
+            yield from (
+                _Item(n, column, VOTES, row) for n, row in zip(names, ticked(column, names), strict=True)
+            )
+        elif column is grid[0]:
+            log.note("In a ranking, the upper half of a person's places counts as agree.")
+            names = tuple(dict.fromkeys(name for place in grid for name in layout.options[place]))
+            if not 2 <= len(names) <= 100:
+                raise InputError(
+                    f"{quoted(column.label)} is no ranking of 2 to 100 options. Change its kind."
+                )
+            scale = Scale(1, len(names))
+            yield from (
+                _Item(n, column, scale, row) for n, row in zip(names, ranked(grid, names), strict=True)
+            )
+
+
+def _tick(cell: str) -> int:
+    return -1 if is_unseen(cell) or spelling(cell) in NO_TICKS or parse_vote(cell) == -1 else 1
+
+
+def _common_scale(scales: Sequence[Scale]) -> Scale:
+    """The columns' one scale or, where they differ, one with a midpoint on which all can be compared."""
+    if len({scale.span for scale in scales}) == 1:
+        return scales[0]
+    return Scale(1, 5) if all(scale.highest - scale.lowest <= 4 for scale in scales) else Scale(0, 10)
 
 
 def _opinions(
+    layout: Layout,
     statements: tuple[Statement, ...],
     entries: Votes,
-    scale: Scale | None,
+    scales: Sequence[Scale],
+    common: Scale,
     explanations: dict[tuple[str, str], str],
+    log: Log,
 ) -> Opinions:
-    if scale is None:
+    if not len(entries):
+        what = "ratings" if layout.graded else "votes"
+        raise InputError(f"{layout.table.name} has no usable {what}: every one is empty.")
+    if not layout.graded:
+        if any(column.kind == "sign" and kind == "votes" for column, kind in layout.kinds.items()):
+            log.guess("agree is", "-1" if common.reverse or scales[0].reverse else "1")
+        if (entries.value > 0).all() and len(entries) < entries.n * entries.m:
+            log.note(
+                "Every vote is an agree, and empty cells count as unseen. If they mean no, fill them with -1."
+            )
         return Opinions(statements, votes=entries)
-    return Opinions(
-        statements, ratings=Ratings(entries, scale.lowest, scale.highest, scale.approving, explanations)
-    )
+    lowest, highest, approving = common.span
+    log.guess("scale", f"{lowest} to {highest}" + ", reversed" * common.reverse)
+    log.guess("lowest approving rating", str(approving))
+    if len({scale.span for scale in scales}) > 1:
+        log.note(
+            f"The columns have different scales, and are compared on one of {lowest} to {highest}. No answer "
+            "changes side by that, and a midpoint stays neutral."
+        )
+    else:
+        log.note(
+            f"Ratings run from {lowest} to {highest}{' once reversed' * common.reverse}, and {approving} or "
+            "more counts as approval (--scale and --approving change this)."
+        )
+    ratings = Ratings(entries, lowest, highest, approving, explanations)
+    worded = all(scale.named for scale in scales) and not layout.asked_for_ratings
+    return Opinions(statements, ratings.as_votes() if worded else None, ratings)
 
 
 def _worded(table: Table, ids: Labels, wording: Column) -> tuple[Statement, ...]:

@@ -7,11 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from fairslate.core.arrays import Floats
 from fairslate.core.errors import InputError
 from fairslate.core.persona import Attribute
 from fairslate.core.scenario import Scenario
 from fairslate.scenarios.readers.shapes.layout import Layout
-from fairslate.scenarios.readers.tables import Labels, is_missing, plain_id, quoted
+from fairslate.scenarios.readers.tables import Labels, is_missing, parse_number, plain_id, quoted
 
 
 def read_people(layout: Layout) -> Labels:
@@ -39,7 +40,9 @@ def read_attributes(layout: Layout, people: Labels) -> tuple[Attribute, ...]:
         found = _one_spelling(
             layout.table.labels(column.position, lambda cell: plain_id(" ".join(cell.split())))
         )
-        distinct = Attribute.of(column.label, found.values)
+        missing, entry = layout.missing.get(column, ()), layout.given.get(column)
+        name = entry.wording if entry and entry.wording else column.label
+        distinct = Attribute.of(name, ("" if value in missing else value for value in found.values))
         rows = distinct.codes[found.codes]
         known = rows >= 0
         codes = np.full(len(people.values), -1, np.int32)
@@ -50,6 +53,16 @@ def read_attributes(layout: Layout, people: Labels) -> tuple[Attribute, ...]:
             layout.attributes.remove(column)
             layout.ignored.append(column)
     return tuple(attributes)
+
+
+def read_weights(layout: Layout, people: Labels) -> Floats | None:
+    """Each person's survey weight, with NaN where the cell holds no number."""
+    if layout.weight is None:
+        return None
+    cells = layout.table.labels(layout.weight.position, lambda cell: cell.replace(",", "."))
+    weights = np.full(len(people.values), np.nan)
+    weights[people.codes] = np.array(list(map(parse_number, cells.values)), float)[cells.codes]
+    return weights
 
 
 def anonymised(scenario: Scenario) -> Scenario:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from fairslate.core.column_map import HOW_TO_EDIT, OPINIONS, ColumnError
 from fairslate.core.errors import InputError
 from fairslate.core.persona import Attribute
 from fairslate.core.scenario import Scenario
@@ -19,21 +22,38 @@ from fairslate.scenarios.readers.private import identifies_people, is_private
 from fairslate.scenarios.readers.reading import Log, RawInput
 from fairslate.scenarios.readers.shapes.columns import KNOWN_NAMES, Column
 from fairslate.scenarios.readers.shapes.free_text import own_statements, read_answers
+from fairslate.scenarios.readers.shapes.guess_scales import scales_of
 from fairslate.scenarios.readers.shapes.layout import Layout, detect_layout
+from fairslate.scenarios.readers.shapes.mapping import column_map, read_column_map
 from fairslate.scenarios.readers.shapes.opinions import Opinions, read_long, read_wide
-from fairslate.scenarios.readers.shapes.people import anonymised, read_attributes, read_people
+from fairslate.scenarios.readers.shapes.people import anonymised, read_attributes, read_people, read_weights
+from fairslate.scenarios.readers.shapes.scales import Scale
+from fairslate.scenarios.readers.shapes.unclaimed import places_of
 from fairslate.scenarios.readers.sources import InputFile
 from fairslate.scenarios.readers.tables import Table, header_key, quoted, read_table
 from fairslate.scenarios.readers.vocabulary import meaning
 from fairslate.text.sentences import word_count
 
-_TEST_RESPONSES = ("Survey Preview", "Survey Test", "Spam")
+#: As Qualtrics writes them in an export with labels, and in one with numbers.
+_TEST_RESPONSES = (
+    "Survey Preview",
+    "Survey Test",
+    "Spam",
+    "Imported Spam",
+    "Offline Survey Preview",
+    "1",
+    "2",
+    "8",
+    "9",
+    "12",
+    "17",
+)
 
 
 def read_survey(source: Any, options: ReadOptions) -> RawInput:
     """The opinions in one table: an :class:`InputFile` or a DataFrame."""
     log = Log()
-    table = _table(source, options, log)
+    table = form_table(source, options, log)
     keys = set(map(header_key, table.header))
     if {"commentid", "voterid"} <= keys or {"nvotes", "nagree"} <= keys or {"commentid", "moderated"} <= keys:
         if "commentbody" in keys and "vote" not in keys and isinstance(source, InputFile):
@@ -48,7 +68,7 @@ def read_survey(source: Any, options: ReadOptions) -> RawInput:
 def read_survey_folder(ratings: InputFile, responses: InputFile, options: ReadOptions) -> RawInput:
     """Ratings of some statements, joined by participant id with the same people's written answers."""
     log = Log()
-    tables = _table(ratings, options, log), _table(responses, options, log)
+    tables = form_table(ratings, options, log), form_table(responses, options, log)
     for_ratings = replace(options, text_column=(), question_column=None, skip_question=())
     for_text = replace(options, statement_column=(), vote_column=None, shape="text")
     rated, hide_rated = _read(tables[0], _applicable(for_ratings, *tables), log)
@@ -72,23 +92,26 @@ def read_survey_folder(ratings: InputFile, responses: InputFile, options: ReadOp
         and replace(rated.ratings, entries=replace(rated.ratings.entries, n=len(people))),
         attributes=tuple(attributes.values()),
         answers=rated.answers + wrote.answers,
+        weights=None if rated.weights is None else np.append(rated.weights, [np.nan] * unrated),
     )
     return _finish(joined, hide_rated or hide_wrote, options, log)
 
 
-def _table(source: Any, options: ReadOptions, log: Log) -> Table:
+def form_table(source: Any, options: ReadOptions, log: Log, expect: Iterable[str] = ()) -> Table:
+    """A table of people, without the rows that a form tool marks as tests."""
     given = (options.participant_column, options.vote_column, *options.statement_column, *options.text_column)
-    table = read_table(source, options, expect=(*KNOWN_NAMES, *COMMENT_COLUMNS, *filter(None, given)))
+    table = read_table(
+        source, options, expect=(*KNOWN_NAMES, *COMMENT_COLUMNS, *expect, *filter(None, given))
+    )
     log.guess("format", table.format)
     log.table(table)
-    status = table.find("response type", "status") if table.short_header else None
+    status = table.find("response type", "status") if {"StartDate", "V1"} & {*table.short_header} else None
     if status is not None and (tests := np.isin(table.texts(status), _TEST_RESPONSES)).any():
         log.note(
             f"Left out {counted(int(tests.sum()), 'response')} that Qualtrics marks as a preview, test or "
             "spam."
         )
         table = table.rows(~tests)
-    _refuse_data_as_header(table, options)
     if not len(table):
         raise InputError(
             f"{table.name} has a header but no rows under it. Its columns are {table.describe_columns()}."
@@ -102,7 +125,9 @@ def _refuse_data_as_header(table: Table, options: ReadOptions) -> None:
         return
     first, votes = table.header[0], [meaning(name) for name in table.header]
     opinion = len(table.header) == 1 and word_count(first) >= 3 and not first.endswith(("?", "？", ":"))
-    if opinion or (all(votes) and any(vote and (vote[0] != "number" or vote[1] < 0) for vote in votes)):
+    if (opinion and not Column(table, 0).kind) or (
+        all(votes) and any(vote and (vote[0] != "number" or vote[1] < 0) for vote in votes)
+    ):
         raise InputError(
             f"{table.name}, line {table.header_line} looks like an answer, not a header ({quoted(first)}). "
             f"Use --header-row 0 if the file has no header, or --header-row {table.header_line} if this is "
@@ -112,12 +137,57 @@ def _refuse_data_as_header(table: Table, options: ReadOptions) -> None:
 
 def _read(table: Table, options: ReadOptions, log: Log) -> tuple[Scenario, bool]:
     """The table's scenario, and whether its participant ids identify people."""
-    layout = detect_layout(table, options)
+    _refuse_data_as_header(table, options)
+    layout = detect_layout(table, options, read_column_map(options.columns))
+    scales: dict[Column, Scale] = {}
+    try:
+        scales = scales_of(layout, options)
+        _refuse_unclear(layout, options)
+        found = _read_columns(layout, scales, options, log)
+    except InputError as error:
+        stop = ColumnError(error.with_flags)
+        stop.columns = (*log.columns, *column_map(layout, scales))
+        raise stop from None
+    log.columns += column_map(layout, scales)
+    return found
+
+
+def _refuse_unclear(layout: Layout, options: ReadOptions) -> None:
+    table = layout.table
+    for column, cause in layout.unclear.items():
+        words = (
+            f" ({' | '.join(quoted(word, 30) for word in layout.options[column])})"
+            if column in layout.options
+            else ""
+        )
+        more = f" So do {len(layout.unclear) - 1:,} more." if len(layout.unclear) > 1 else ""
+        raise InputError(
+            f"{table.name}: column {column.position + 1}, {quoted(column.label)}{words}, "
+            f"{cause}.{more} {HOW_TO_EDIT}."
+        )
+    if options.shape in ("wide", "ratings") and not (layout.vote or layout.statements):
+        raise InputError(
+            f"{table.name}: no column holds votes or ratings. Name them with --statement-column."
+        )
+    if not (layout.vote or layout.statements or layout.texts):
+        raise InputError(
+            f"{table.name}: found no votes, ratings or free text. Its columns are "
+            f"{table.describe_columns()}. Name them with --statement-column and --vote-column, or with "
+            f"--text-column. Or set their kinds: {HOW_TO_EDIT}."
+        )
+
+
+def _read_columns(
+    layout: Layout, scales: dict[Column, Scale], options: ReadOptions, log: Log
+) -> tuple[Scenario, bool]:
+    table = layout.table
     people = read_people(layout)
     options.limits.check("participants", len(people.values), table.name, "participants")
     opinions = Opinions()
-    if layout.vote or layout.statements:
-        opinions = (read_long if layout.vote else read_wide)(layout, people, options, log)
+    if layout.vote:
+        opinions = read_long(layout, scales[layout.vote], people, options, log)
+    elif layout.statements:
+        opinions = read_wide(layout, scales, options, log)
     scenario = Scenario(
         tuple(people.values),
         opinions.statements,
@@ -125,8 +195,10 @@ def _read(table: Table, options: ReadOptions, log: Log) -> tuple[Scenario, bool]
         ratings=opinions.ratings,
         attributes=read_attributes(layout, people),
         answers=read_answers(layout, people, options, log) if layout.texts or options.skip_question else (),
+        weights=read_weights(layout, people),
     )
     _describe(layout, log)
+    _warn(layout, log)
     log.guess("grid questions", (one_line(question, 90) for question in opinions.grid_questions))
     column = layout.participant
     by_header = column and is_private(column.header) and not header_key(column.header).endswith("id")
@@ -136,11 +208,40 @@ def _read(table: Table, options: ReadOptions, log: Log) -> tuple[Scenario, bool]
 def _finish(scenario: Scenario, hide: bool, options: ReadOptions, log: Log) -> RawInput:
     if scenario.real_votes is None:
         scenario = _texts_as_statements(scenario, options, log)
+    form = any(entry.kind in OPINIONS for entry in log.columns)
+    if form and options.min_votes is None:
+        scenario = _without_the_silent(scenario, log)
     if hide:
         scenario = anonymised(scenario)
         log.note("The participants' ids are names or addresses, so they were replaced by numbers.")
     left_out = scenario.source.participants_left_out
-    return RawInput(replace(scenario, source=replace(log.source(""), participants_left_out=left_out)))
+    return RawInput(
+        replace(scenario, source=replace(log.source(""), participants_left_out=left_out)),
+        min_votes=0 if form else None,
+    )
+
+
+def _without_the_silent(scenario: Scenario, log: Log) -> Scenario:
+    """Skipping questions leaves nobody out of a form. Answering none at all does."""
+    assert scenario.real_votes is not None
+    writers = {answer.participant for answer in scenario.answers}
+    spoke = (scenario.real_votes.per_participant() > 0) | [name in writers for name in scenario.participants]
+    blank = int((~spoke).sum())
+    for attribute in scenario.attributes:
+        spoke |= attribute.codes >= 0
+    if kept_blank := blank - int((~spoke).sum()):
+        log.warn(
+            f"{counted(kept_blank, 'person', 'people')} gave no opinion, so that all their views are "
+            "predicted. --min-votes 1 leaves them out."
+        )
+    if spoke.all():
+        return scenario
+    silent = int((~spoke).sum())
+    log.note(
+        f"Left out {counted(silent, 'person', 'people')} who answered nothing. --min-votes 0 keeps them."
+    )
+    kept = scenario.among(np.flatnonzero(spoke))
+    return replace(kept, source=replace(kept.source, participants_left_out=silent))
 
 
 def _texts_as_statements(scenario: Scenario, options: ReadOptions, log: Log) -> Scenario:
@@ -187,14 +288,42 @@ def _describe(layout: Layout, log: Log) -> None:
         log.note(f"Did not read {counted(len(layout.private), 'column')} that could identify people.")
 
 
+def _warn(layout: Layout, log: Log) -> None:
+    causes = defaultdict(list)
+    for column, cause in layout.doubts.items():
+        causes[cause].append(column)
+    for column, codes in layout.missing.items():
+        if codes and column not in layout.given:
+            causes[f"{' and '.join(codes)} is taken for no answer"].append(column)
+    for column, kind in layout.kinds.items():
+        if kind == "rating" and column.is_code and column.kind == "grade" and column not in layout.given:
+            causes["the headers are codes, so check that high numbers approve, and add the wording"].append(
+                column
+            )
+    for cause, columns in causes.items():
+        columns.sort(key=lambda column: column.position)
+        more = f" and {len(columns) - 3:,} more" if len(columns) > 3 else ""
+        log.warn(
+            f"{', '.join(quoted(column.label, 50) for column in columns[:3])}{more}: {cause} (see --columns)."
+        )
+    if layout.weight:
+        log.note(
+            f"{quoted(layout.weight.label)} holds survey weights, which are not used: everyone counts once."
+        )
+
+
 def _applicable(options: ReadOptions, table: Table, other: Table) -> ReadOptions:
     """The options without the column names that belong to the folder's other table."""
 
     def own(names: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(name for name in names if table.find(name) is not None or other.find(name) is None)
 
+    mapped = (e for e in read_column_map(options.columns) if places_of(e, table) or not places_of(e, other))
     return replace(
-        options, ignore_column=own(options.ignore_column), attribute_column=own(options.attribute_column)
+        options,
+        ignore_column=own(options.ignore_column),
+        attribute_column=own(options.attribute_column),
+        columns=tuple(mapped),
     )
 
 

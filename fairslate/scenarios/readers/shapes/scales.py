@@ -1,114 +1,166 @@
-"""Graded ratings: their scale, and the lowest rating that approves."""
+"""A column's scale: what each answer is worth, what approves, and how the column map spells it."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fairslate.core.column_map import HOW_TO_EDIT, UPPER_HALF, MappedColumn
 from fairslate.core.errors import InputError
-from fairslate.scenarios.readers.options import ReadOptions
-from fairslate.scenarios.readers.reading import Log
-from fairslate.scenarios.readers.tables import Table, quoted
-from fairslate.scenarios.readers.vocabulary import UNSEEN, is_unseen, meaning
+from fairslate.scenarios.readers.shapes.columns import Column
+from fairslate.scenarios.readers.tables import quoted
+from fairslate.scenarios.readers.vocabulary import (
+    UNSEEN,
+    is_unseen,
+    is_unsure,
+    meaning,
+    number_in,
+    parse_vote,
+    spelling,
+)
 
-_SCALE = re.compile(r"\s*([+-]?\d{1,3})\s*(?:-|–|\.\.|:|,|to)\s*([+-]?\d{1,3})\s*")
-_WORDED_MIDDLE = 3
+_RANGE = re.compile(r"\s*([+-]?\d{1,3})\s*(?:-|–|\.\.|:|,|to)\s*([+-]?\d{1,3})\s*")
+_REVERSED = ", reversed"
 
 
 @dataclass(frozen=True)
 class Scale:
+    """Levels from `lowest` to `highest`, counted after any reversal.
+
+    Cells are numbers, unless the scale is `named` ("votes" or "agreement") or lists its own `words`.
+    """
+
     lowest: int
     highest: int
-    approving: int
+    named: str = ""
+    words: tuple[str, ...] = ()
+    reverse: bool = False
+    missing: tuple[str, ...] = ()
+    threshold: int | None = None
+
+    @property
+    def approving(self) -> int:
+        return (self.lowest + self.highest) // 2 + 1 if self.threshold is None else self.threshold
+
+    @property
+    def span(self) -> tuple[int, int, int]:
+        return self.lowest, self.highest, self.approving
+
+    @cached_property
+    def _levels(self) -> dict[str, int]:
+        own = {spelling(word): level for level, word in enumerate(self.words, self.lowest)}
+        return own | dict.fromkeys(map(spelling, self.missing), UNSEEN)
+
+    def level(self, cell: str) -> int | None:
+        """None for a cell that is not on the scale."""
+        level = self._levels.get(spelling(cell))
+        if level is None and self.named == "votes":
+            level = parse_vote(cell)
+        elif level is None and (is_unseen(cell) or (not self.named and is_unsure(cell))):
+            level = UNSEEN
+        elif level is None and not self.words:
+            family, grade = meaning(cell) or ("", 0)
+            worded = grade + 3 if family == "agreement" and (self.named or self.span[:2] == (1, 5)) else None
+            level = worded if self.named and worded else number_in(cell)
+            level = worded if level is None else level
+        if level is None or level == UNSEEN:
+            return level
+        if not self.lowest <= level <= self.highest:
+            return None
+        return self.lowest + self.highest - level if self.reverse else level
+
+    def read(self, column: Column) -> NDArray[np.int8]:
+        """Each row's level, with UNSEEN for no answer."""
+        settle = f"put its scale or missing codes right: {HOW_TO_EDIT}"
+        for cell in column.tally if not (self.named or self.words) else ():
+            if number_in(cell) is not None and self.level(cell) is None:
+                row = column.table.texts(column.position).index(cell)
+                raise InputError(
+                    f"{column.table.where(row, column.position)}: {quoted(cell)} is outside the scale of "
+                    f"{self.lowest} to {self.highest}. Correct it, use --scale LOW-HIGH, or {settle}."
+                )
+        expected = f"a rating on the scale {quoted(self.text, 200)}. Correct it, or {settle}"
+        if self.named:
+            expected = (
+                "a vote. Write 1, 0 or -1; agree, pass or disagree; yes or no; or leave the cell empty. For "
+                f"graded ratings, use --shape ratings. For other words, list them as the scale: {HOW_TO_EDIT}"
+            )
+        return column.table.convert(column.position, self.level, np.int8, expected)
+
+    @property
+    def text(self) -> str:
+        """From the worst answer to the best."""
+        if self.named:
+            return self.named + _REVERSED * self.reverse
+        ends = self.words or (str(self.lowest), str(self.highest))
+        return (" | " if self.words else " to ").join(ends[::-1] if self.reverse else ends)
+
+    def described(self, entry: MappedColumn) -> MappedColumn:
+        raw = self.lowest + self.highest - self.approving if self.reverse else self.approving
+        least = self.words[raw - self.lowest] if self.words else str(raw)
+        approval = f"{least} or {'better' if self.words else 'less' if self.reverse else 'more'}"
+        if self.named and self.threshold is None:
+            approval = "disagree, no or -1" if self.reverse else "agree, yes or 1"
+            approval = approval if self.named == "votes" else approval.partition(",")[0]
+        approves = UPPER_HALF if self.threshold is None else least
+        missing = " | ".join(self.missing)
+        return replace(entry, scale=self.text, approves=approves, missing=missing, approval=approval)
+
+    def on(self, common: Scale, levels: NDArray[np.int8]) -> NDArray[np.int8]:
+        """Levels on another scale, which has a midpoint. Each side is stretched by itself."""
+        middle, half = common.approving - 1, (common.highest - common.lowest) // 2
+        neutral = min(-(-(self.lowest + self.highest) // 2), self.approving)
+        own = np.arange(self.lowest, self.highest + 1)
+        above = np.ceil(half * (own - self.approving + 1) / (self.highest - self.approving + 1))
+        below = np.ceil(half * (neutral - own) / (neutral - self.lowest))
+        table = np.full(256, UNSEEN, np.int8)
+        table[own] = middle + np.maximum(above, 0) - np.maximum(below, 0)
+        return table[levels]
 
 
-def read_ratings(
-    table: Table, columns: int | Sequence[int], options: ReadOptions, log: Log
-) -> tuple[NDArray[np.int8], Scale]:
-    """One column of ratings or a block of them, with ``UNSEEN`` for empty. Agreement in words is 1 to 5."""
-    ratings = table.convert(
-        columns, _rating, np.int8, "a rating. Write a whole number from -100 to 100, or leave the cell empty"
-    )
-    given = np.unique(ratings[ratings != UNSEEN]).tolist()
-    if not given:
-        raise InputError(f"{table.name} has no usable ratings: every one is empty.")
-    worded = any((meaning(cell) or ("",))[0] == "agreement" for cell in table.distinct(columns))
-    lowest, highest = _stated(options.scale) if options.scale else (1, 5) if worded else _observed(given)
-    outside = (ratings != UNSEEN) & ((ratings < lowest) | (ratings > highest))
-    if outside.any():
-        row, offset = divmod(int(outside.argmax()), np.size(columns))
-        column = int(np.ravel(columns)[offset])
+VOTES, AGREEMENT = Scale(-1, 1, "votes"), Scale(1, 5, "agreement")
+
+
+def listed(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, text.split("|"))))
+
+
+def mapped_scale(entry: MappedColumn) -> Scale | None:
+    """The scale that a line of the map states, if it states one."""
+    name, words = entry.scale.casefold().removesuffix(_REVERSED), listed(entry.scale)
+    if not name or (name == "votes" and entry.kind == "rating"):
+        return None
+    if name in ("votes", "agreement"):
+        return replace(VOTES if name == "votes" else AGREEMENT, reverse=entry.scale.endswith(_REVERSED))
+    if 2 <= len(words) == len(set(map(spelling, words))) <= 100:
+        return Scale(1, len(words), words=words)
+    ends = [int(end) for end in found.groups()] if (found := _RANGE.fullmatch(name)) else [0, 0]
+    if not -100 <= min(ends) < max(ends) <= 100:
         raise InputError(
-            f"{table.where(row, column)}: {quoted(table.cell(row, column))} is outside the scale of "
-            f"{lowest} to {highest}. Empty the cell if it stands for no answer, or state the scale with "
-            "--scale LOW-HIGH."
+            f"--columns: {quoted(entry.scale)} is no scale for {quoted(entry.header)}. Write it from "
+            "worst to best, as in '1 to 5', '5 to 1' or 'Poor | Fair | Good'."
         )
-    if (lowest, highest) == (1, 2) and options.approving is None and options.flip_votes is None:
-        raise InputError(
-            f"{table.name} has only the ratings 1 and 2, and either could mean yes. Use --approving 2 if 2 "
-            "does, or --flip-votes if 1 does."
-        )
-    scale = Scale(lowest, highest, _approving(options.approving, lowest, highest))
-    if options.flip_votes:
-        ratings = np.where(ratings == UNSEEN, UNSEEN, lowest + highest - ratings.astype(np.int16)).astype(
-            np.int8
-        )
-    log.guess("scale", f"{lowest} to {highest}" + (", reversed" if options.flip_votes else ""))
-    log.guess("lowest approving rating", str(scale.approving))
-    log.note(
-        f"Ratings run from {lowest} to {highest}{' once reversed' if options.flip_votes else ''}, and "
-        f"{scale.approving} or more counts as approval (--scale and --approving change this)."
-    )
-    return ratings, scale
+    return Scale(min(ends), max(ends), reverse=ends[0] > ends[1])
 
 
-def _rating(cell: str) -> int | None:
-    if is_unseen(cell):
-        return UNSEEN
-    family, value = meaning(cell) or (None, 0)
-    return value if family == "number" else value + _WORDED_MIDDLE if family == "agreement" else None
-
-
-def _stated(scale: str | tuple[int, int]) -> tuple[int, int]:
-    match = _SCALE.fullmatch(scale if isinstance(scale, str) else ":".join(map(str, np.ravel(scale))))
+def stated_scale(scale: str | tuple[int, int]) -> Scale:
+    match = _RANGE.fullmatch(scale if isinstance(scale, str) else ":".join(map(str, np.ravel(scale))))
     if not match or not -100 <= int(match[1]) < int(match[2]) <= 100:
         raise InputError(
             f"--scale {scale} is not a scale. Give the lowest and highest rating, from -100 to 100, as in "
             "--scale 1-5. If low ratings approve, add --flip-votes."
         )
-    return int(match[1]), int(match[2])
+    return Scale(int(match[1]), int(match[2]))
 
 
-def _observed(given: list[int]) -> tuple[int, int]:
-    """The scale that the distinct ratings suggest. Codes such as 99 for "no answer" fall outside it."""
-    small = [rating for rating in given if abs(rating) <= 10]
-    if (
-        len(small) > 1
-        and len(given) - len(small) <= 3
-        and min(map(abs, set(given) - set(small)), default=99) > 50
-    ):
-        given = small
-    if len(given) > 3 and given[-1] - given[-2] > 3 and given[-2] - given[0] < len(given):
-        given = given[:-1]
-    if given[0] < 0 and given[0] + given[-1] <= 1:
-        reach = max(-given[0], given[-1])
-        return -reach, reach
-    # A lone -1 under a scale of 1 to 5 is a code for "no answer", not the other half of the scale.
-    given = [rating for rating in given if rating >= 0]
-    return min(1, given[0], given[-1] - 1), max(1, given[-1])
-
-
-def _approving(given: str | int | None, lowest: int, highest: int) -> int:
-    if given is None:
-        return (lowest + highest) // 2 + 1
-    rating = _rating(str(given))
-    if rating is None or not lowest < rating <= highest:
+def approving_from(scale: Scale, given: str, level: int | None) -> Scale:
+    if level is None or level <= scale.lowest:
         raise InputError(
-            f"--approving {given} must be a rating from {lowest + 1} to {highest}, since the scale is "
-            f"{lowest} to {highest}. If the scale is wrong, use --scale."
+            f"{given} must be a rating from {scale.lowest + 1} to {scale.highest}, since the scale is "
+            f"{scale.text}. If the scale is wrong, use --scale."
         )
-    return rating
+    return replace(scale, threshold=level)

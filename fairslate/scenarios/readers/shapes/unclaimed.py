@@ -4,9 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from fairslate.core.column_map import MappedColumn
 from fairslate.core.errors import InputError
 from fairslate.scenarios.readers.shapes.columns import Column
 from fairslate.scenarios.readers.tables import Table, quoted
+
+
+def places_of(entry: MappedColumn, table: Table) -> list[int]:
+    words = entry.header.split()
+    places = [place for place, header in enumerate(table.header) if header.split() == words]
+    return [entry.column - 1] if entry.column - 1 in places else places
 
 
 class Unclaimed:
@@ -34,6 +41,20 @@ class Unclaimed:
             if position not in self.columns:
                 raise InputError(f"{option} {quoted(name)}: another option already names that column.")
             found.append(self.columns.pop(position))
+        return found
+
+    def mapped(self, entries: Iterable[MappedColumn]) -> dict[Column, MappedColumn]:
+        """The columns that a map settles. Its lines are matched by header, and by number among equal ones."""
+        found = {}
+        for entry in entries:
+            places = places_of(entry, self.table)
+            if len(places) != 1:
+                raise InputError(
+                    f"--columns: {self.table.name} has {len(places) or 'no'} columns headed "
+                    f"{quoted(entry.header)}. Correct that line of the map, or delete it."
+                )
+            if entry.kind != "unclear" and places[0] in self.columns:
+                found[self.columns.pop(places[0])] = entry
         return found
 
     def _position(self, name: str, option: str) -> int:

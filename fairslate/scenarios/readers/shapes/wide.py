@@ -2,17 +2,69 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
 
-from fairslate.scenarios.readers.shapes.columns import TEXT, Column
+from fairslate.scenarios.readers.shapes.columns import TEXT, Column, missing_codes
+from fairslate.scenarios.readers.shapes.options_in_cells import is_ranking, joined_options, never_repeat
 from fairslate.scenarios.readers.tables import header_key
+from fairslate.scenarios.readers.vocabulary import meaning
 from fairslate.text.sentences import word_count
 
 _SENTENCE = 3
+
+
+def opinion_kinds(columns: Sequence[Column], beside_text: bool) -> dict[Column, str]:
+    """The columns that hold opinions, and not a yes, a no or a count about the person, each with its kind."""
+    asked = [c for c in columns if not c.is_bookkeeping and (c.is_surely_votes or not c.is_demographic)]
+    kinds = {c: "rating" for c in asked if c.is_slider and not c.is_private}
+    kinds |= dict.fromkeys(_ticks([c for c in asked if not c.asks_a_fact]), "tick")
+    summed = {column.stem for column in asked if column.kind or column.is_tick}
+    for column in asked:
+        named = column in kinds or column.header in summed or header_key(column.header) in TEXT
+        if (
+            not (named or column.asks_a_fact)
+            and (options := joined_options(column))
+            and not column.is_private
+        ):
+            kinds[column] = "ranking" if is_ranking(column, options) else "ticks"
+    for grid in grids([column for column in asked if not column.kind and column not in kinds]):
+        kinds |= dict.fromkeys(grid if never_repeat(grid) else (), "ranking")
+    voted = [column for column in asked if column.kind and column not in kinds]
+    sentences = sum(word_count(column.header) >= _SENTENCE for column in voted)
+    if len(voted) == 1 and not sentences and (beside_text or kinds or any(c.is_prose for c in columns)):
+        return kinds
+    counted = Counter(column.kind for column in voted)
+    usual = max(counted, key=lambda kind: (counted[kind], kind == "agreement"), default=None)
+    usual_kinds = {"grade", "sign"} if mostly_grades(voted) else {usual}
+    codes = missing_codes(voted)
+
+    def is_statement(column: Column) -> bool:
+        words = word_count(column.header)
+        if column.kind in ("grade", "sign") and column.is_code and counted["grade"] > 1:
+            # Beside wider scales, two numbers under a code are as likely yes and no as no and yes.
+            few = len(column.numbers(codes.get(column, ()))) <= 2 and column.counts.total() > 50
+            return not few
+        if column.is_surely_votes or column.stated_ends:
+            return True
+        if column.asks_a_fact and not all(other.asks_a_fact for other in voted):
+            return False
+        if column.kind in usual_kinds:
+            return 2 * sentences <= len(voted) or words > 1 or len(column.counts) > 2
+        return words > _SENTENCE or (column.kind == "grade" and (words == _SENTENCE or bool(column.stem)))
+
+    def is_unseen_statement(column: Column) -> bool:
+        """An empty column whose header looks like those of the statements."""
+        if column.counts or column.is_private or not voted:
+            return False
+        asks = column.header.endswith("?") or header_key(column.header) in TEXT
+        return not asks and (word_count(column.header) >= _SENTENCE or not sentences)
+
+    found = [*filter(is_statement, voted), *filter(is_unseen_statement, asked)]
+    return dict.fromkeys(found, "") | kinds
 
 
 def mostly_grades(columns: Sequence[Column]) -> bool:
@@ -22,37 +74,38 @@ def mostly_grades(columns: Sequence[Column]) -> bool:
     return 2 * kinds["grade"] > kinds["sign"] and numbers > max(kinds["agreement"], kinds["yes/no"])
 
 
-def statement_columns(columns: Sequence[Column], beside_text: bool) -> list[Column]:
-    """The columns that hold votes on a statement, and not a yes, a no or a count about the person."""
-    voted = [column for column in columns if column.kind and not column.is_bookkeeping]
-    voted = [column for column in voted if column.is_surely_votes or not column.is_demographic]
-    sentences = sum(word_count(column.header) >= _SENTENCE for column in voted)
-    if not voted or (len(voted) == 1 and not sentences and (beside_text or any(c.is_prose for c in columns))):
-        return []
-    kinds, graded = Counter(column.kind for column in voted), mostly_grades(voted)
-    usual = (
-        {"grade", "sign"}
-        if graded
-        else {max(kinds, key=lambda kind: ((kind != "grade") * kinds[kind], kind == "agreement"))}
-    )
+def grids(columns: Sequence[Column]) -> list[list[Column]]:
+    """The columns that are rows of one question, for each question that has several."""
+    by_stem = defaultdict(list)
+    for column in columns:
+        by_stem[column.stem].append(column)
+    return [grid for stem, grid in by_stem.items() if stem and grid[1:]]
 
-    def is_statement(column: Column) -> bool:
-        words = word_count(column.header)
-        if column.is_surely_votes or (column.kind in usual and 2 * sentences <= len(voted)):
-            return True
-        if column.kind in usual:
-            return words > 1 or len(column.counts) > 2
-        return words > _SENTENCE and not graded and (column.kind != "grade" or "sign" in usual)
 
-    def is_unseen_statement(column: Column) -> bool:
-        """An empty column whose header looks like those of the statements."""
-        if column.counts or column.is_bookkeeping or column.is_demographic or column.is_private:
-            return False
-        asks = column.header.endswith("?") or header_key(column.header) in TEXT
-        return not asks and (word_count(column.header) >= _SENTENCE or not sentences)
+def _ticks(columns: Sequence[Column]) -> list[Column]:
+    """One column that holds only 1 may be a statement that all agree with. A whole set of them is ticks."""
+    found = [c for c in columns if c.is_tick and not c.kind and (c.stem or c.counts.total() < len(c.table))]
+    for group in (*grids(columns), [column for column in columns if column.kind]):
+        said = {meaning(cell) for column in group for cell in column.counts}
+        in_grid = len({column.stem for column in group}) == 1 and group[0].stem
+        gaps = any(column.tally.total() < len(column.table) for column in group) if len(said) == 1 else False
+        if in_grid and (
+            said == {("number", 0), ("number", 1)} or all(c.is_tick or not c.counts for c in group)
+        ):
+            found += group if said else []
+        elif gaps and group[1:] and said <= {("number", 1), ("yes/no", 1)}:
+            found += group
+    return found
 
-    found = [*filter(is_statement, voted), *filter(is_unseen_statement, columns)]
-    return sorted(found, key=lambda column: column.position)
+
+def unknown_scales(columns: Sequence[Column]) -> list[Column]:
+    """Columns that share a few fixed answers, as the rows of a scale in unknown words do."""
+    fixed = [
+        c for c in columns if 2 <= len(c.counts) <= 9 and not (c.kind or c.is_demographic or c.asks_a_fact)
+    ]
+    fixed = [column for column in fixed if column.counts.total() >= 1.5 * len(column.counts)]
+    times = Counter(cell for column in fixed for cell in column.counts)
+    return [c for c in fixed if sum(times[cell] > 1 for cell in c.counts) >= max(2, 0.7 * len(c.counts))]
 
 
 def may_be_long(columns: Sequence[Column], statements: Sequence[Column]) -> bool:

@@ -14,7 +14,7 @@ from fairslate.core.errors import InputError
 from fairslate.core.text import counted
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.tables.body import Body
-from fairslate.scenarios.readers.tables.cells import header_key, quoted
+from fairslate.scenarios.readers.tables.cells import header_key, parse_number, quoted
 from fairslate.scenarios.readers.tables.header import (
     HEAD_ROWS,
     Header,
@@ -103,6 +103,7 @@ def _tidy(table: Table, notes: list[str]) -> Table:
     for row in np.flatnonzero(keep)[-3:][::-1] if len(table.header) > 1 and table.header_line else ():
         label = next(filter(None, table.words[table.cells[row]].tolist()))
         closes = header_key(label) in _TOTALS or label == "```"  # A table pasted from a chat ends in a fence.
+        closes = closes or _sums_up(table, row)
         if not closes or label in table.words[table.cells[: max(0, row - 3)][-50:]]:
             break
         keep[row] = False
@@ -120,3 +121,25 @@ def _tidy(table: Table, notes: list[str]) -> Table:
             cells=table.cells[:, columns],
         )
     return replace(table, notes=tuple(notes))
+
+
+def _sums_up(table: Table, row: int) -> bool:
+    """Whether a row with no label holds nothing but the means, or the sums, of the whole numbers above it."""
+    filled = np.flatnonzero(table.cells[row]).tolist()
+    values = [parse_number(table.cell(row, column)) for column in filled]
+    # A long table of numbers has something in every cell, and is too long to go through for nothing.
+    if row < 3 or None in values or (len(filled) == len(table.header) and not (np.array(values) % 1).any()):
+        return False
+    unlike_a_person = False
+    for column, value in zip(filled, np.array(values, float), strict=True):
+        cells = table.labels(column)
+        above = np.array([parse_number(cell) for cell in cells.values], float)[cells.codes[:row]]
+        above = above[~np.isnan(above)]
+        if (
+            len(above) < 3
+            or (above % 1).any()
+            or not (abs(above.mean() - value) < 0.051 or above.sum() == value)
+        ):
+            return False
+        unlike_a_person |= bool(value % 1 or value > above.max() + 1)
+    return unlike_a_person

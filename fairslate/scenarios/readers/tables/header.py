@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from statistics import median_high
 
 from fairslate.scenarios.readers.tables.cells import header_key, tidy
@@ -13,6 +15,8 @@ Record = tuple[int, list[str]]
 
 HEAD_ROWS = 60
 _QUALTRICS_NAMES = frozenset({"startdate", "enddate", "responseid", "recordeddate", "ipaddress"})
+_PLACEHOLDERS = frozenset({"Response", "Open-Ended Response"})
+_CODE = re.compile(r"[^\W\d]{1,10}[ _.]?\d[\w.\[\]]{0,12}")
 
 
 @dataclass(frozen=True)
@@ -62,13 +66,17 @@ def header_index(rows: Sequence[Sequence[str]], expect: Collection[str]) -> int:
 
 
 def read_header(rows: Sequence[Sequence[str]], start: int) -> Header:
-    """The header that begins at ``rows[start]``, with the rows that Qualtrics puts below it."""
+    """The header that begins at ``rows[start]``, with the rows that survey tools put below it."""
     names = tuple(map(tidy, rows[start]))
     below = [tuple(map(tidy, cells)) for cells in rows[start + 1 : start + 3]]
     import_ids = [any(cell.startswith('{"ImportId"') for cell in cells) for cells in below]
     if import_ids[:1] == [True]:
         return Header(names, start, start + 2)
-    worded = bool(below) and below[0] != names and _repeats_qualtrics_names(names, below[0])
+    data = rows[start + 2 :]
+    if data and _holds_items(names, below[0], data):
+        return Header(_with_items(names, below[0]), start, start + 2)
+    worded = bool(below) and below[0] != names
+    worded = worded and (_repeats_qualtrics_names(names, below[0]) or _words_codes(names, below[0], data))
     if not (worded or import_ids[1:] == [True]):
         return Header(names, start, start + 1)
     wording = below[0] + ("",) * len(names)
@@ -79,3 +87,35 @@ def read_header(rows: Sequence[Sequence[str]], start: int) -> Header:
 def _repeats_qualtrics_names(names: Sequence[str], below: Sequence[str]) -> bool:
     pairs = zip(map(header_key, names), map(header_key, below), strict=False)
     return any(lower in _QUALTRICS_NAMES and upper in (lower, "v1") for upper, lower in pairs)
+
+
+def _holds_items(names: Sequence[str], below: Sequence[str], data: Sequence[Sequence[str]]) -> bool:
+    """SurveyMonkey writes a question once, and under it each of its items, or "Response"."""
+    if not _PLACEHOLDERS.isdisjoint(below[1:]) and not any(_PLACEHOLDERS.intersection(row) for row in data):
+        return True
+    unnamed = any(item and not name for name, item in zip_longest(names, below, fillvalue=""))
+    return bool(names[0]) and not below[0] and unnamed and all(row[0].strip() for row in data[:5])
+
+
+def _with_items(names: Sequence[str], items: Sequence[str]) -> tuple[str, ...]:
+    joined, question = [], ""
+    for name, item in zip_longest(names, items, fillvalue=""):
+        question = name or question
+        joined.append(f"{question} [{item}]" if item and item not in _PLACEHOLDERS else name)
+    return tuple(joined)
+
+
+def _words_codes(names: Sequence[str], below: Sequence[str], data: Sequence[Sequence[str]]) -> bool:
+    """Whether a row of codes such as Q1 stands above the questions, which no answer resembles."""
+    coded = [place for place, name in enumerate(names[: len(below)]) if _CODE.fullmatch(name)]
+    asks = 0
+    for place in coded:
+        cell, answers = below[place], [row[place].strip() for row in data if row[place:]]
+        picked = (len(answers) > 3 and 2 * len(set(answers)) <= len(answers)) or all(
+            map(str.isdecimal, answers)
+        )
+        question = cell.endswith(("?", "？")) and not any(answer.endswith("?") for answer in answers[:3])
+        asks += question or (
+            picked and len(cell.split()) > 2 and len(cell) > max(map(len, answers), default=999)
+        )
+    return len(coded) > 1 and all(below[place] for place in coded) and 3 * asks >= 2 * len(coded)

@@ -14,17 +14,29 @@ from fairslate.scenarios.readers.options import DETECT, ReadOptions
 from fairslate.scenarios.readers.sources import InputFile
 from fairslate.scenarios.readers.tables.cells import header_key
 from fairslate.scenarios.readers.tables.delimited import read_delimited
+from fairslate.scenarios.readers.tables.spss import read_spss
 from fairslate.scenarios.readers.tables.table import Table
 from fairslate.scenarios.readers.tables.typed import read_frame, read_json_lines
 from fairslate.scenarios.readers.tables.workbook import read_workbook
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".jsonl", ".ndjson", ".json")
+TABLE_SUFFIXES = (
+    ".csv",
+    ".tsv",
+    ".tab",
+    ".txt",
+    ".xlsx",
+    ".xlsm",
+    ".jsonl",
+    ".ndjson",
+    ".json",
+    ".sav",
+    ".zsav",
+)
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file",
     b"%PDF-": "a PDF",
     b"\x1f\x8b": "compressed with gzip",
     b"PAR1": "a Parquet file",
-    b"$FL2": "an SPSS file",
 }
 _WEB_PAGE = re.compile(r"\s*<(!doctype html|html|\?xml)", re.IGNORECASE)
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
@@ -51,6 +63,8 @@ def read_table(
     data, name = file.read(options.limits), str(file)
     if data.startswith(b"PK\x03\x04"):
         return read_workbook(data, name, options, keys, headerless)
+    if data.startswith((b"$FL2", b"$FL3")):
+        return read_spss(data, name, options, keys)
     for magic, kind in _OTHER_FORMATS.items():
         if data.startswith(magic):
             raise InputError(f"{name} is {kind}. Save the table as CSV or xlsx.")

@@ -1,0 +1,138 @@
+"""A Remesh export: what people wrote, their votes on each other's answers, and their poll answers.
+
+Remesh's own inferences (the aggregate file, `%agree`, sentiment and categories) are never read.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fairslate.core.errors import InputError
+from fairslate.core.persona import Answer, Attribute
+from fairslate.core.scenario import Scenario
+from fairslate.core.statement import Statement
+from fairslate.core.text import counted
+from fairslate.core.votes import Votes
+from fairslate.scenarios.readers.options import ReadOptions
+from fairslate.scenarios.readers.private import without_contacts
+from fairslate.scenarios.readers.reading import Log, RawInput
+from fairslate.scenarios.readers.repeats import latest_rows
+from fairslate.scenarios.readers.shapes.columns import Column
+from fairslate.scenarios.readers.shapes.free_text import skipped_questions
+from fairslate.scenarios.readers.sources import InputFile
+from fairslate.scenarios.readers.tables import Table, header_key, read_table
+from fairslate.scenarios.readers.vocabulary import UNSEEN, read_votes
+
+_PART = re.compile(r"(verbatim[ _-]map|binary|participants)( ?\(\d+\))?\.\w+$")
+_NAMES = ("participant id", "sample provider id", "question id", "thought id", "thought text", "sentiment")
+_TITLE = re.compile(r'^"?Title"?[,;\t]"?(.*?)"?[,;\t]*\r?$', re.MULTILINE)
+_INFERRED = re.compile(r"sentiment|categories|tags|.*%\s*agree\)?", re.IGNORECASE)
+
+
+def remesh_files(sources: Sequence[InputFile]) -> dict[str, InputFile]:
+    """The files by the first word of their part. Empty if these are no Remesh export."""
+    found = [(re.split("[ _-]", m[1])[0], source) for source in sources if (m := _PART.search(source.name))]
+    if "verbatim" not in dict(found):
+        return {}
+    if len(dict(found)) < len(found):
+        raise InputError(f"{found[0][1]} lies beside another Remesh dialogue. Give each a folder of its own.")
+    return dict(found)
+
+
+def read_remesh(files: Mapping[str, InputFile], options: ReadOptions) -> RawInput:
+    """Each answer is a statement, with its author and question, and is also among the `answers`."""
+    log = Log()
+    log.guess("format", "Remesh export")
+    tables = {part: read_table(file, options, expect=_NAMES) for part, file in files.items()}
+    ids = {part: table.ids(table.require("participant id")) for part, table in tables.items()}
+    people = tuple(dict.fromkeys(who for part in sorted(ids, reverse=True) for who in ids[part].values))
+    position = {who: place for place, who in enumerate(people)}
+    rows = {
+        part: np.array([position[who] for who in each.values], int)[each.codes] for part, each in ids.items()
+    }
+
+    written = tables["verbatim"]
+    thoughts, texts, asked = (
+        written.texts(written.require(n)) for n in ("thought id", "thought text", "question text")
+    )
+    unvoted = list(_unvoted(tables["participants"], set(asked), log)) if "participants" in tables else []
+    skipped = skipped_questions([*asked, *(answer.question for answer in unvoted)], options, log)
+    said = {
+        thought: Answer(people[who], text, question)
+        for thought, who, text, question in zip(
+            thoughts, rows["verbatim"].tolist(), without_contacts(texts, log.note), asked, strict=True
+        )
+        if question not in skipped
+    }
+    options.limits.check_shape(len(people), len(said), written.name)
+    statements = tuple(
+        Statement(thought, answer.text, author=answer.participant, question=answer.question)
+        for thought, answer in said.items()
+    )
+    votes = None
+    if "binary" in tables:
+        votes = _votes(tables["binary"], rows["binary"], len(people), list(said), options, log)
+    else:
+        log.note("There is no *_binary.csv, and so there are no votes. With --llm, the texts are enough.")
+    attributes: tuple[Attribute, ...] = ()
+    answers = tuple(said.values())
+    if "participants" in tables:
+        attributes = tuple(_attributes(tables["participants"], rows["participants"], len(people), set(asked)))
+        answers += tuple(answer for answer in unvoted if answer.question not in skipped)
+    log.note("Remesh's own estimates of agreement and sentiment, and its pair choices, were not read.")
+    title = _TITLE.search(files["verbatim"].opening().decode(errors="replace"))
+    source = log.source(title[1] if title else "")
+    scenario = Scenario(
+        people, statements, votes=votes, attributes=attributes, answers=answers, source=source
+    )
+    return RawInput(scenario, min_votes=0, sampled=True)
+
+
+def _votes(
+    table: Table, voters: np.ndarray, n: int, thoughts: list[str], options: ReadOptions, log: Log
+) -> Votes:
+    named, known = table.ids(table.require("thought id")), {name: j for j, name in enumerate(thoughts)}
+    columns = np.array([known.get(name, -1) for name in named.values], np.int64)[named.codes]
+    values = read_votes(table, table.require("vote"))
+    rows = np.flatnonzero((columns >= 0) & (values != UNSEEN))
+    if lost := len(table) - len(rows):
+        log.note(f"Left out {counted(lost, 'vote')}: empty, or on an answer that is skipped or has no text.")
+    rows = latest_rows(table, rows, columns[rows] * n + voters[rows], values[rows], (), log)
+    return Votes.of(
+        n, len(thoughts), voters[rows], columns[rows], values[rows] * (-1 if options.flip_votes else 1)
+    )
+
+
+def _unvoted(table: Table, questions: set[str], log: Log) -> Iterator[Answer]:
+    """Answers to the questions that were not put to a vote, which only the participants' file holds."""
+    people, known = table.ids(table.require("participant id")), set(map(header_key, questions))
+    for place, header in enumerate(table.header):
+        if header_key(header) not in known and _is_written(table, place):
+            for who, text in zip(people.codes, without_contacts(table.texts(place), log.note), strict=True):
+                if text not in ("", "--"):
+                    yield Answer(people.values[who], text, header)
+
+
+def _is_written(table: Table, place: int) -> bool:
+    if _INFERRED.fullmatch(table.header[place]):
+        return False
+    return table.header[place + 1 : place + 2] == ("Sentiment",) or Column(table, place).is_prose
+
+
+def _attributes(table: Table, people: np.ndarray, n: int, questions: set[str]) -> Iterator[Attribute]:
+    """The polls: every column but the written answers, the inferences on them, and ids."""
+    for column in (Column(table, place) for place in range(len(table.header))):
+        if not column.header or column.header in questions or header_key(column.header) == "muted":
+            continue
+        if not (
+            _INFERRED.fullmatch(column.header) or column.is_private or _is_written(table, column.position)
+        ):
+            cells = table.texts(column.position)
+            found = Attribute.of(column.header, ("" if cell == "--" else cell for cell in cells))
+            codes = np.full(n, -1, np.int32)
+            codes[people] = found.codes
+            yield replace(found, codes=codes)

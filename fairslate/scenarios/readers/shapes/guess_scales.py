@@ -1,0 +1,159 @@
+"""Give each column of opinions its scale: from the options, the map, its header, or the answers."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from fairslate.core.column_map import HOW_TO_EDIT, UPPER_HALF
+from fairslate.core.errors import InputError
+from fairslate.scenarios.readers.options import ReadOptions
+from fairslate.scenarios.readers.shapes.columns import Column, missing_codes
+from fairslate.scenarios.readers.shapes.layout import Layout
+from fairslate.scenarios.readers.shapes.scales import (
+    AGREEMENT,
+    VOTES,
+    Scale,
+    approving_from,
+    listed,
+    mapped_scale,
+    stated_scale,
+)
+from fairslate.scenarios.readers.tables import quoted
+from fairslate.scenarios.readers.vocabulary import meaning, number_in
+
+#: So many answers at one value, with none above it, are the end of a scale and not a thinning tail.
+_CLIFF, _CLIFF_ONE_BELOW = 5, 15
+
+
+def scales_of(layout: Layout, options: ReadOptions) -> dict[Column, Scale]:
+    """The scale of each column of votes or ratings. A guess that cannot be trusted is left in the layout."""
+    kinds = {column: kind for column, kind in layout.kinds.items() if kind in ("votes", "rating")}
+    # A long table has one column of numbers, where a stray one is as likely a slip as a code.
+    missing = {} if layout.vote else missing_codes([*kinds, *layout.attributes])
+    missing |= {c: listed(entry.missing) for c, entry in layout.given.items() if entry.missing or entry.scale}
+    layout.missing = missing
+    scales: dict[Column, Scale] = {}
+    for column, kind in kinds.items():
+        if options.scale and kind == "rating":
+            scales[column] = stated_scale(options.scale)
+        elif column in layout.given and (scale := mapped_scale(layout.given[column])):
+            scales[column] = scale
+        elif column.kind == "agreement" and kind == "rating":
+            scales[column] = AGREEMENT
+        elif column.kind == "yes/no" or (kind == "votes" and column.kind != "grade") or not layout.graded:
+            scales[column] = VOTES
+        elif column.stated_ends and not layout.vote:
+            scales[column] = Scale(*column.stated_ends)
+    numbers = {c: c.numbers(missing.get(c, ())) for c in kinds if c not in scales}
+    scales |= _from_answers(numbers, layout, options)
+    for column, scale in scales.items():
+        entry = layout.given.get(column)
+        guessed = not (scale.named or (entry and entry.scale))
+        backwards = guessed and (column in layout.places or _best_is_lowest(column))
+        reverse = scale.reverse or backwards if options.flip_votes is None else options.flip_votes
+        scale = replace(scale, reverse=reverse, missing=missing.get(column, ()))
+        if options.approving is not None and kinds[column] == "rating" and scale.named != "votes":
+            level = replace(scale, reverse=False).level(str(options.approving))
+            scale = approving_from(scale, f"--approving {options.approving}", level)
+        elif entry and entry.approves.casefold() not in ("", UPPER_HALF):
+            given = f"--columns: {quoted(entry.approves)}, which approves {quoted(column.label)},"
+            scale = approving_from(scale, given, scale.level(entry.approves))
+        scales[column] = scale
+    return scales
+
+
+def _from_answers(
+    numbers: dict[Column, Counter[int]], layout: Layout, options: ReadOptions
+) -> dict[Column, Scale]:
+    """Columns share the widest scale in use, unless their answers pile up against a narrower one's end."""
+    ends = {column: _observed(sorted(given)) for column, given in numbers.items() if given}
+    if not ends:
+        return dict.fromkeys(numbers, AGREEMENT)
+    scales: dict[Column, Scale] = {}
+    rest = list(ends)
+    while rest:
+        top = max(ends[column][1] for column in rest)
+        widest = [column for column in rest if ends[column][1] == top]
+        grids = {column.stem for column in widest} - {""}
+        own = {
+            high
+            for high in {ends[column][1] for column in rest} - {top}
+            if _is_an_end(high, top, [numbers[c] for c in rest if ends[c][1] == high and c.stem not in grids])
+        }
+        narrower = [c for c in rest if ends[c][1] <= max(own, default=-100) and c.stem not in grids]
+        shared = [column for column in rest if column not in narrower]
+        # Scales that run below 0 have another midpoint than those that do not.
+        bipolar = [c for c in shared if ends[c][0] < 0 or (c.kind == "sign" and -1 in numbers[c])]
+        if bipolar and top > 1 + max(-ends[column][0] for column in bipolar):
+            shared = [column for column in shared if column not in bipolar or column in widest]
+        given = sorted({number for column in shared for number in numbers[column] if number <= top})
+        low, high = _observed(given)
+        scale = Scale(0, 100) if high > 50 and low >= 0 and not layout.vote else Scale(low, high)
+        scales |= dict.fromkeys(shared, scale)
+        rest = [column for column in rest if column not in shared]
+        _doubt(shared, scale, ends, bool(narrower), layout, options)
+    return dict.fromkeys(numbers, next(iter(scales.values()))) | scales
+
+
+def _is_an_end(high: int, top: int, columns: Sequence[Counter[int]]) -> bool:
+    given: Counter[int] = sum(columns, Counter())
+    if top > 20:
+        return high <= 10 and len(given) > 1
+    whole = all(given[value] for value in range(1, high))
+    return high >= 4 and whole and given[high] >= (_CLIFF if top - high > 1 else _CLIFF_ONE_BELOW)
+
+
+def _doubt(
+    shared: list[Column],
+    scale: Scale,
+    ends: dict[Column, tuple[int, int]],
+    beside_narrower: bool,
+    layout: Layout,
+    options: ReadOptions,
+) -> None:
+    first = shared[0]
+    if scale.span[:2] == (1, 2) and options.approving is None and options.flip_votes is None:
+        raise InputError(
+            f"{first.table.name}: {quoted(first.label)} has only the ratings 1 and 2, and either could mean "
+            f"yes. Use --approving 2 if 2 does, or --flip-votes if 1 does. For one column, {HOW_TO_EDIT}."
+        )
+    lone = len(shared) == 1 and beside_narrower and first not in layout.given
+    if lone and scale.highest not in (5, 7, 10, 100) and not first.is_code:
+        layout.unclear[first] = (
+            f"runs from {scale.text}, unlike the other ratings, so it may be a count. Set its kind to "
+            "attribute, or to rating with its scale"
+        )
+    for column in shared:
+        if ends[column][1] + 2 <= scale.highest <= 10 and column.tally.total() >= 10 and not column.stem:
+            layout.doubts[column] = f"read on the scale of {scale.text}, though nobody came near its top"
+
+
+def _best_is_lowest(column: Column) -> bool:
+    """Whether labels such as "1 - Strongly agree" show that the numbers run backwards."""
+    graded = sorted(
+        (number, found[1])
+        for cell in column.tally
+        if (number := number_in(cell)) is not None and (found := meaning(cell)) and found[0] == "agreement"
+    )
+    graded = graded or column.stated_labels
+    return bool(graded) and (graded[0][1] > graded[-1][1] or (graded[0][0] == 1 and graded[0][1] > 0))
+
+
+def _observed(given: list[int]) -> tuple[int, int]:
+    """The scale that the distinct ratings suggest. Stray numbers such as 55 fall outside it."""
+    small = [rating for rating in given if abs(rating) <= 10]
+    large = set(given) - set(small)
+    if len(small) > 1 and len(large) <= 3 and min(map(abs, large), default=99) > 50:
+        given = small
+    if len(given) > 3 and given[-1] - given[-2] > 3 and given[-2] - given[0] < len(given):
+        given = given[:-1]
+    if given[0] < 0 and given[0] + given[-1] <= 1:
+        reach = max(-given[0], given[-1])
+        return -reach, reach
+    # A lone -1 under a scale of 1 to 5 is a code for "no answer", not the other half of the scale.
+    if given[0] < -1 and len([rating for rating in given if rating < 0]) > 1:
+        return -given[-1], given[-1]
+    given = [rating for rating in given if rating >= 0]
+    return min(1, given[0], given[-1] - 1), max(1, given[-1])

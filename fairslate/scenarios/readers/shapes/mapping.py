@@ -1,0 +1,73 @@
+"""Read a column map, and make one that says how a table was read."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from fairslate.core.column_map import FIELDS, FORMAT, KINDS, MappedColumn
+from fairslate.core.errors import InputError
+from fairslate.scenarios.readers.shapes.columns import Column
+from fairslate.scenarios.readers.shapes.layout import Layout
+from fairslate.scenarios.readers.shapes.scales import Scale
+from fairslate.scenarios.readers.tables import quoted, read_table
+
+_GUARD = re.compile(r"^'(?=[-+=@])")  # What keeps a spreadsheet from taking a cell for a formula.
+_WHY = {
+    "id": "says whose row it is",
+    "text": "written answers",
+    "attribute": "describes the person",
+    "choice": "a few fixed answers, with no known order",
+    "weight": "named as a survey weight",
+    "private": "could identify people",
+    "ignore": "bookkeeping, or empty",
+    "votes": "holds votes",
+    "rating": "holds graded answers",
+    "tick": "one mark, or none",
+    "ticks": "fixed options, joined in a cell",
+    "ranking": "fixed options, in each person's order",
+}
+
+
+def read_column_map(source: Any) -> tuple[MappedColumn, ...]:
+    """The lines of a map: a file, or the `columns` of a scenario's source."""
+    if source is None or isinstance(source, tuple | list):
+        return tuple(source or ())
+    table = read_table(source, expect=FIELDS)
+    for name in ("header", "kind"):
+        table.require(name)
+    places = {name: place for name in (*FIELDS, "format") if (place := table.find(name)) is not None}
+    entries = []
+    for row in range(len(table)):
+        cells = {name: _GUARD.sub("", table.cell(row, place)) for name, place in places.items()}
+        if not re.fullmatch(rf"({FORMAT}([.,]0*)?)?", cells.pop("format", "")):
+            raise InputError(f"{table.where(row)}: this map is in a newer format. Update fairslate.")
+        number, kind = cells.pop("column", ""), cells.pop("kind").casefold()
+        if kind not in KINDS:
+            raise InputError(
+                f"{table.where(row)}: {quoted(kind)} is no kind. Use one of: {', '.join(KINDS)}."
+            )
+        entries.append(MappedColumn(int(number[:9]) if number.isdecimal() else 0, kind=kind, **cells))
+    return tuple(entries)
+
+
+def column_map(layout: Layout, scales: Mapping[Column, Scale]) -> tuple[MappedColumn, ...]:
+    entries = []
+    for column, kind in sorted(layout.roles().items(), key=lambda pair: pair[0].position):
+        given = layout.given.get(column)
+        why = layout.unclear.get(column) or layout.doubts.get(column) or layout.why.get(column)
+        entry = MappedColumn(
+            column.position + 1,
+            column.header,
+            kind,
+            " | ".join(layout.options.get(column, ())),
+            missing=" | ".join(layout.missing.get(column, ())),
+            wording=given.wording if given else "",
+            why="set in the map" if given else why or _WHY.get(kind, "named so"),
+            approval={"tick": "a tick", "ticks": "a tick", "ranking": "the upper half"}.get(kind, ""),
+        )
+        entry = scales[column].described(entry) if column in scales else entry
+        entries.append(replace(entry, kind="unclear") if column in layout.unclear else entry)
+    return tuple(entries)
