@@ -37,6 +37,7 @@ lint: .venv/.dev
 bench: .venv/.dev
 	$(BIN)/python -m compileall -q fairslate
 	$(BIN)/python benchmarks/scale.py
+	$(BIN)/python benchmarks/forms.py
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "fairslate needs Python 3.11 or later: make PYTHON=python3.12")'

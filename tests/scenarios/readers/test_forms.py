@@ -58,6 +58,16 @@ FORMS = {
         {A: GRADED, B: (6, 4, 2), C: (6, 4, 2), "Should we dredge it?": (4, 8, 0)},
         0,
     ),
+    "a stated scale": (
+        rows_of({f"{A} (1 to 5)": [3] * 12, B: [1, 3, 4] * 4}),
+        {f"{A} (1 to 5)": (0, 0, 12), B: (4, 4, 4)},
+        0,
+    ),
+    "LimeSurvey codes": (
+        rows_of({f"G01Q01[SQ00{n}]. Agreed? [{text}]": WORDED for n, text in enumerate((A, B))}),
+        {A: GRADED, B: GRADED},
+        0,
+    ),
     "head count": (rows_of({A: FIVE, "How many live with you?": [0, 1, 8, 250] * 3}), {A: GRADED}, 0),
     "missing codes": (rows_of({A: FIVE, B: [-9, 99, "Don't know", *FIVE[3:]]}), {A: GRADED, B: (7, 1, 1)}, 0),
     "long labels": (rows_of({A: [f"{v} - {'quite long ' * 3 * v}label" for v in FIVE]}), {A: GRADED}, 0),

@@ -100,7 +100,7 @@ def _questions(roster: Roster, layout: Layout) -> tuple[dict[int, QuestionEntry]
         if column in layout.chosen and kind == "attribute":
             entry = None
         if entry is None:
-            if len(column.counts) == 1 and not (column.is_background or column in layout.chosen):
+            if len(column.counts) == 1 and not (known or column.is_background or column in layout.chosen):
                 kind = "ignore"
             if kind == "attribute" or (column.is_background and column not in layout.chosen):
                 attributes.append(number)

@@ -82,6 +82,7 @@ _CODE = re.compile(r"(q|v|g\d+q)\d+[a-z\d]{0,8}")
 # A row of a grid: "Question [Row]" from Google Forms and LimeSurvey, "Question - Row" from Qualtrics,
 # "Question >> Row" from Jotform.
 _GRIDS = (re.compile(r"([^\[]*?) ?\[(.+)\]"), re.compile(r"(.+?)(?: - | >> |(?<=[?:.])-)(.+)"))
+_LIMESURVEY_CODE = re.compile(r"^\w+\[\w+\]\. ")
 _STATED_ENDS = re.compile(
     r"(?:\(|\[|scale (?:of |from )?|skala von |échelle de |escala de |scala da |schaal van )"
     r"(-?[0-5]) ?(?:-|–|to|bis|à|a|tot) ?\+?(100|10|[2-7])(?:[)\],.:?]| (?!years|days|hours|times)|$)",
@@ -150,7 +151,7 @@ class Column:
     @cached_property
     def grid(self) -> tuple[str, str] | None:
         """The question and the row, where the header has the form of a grid's."""
-        header = " ".join(self.header.split())
+        header = _LIMESURVEY_CODE.sub("", " ".join(self.header.split()))
         # KoboToolbox and Tally follow a question's own column with "Question/Option" or "Question (Option)".
         for cut in re.finditer(r"/| \(", header):
             if header[: cut.start()] in self.table.header:

@@ -47,7 +47,10 @@ def scales_of(layout: Layout, options: ReadOptions) -> dict[Column, Scale]:
         elif column.stated_ends and not layout.vote:
             scales[column] = Scale(*column.stated_ends)
     numbers = {c: c.numbers(missing.get(c, ())) for c in kinds if c not in scales}
-    scales |= _from_answers(numbers, layout, options)
+    # A scale that one header states is likely that of its neighbours too.
+    stated = (c for c, scale in scales.items() if numbers and scale.span[:2] == c.stated_ends)
+    numbers |= {c: c.numbers(missing.get(c, ())) + Counter(c.stated_ends) for c in stated}
+    scales = _from_answers(numbers, layout, options) | scales
     for column, scale in scales.items():
         entry = layout.given.get(column)
         guessed = not (scale.named or (entry and entry.scale))
@@ -119,14 +122,18 @@ def _doubt(
             f"{first.table.name}: {quoted(first.label)} has only the ratings 1 and 2, and either could mean "
             f"yes. Use --approving 2 if 2 does, or --flip-votes if 1 does. For one column, {HOW_TO_EDIT}."
         )
-    lone = len(shared) == 1 and beside_narrower and first not in layout.given
+    lone = len(shared) == 1 and beside_narrower and not (first in layout.given or first.stated_ends)
     if lone and scale.highest not in (5, 7, 10, 100) and not first.is_code:
         layout.unclear[first] = (
             f"runs from {scale.text}, unlike the other ratings, so it may be a count. Set its kind to "
             "attribute, or to rating with its scale"
         )
     for column in shared:
-        if ends[column][1] + 2 <= scale.highest <= 10 and column.tally.total() >= 10 and not column.stem:
+        if (
+            ends[column][1] + 2 <= scale.highest <= 10
+            and column.tally.total() >= 10
+            and not (column.stem or column.stated_ends)
+        ):
             layout.doubts[column] = f"read on the scale of {scale.text}, though nobody came near its top"
 
 

@@ -13,6 +13,7 @@ from fairslate.core.errors import InputError
 from fairslate.core.statement import Statement
 from fairslate.core.votes import Ratings, Votes
 from fairslate.scenarios.readers.options import ReadOptions
+from fairslate.scenarios.readers.private import without_contacts
 from fairslate.scenarios.readers.reading import Log
 from fairslate.scenarios.readers.repeats import latest_rows
 from fairslate.scenarios.readers.shapes.columns import NO_TICKS, Column
@@ -56,7 +57,7 @@ def read_long(layout: Layout, scale: Scale, people: Labels, options: ReadOptions
     )
     explanations = {}
     if layout.explanation and layout.graded:
-        reasons = table.texts(layout.explanation.position)
+        reasons = without_contacts(table.texts(layout.explanation.position), log.note)
         explanations = {
             (people.values[people.codes[row]], statements[named.codes[row]].id): reasons[row]
             for row in rows.tolist()

@@ -62,6 +62,7 @@ def read_survey(source: Any, options: ReadOptions) -> RawInput:
             "This is one file of a Polis export, without comments.csv. Give the whole folder or zip to get "
             "the statements' texts and to leave out the rejected ones."
         )
+        return replace(_finish(*_read(table, options, log), options, log), min_votes=None)
     return _finish(*_read(table, options, log), options, log)
 
 
