@@ -7,7 +7,7 @@ TORCH ?= torch==2.13.0
 # The tests run side by side, so each keeps to one thread.
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -q
 
-.PHONY: demo demo-local test test-browser test-local test-install lint bench
+.PHONY: demo demo-local test test-browser test-local test-install test-notebooks lint bench
 
 demo: .venv/.base
 	$(BIN)/fairslate demo
@@ -26,6 +26,9 @@ test-local: .venv/.dev .venv/.local
 
 test-install: .venv/.dev
 	$(PYTEST) -m install
+
+test-notebooks: .venv/.dev
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/jupyter execute notebooks/*.ipynb
 
 lint: .venv/.dev
 	$(BIN)/uv lock --quiet --check

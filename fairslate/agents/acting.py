@@ -25,11 +25,14 @@ class Rates:
 
 
 class ActingParticipant(Participant):
-    """A sincere participant. Subclass it and override `attends`, `write` or `vote`."""
+    """A sincere participant. Subclass it and override `step`, `attends`, `write`, `approves` or `vote`.
+
+    `index` is their account, and `person` the member of the population whose opinions they hold.
+    """
 
     def __init__(self, model: mesa.Model, index: int, rates: Rates) -> None:
         super().__init__(model, index)
-        self.rates = rates
+        self.person, self.rates = index, rates
         self.arrived = False
         self.gone = self.rng.random() >= rates.turnout
 
@@ -40,16 +43,16 @@ class ActingParticipant(Participant):
 
     @property
     def camp(self) -> str:
-        return self.model.population.camp_names[self.model.population.camp[self.index]]
+        return self.model.population.camp_names[self.model.population.camp[self.person]]
 
     @property
     def opinion(self) -> Floats:
         """Where they really stand now."""
-        return self.model.truth.opinions[self.index]
+        return self.model.truth.opinions[self.person]
 
     def approves(self, statement: Statement) -> bool | None:
         """Their real view. It is None only when a language model plays them and gave no answer."""
-        return self.model.view_of(self.index, statement)
+        return self.model.view_of(self.person, statement)
 
     def agree_rate(self, statement: Statement) -> float | None:
         """The statement's public share of agree votes when this round began, or None if it had no votes."""

@@ -12,11 +12,13 @@ from fairslate.agents.record import UNSEEN, PublicRecord
 from fairslate.agents.routing import Routing
 from fairslate.core.arrays import Group
 from fairslate.core.errors import InputError
+from fairslate.core.queries import APPROVES, ApprovalOracle, GenerativeOracle
+from fairslate.core.statement import Statement
 from fairslate.oracles.exact import ExactOracle
 
 
 class ActingModerator(Moderator):
-    """Decides from `record` alone. Subclass it and override `admit`, `route` or `publish`."""
+    """Decides from `record` alone. Subclass it and override `admit`, `generate`, `route` or `publish`."""
 
     def __init__(
         self,
@@ -34,6 +36,25 @@ class ActingModerator(Moderator):
     def admit(self, texts: Sequence[str]) -> Sequence[int]:
         """The positions of the submitted texts, in the order of posting. The intake cuts the list short."""
         return self.model.rng.permutation(len(texts)).tolist()
+
+    def generate(
+        self, people: Group, count: int, approval: ApprovalOracle, generation: GenerativeOracle
+    ) -> list[Statement]:
+        """Up to `count` new statements, each for those of `people` who seem to have the least so far."""
+        served = np.zeros(len(self.record.votes), np.intp)
+        if self.belief is not None:
+            served[self.belief.voters] = (self.belief.chances[self.belief.seats] >= 0.5).any(axis=0)
+        written: list[Statement] = []
+        for _ in range(count if len(people) else 0):
+            self.generative_queries += 1
+            group = people[served[people] == served[people].min()]
+            if (statement := generation.generate(group, tuple(written))) is None:
+                break
+            written.append(statement)
+            if len(written) < count:
+                self.approval_queries += len(people)
+                served[people] += approval.approval(statement, people) >= APPROVES
+        return written
 
     def route(self, people: Group, attention: int) -> Sequence[Sequence[int]]:
         """For each account, the numbers of up to `attention` statements that it has not voted on."""

@@ -31,6 +31,10 @@ class Moderator(mesa.Agent):
             n, self.queries, self.queries, self.model.rng, pool
         )
 
+    def turn_to(self, approval: ApprovalOracle, generation: GenerativeOracle, pool: Pool | None) -> None:
+        """Put the rest of the process's queries to other oracles, for the same people."""
+        self.queries.approver, self.queries.generator, self._pool = approval, generation, pool
+
     def step(self) -> None:
         """Run the next round, or if the process has ended, settle the slate."""
         if self.slate is not None:

@@ -5,10 +5,14 @@ from typing import Any
 import mesa
 
 from fairslate.core.persona import Persona
+from fairslate.core.statement import Statement
 
 
 class Participant(mesa.Agent):
-    """A light view of row `index` in the shared arrays of the model's `scenario_data`."""
+    """A light view of row `index` in the shared arrays of the model's `scenario_data`.
+
+    Subclass it and override `approves`, or `step`, which runs at the start of each round.
+    """
 
     model: Any
 
@@ -19,9 +23,14 @@ class Participant(mesa.Agent):
     @property
     def id(self) -> str:
         """The participant's id, spelled as in the input."""
-        return self.model.scenario_data.participants[self.index]
+        known = self.model.scenario_data.participants
+        return known[self.index] if self.index < len(known) else f"new-{self.index}"
 
     @property
     def persona(self) -> Persona:
         """Their attributes, and what they wrote, voted and answered."""
         return self.model.scenario_data.persona(self.index)
+
+    def approves(self, statement: Statement) -> bool | None:
+        """Their answer to the approval query."""
+        return self.model.view_of(self.index, statement)

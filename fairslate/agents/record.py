@@ -1,5 +1,7 @@
 """Everything that people have said and voted in a consultation. It is all that a moderator knows."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from fairslate.core.arrays import Group, Integers
@@ -21,15 +23,21 @@ class PublicRecord:
     def votes(self) -> Integers:
         return self._votes[:, : len(self.statements)]
 
-    def post(self, text: str, author: int | None = None) -> Statement:
+    def post(self, text: str, author: int | None = None, *, generated: bool = False) -> Statement:
         """Add a statement. Its author agrees with it, as on Polis."""
         number = len(self.statements)
         if number == self._votes.shape[1]:
             self._votes = np.hstack([self._votes, np.full_like(self._votes, UNSEEN)])
-        self.statements.append(Statement(str(number), text, author=None if author is None else str(author)))
+        statement = Statement(str(number), text, author=None if author is None else str(author))
+        self.statements.append(replace(statement, origin="generated") if generated else statement)
         if author is not None:
             self._votes[author, number] = AGREE
         return self.statements[-1]
+
+    def open_accounts(self, accounts: int) -> None:
+        """Make room for this many in all."""
+        if (more := accounts - len(self._votes)) > 0:
+            self._votes = np.pad(self._votes, ((0, more), (0, 0)), constant_values=UNSEEN)
 
     def voters(self) -> Group:
         """The accounts that have voted, earlier ones first. The moderator has never heard of the others."""

@@ -8,7 +8,7 @@ import pandas as pd
 from fairslate.analysis.experiments.intervals import means
 from fairslate.core.intervals import wilson
 from fairslate.core.names import unknown
-from fairslate.simulation.consultation.measures import is_share
+from fairslate.simulation.consultation.measures import described, is_share
 
 #: The measures that are yes or no in a single run.
 VERDICTS = ("jr", "ejr_plus", "rejected")
@@ -27,12 +27,15 @@ def over_seeds(rows: pd.DataFrame, by: Sequence[str], measures: Sequence[str]) -
     long = rows.melt(list(by), list(dict.fromkeys(measures)), var_name="measure")
     table = means(long, [*by, "measure"], "value")
     names = table["measure"].tolist()
-    verdict = np.array([name.partition(".")[0].endswith(VERDICTS) for name in names], bool)
+    own = {name for name in names if described(name) == name}
+    verdict = np.array(
+        [name.partition(".")[0].endswith(VERDICTS) and name not in own for name in names], bool
+    )
     ends = table[["low", "high"]].to_numpy(float, copy=True)
     hits, runs = (table["mean"] * table["runs"]).round()[verdict], table["runs"][verdict]
     ends[verdict] = np.column_stack(wilson(hits, runs))
     ends[table["runs"] < 2] = np.nan
-    lowest = [-1 if name.endswith("lift") else 0 for name in names]
+    lowest = [-np.inf if name in own else -1 if name.endswith("lift") else 0 for name in names]
     highest = [1 if is_share(name) else np.inf for name in names]
     table["low"], table["high"] = np.clip(ends.T, lowest, highest)
     return table

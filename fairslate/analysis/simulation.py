@@ -51,6 +51,11 @@ class Simulation:
         names = measures or [name for name in self.design.report.measures if name in self.rows]
         return over_seeds(self.final, swept(self.rows), names)
 
+    def to_frame(self) -> pd.DataFrame:
+        """`rows` in long form: the settings, `seed`, `final`, `round`, `measure` and `value`."""
+        keys = [*swept(self.rows), "seed", "final", "round"]
+        return self.rows.drop(columns="slate").melt(keys, var_name="measure")
+
     def table(self) -> tuple[list[str], list[list[str]]]:
         """The summary for reading: a header, and a row for each combination of settings."""
         settings, measures = swept(self.rows), self.design.report.measures

@@ -49,23 +49,26 @@ def audit(  # type: ignore[misc]
     seed: int = 0,
     time_limit: float = 10.0,
 ) -> "Audit | WorldAudit":
-    """Check the statements with these ids against `jr`, `ejr_plus` and `ejr`, whichever are named.
+    """Check the statements with these ids against `jr`, `ejr_plus`, `ejr` and `pjr`, whichever are named.
 
     k defaults to the number of ids. With `strict`, the slate's near-duplicates may challenge it.
-    `time_limit` is the seconds that the search for `ejr` may take. `bjr` stays None, since a list of
-    ids assigns nobody to a seat. A world is checked for JR and EJR+ against its whole universe.
+    `time_limit` is the seconds that the search for `ejr` or `pjr` may take. `bjr` stays None, and
+    `unchecked` says why. A world is checked for JR and EJR+ against its whole universe.
 
     >>> ballots = Scenario.from_approvals([[1, 1, 0], [1, 1, 0], [0, 0, 1], [0, 0, 1]])
     >>> audit(ballots, ["0", "1"]).jr
     Verdict(holds=False, witness=Witness(statement='2', level=1, size=2))
     """
     wanted, listed = axiom_keys(axioms), _listed(ids)
+    unchecked = {"bjr": "it needs everyone's seat, which ids do not give"} if "bjr" in wanted else {}
     if is_world(scenario):
         from fairslate.analysis.audit.worlds import audit_world
 
-        if "ejr" in wanted:
-            raise InputError("The EJR audit needs a list of statements. Pass world.scenario().")
-        return audit_world(scenario, listed, k)
+        if hard := {"ejr", "pjr"} & set(wanted):
+            raise InputError(
+                f"The {min(hard).upper()} audit needs a list of statements. Pass world.scenario()."
+            )
+        return replace(audit_world(scenario, listed, k), unchecked=unchecked)
     check_scenario(scenario)
     listed = _by_text(scenario, [ids] if isinstance(ids, str) else listed) or listed
     if k is None and not listed:
@@ -81,7 +84,9 @@ def audit(  # type: ignore[misc]
     model = model_of(scenario)
     pool = pool_of(scenario, model)
     slate = Slate(int(k), tuple(scenario.statements[scenario.columns[each]] for each in distinct))
-    result = audit_slate(pool, slate, wanted, strict=strict, time_limit=time_limit)
+    result = replace(
+        audit_slate(pool, slate, wanted, strict=strict, time_limit=time_limit), unchecked=unchecked
+    )
     if model is None or not has_gaps(scenario):
         return result
     plausible = plausible_verdicts(scenario, model, pool, slate, seed, strict)

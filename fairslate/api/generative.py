@@ -7,13 +7,14 @@ import numpy as np
 from fairslate.agents.procedure import Procedure
 from fairslate.analysis.audit.completions import expected_support, plausible_verdicts
 from fairslate.analysis.slates.assessment import assessed
+from fairslate.analysis.slates.budget import BudgetResult, budgeted
 from fairslate.analysis.slates.membership import members_of
 from fairslate.analysis.slates.result import Result
 from fairslate.api import writers
 from fairslate.core.intervals import Interval
 from fairslate.core.scenario import Scenario
 from fairslate.core.votes import Votes
-from fairslate.generation.gathering import gather
+from fairslate.generation.gathering import Gathered, gather
 from fairslate.generation.oracles import ModelOracles
 from fairslate.generation.record import GenerationRecord, recorded
 from fairslate.oracles.votes.factorisation import Gaussians
@@ -30,21 +31,13 @@ def run_with_model(oracles: ModelOracles, procedure: Procedure, strict: bool = F
     pool, seed = gathered.pool, oracles.seed
     slate = gathered.slate or procedure.choose(pool, seed)
     record = recorded(oracles, pool, slate.statements, members_of(slate, pool))
-    spent = oracles.ledger.usage
-    usage = {
-        "approval_queries": gathered.approval_queries,
-        "generative_queries": gathered.generative_queries,
-        "model_calls": spent.model_calls,
-        "input_tokens": spent.input_tokens,
-        "output_tokens": spent.output_tokens,
-    }
     result = assessed(
         oracles.scenario,
         pool,
         slate,
         procedure,
         seed=seed,
-        usage=usage,
+        usage=_usage(oracles, gathered),
         writer=writers.RUN,
         strict=strict,
         generation=record,
@@ -85,3 +78,23 @@ def _with_uncertainty(result: Result, record: GenerationRecord, strict: bool) ->
     supports |= {name: Interval(p.estimate, p.low, p.high) for name, p in record.predictions.items()}
     entries = tuple(replace(entry, expected_support=supports.get(entry.id)) for entry in result.slate)
     return replace(result, slate=entries, vote_model=model)
+
+
+def budget_with_model(oracles: ModelOracles, procedure: Procedure, words: int, strict: bool) -> BudgetResult:
+    """Gather a pool as for `procedure`, and spend the budget on it."""
+    gathered = gather(oracles, procedure)
+    result = budgeted(oracles.scenario, gathered.pool, words, strict, writers.BUDGET)
+    statements, groups = [e.statement for e in result.slate], [e.group for e in result.slate]
+    record = recorded(oracles, gathered.pool, statements, groups)
+    return replace(result, generation=record, usage=_usage(oracles, gathered))
+
+
+def _usage(oracles: ModelOracles, gathered: Gathered) -> dict[str, int]:
+    spent = oracles.ledger.usage
+    return {
+        "approval_queries": gathered.approval_queries,
+        "generative_queries": gathered.generative_queries,
+        "model_calls": spent.model_calls,
+        "input_tokens": spent.input_tokens,
+        "output_tokens": spent.output_tokens,
+    }

@@ -1,10 +1,12 @@
 """Choose a slate through the Mesa model, and assess it."""
 
 from inspect import signature
+from numbers import Integral
 from typing import Any, Literal, overload
 
 from fairslate.agents.procedure import Procedure, check_seats
 from fairslate.analysis.slates.assessment import assessed
+from fairslate.analysis.slates.budget import BudgetResult, budgeted
 from fairslate.analysis.slates.result import Result
 from fairslate.api import writers
 from fairslate.api.select import check_scenario, given
@@ -18,7 +20,14 @@ from fairslate.models import CostEstimate, ModelSettings, connect
 from fairslate.oracles.votes.pools import model_of, pool_of
 from fairslate.simulation.deliberation import Deliberation
 
+# With a budget of words, a model writes for one group for each this many.
+_WORDS_A_GROUP = 15
 
+
+@overload
+def run(
+    scenario: Scenario, *, words: int, dry_run: Literal[False] = ..., **settings: Any
+) -> BudgetResult: ...  # type: ignore[overload-overlap]
 @overload
 def run(
     scenario: Scenario,
@@ -37,6 +46,7 @@ def run(
     k: int = 5,
     process: str | Process = "balanced",
     *,
+    words: int | None = None,
     seed: int = 0,
     sample_size: int | None = None,
     fill: bool = True,
@@ -46,12 +56,13 @@ def run(
     options: Any = None,
     options_method: Any = None,
     **settings: Any,
-) -> Result | CostEstimate:
+) -> Result | BudgetResult | CostEstimate:
     """Choose k statements that represent the scenario's participants, and audit them.
 
     `process` is a name or your own generator function, and other keywords are its settings.
     `fill` fills the seats that it leaves spare. With `strict`, the slate's near-duplicates may
-    challenge it in the audit. `Result.save` writes the report.
+    challenge it in the audit. `Result.save` writes the report. `words` is a budget of words, in place
+    of k seats: a statement then stands for people in proportion to its length.
 
     `llm` is `provider:model`, `local`, `local:MODEL` or a LangChain chat model, which then writes new
     statements. The command's other model options are keywords too, such as `base_url`, `max_calls`,
@@ -59,6 +70,14 @@ def run(
     options, between which the preferences in people's texts are read into their personae.
     """
     check_scenario(scenario)
+    if words is not None:
+        if isinstance(words, bool) or not isinstance(words, Integral) or not 1 <= words <= 10**6:
+            raise InputError(f"--words must be a whole number from 1 to 1,000,000, not {words!r}.")
+        if (k, process, sample_size) != (5, "balanced", None):
+            raise InputError(
+                "--words has its own process, and no seats. Drop -k, --process and --sample-size."
+            )
+        k = min(scenario.n, 20, max(1, words // _WORDS_A_GROUP))
     check_seats(k, scenario.n)
     settings = given(sample_size=sample_size, llm=llm, dry_run=dry_run, **settings)
     language_model, generation = take_model_options(settings)
@@ -76,18 +95,20 @@ def run(
     elif options_method is not None:
         raise InputError("--options-method needs --options, the list of options to compare.")
     if llm is not None:
-        from fairslate.api.generative import run_with_model
+        from fairslate.api.generative import budget_with_model, run_with_model
         from fairslate.generation.forecast import forecast
         from fairslate.generation.oracles import model_oracles
 
         oracles = model_oracles(scenario, language_model, generation, seed=seed, ledger=ledger)
-        return (
-            forecast(oracles, procedure) + reading_cost
-            if dry_run
-            else run_with_model(oracles, procedure, strict)
-        )
+        if dry_run:
+            return forecast(oracles, procedure) + reading_cost
+        if words is not None:
+            return budget_with_model(oracles, procedure, int(words), strict)
+        return run_with_model(oracles, procedure, strict)
     model = model_of(scenario)
     pool = pool_of(scenario, model)
+    if words is not None:
+        return budgeted(scenario, pool, int(words), strict, writers.BUDGET)
     with progress.step("Choosing the slate"):
         deliberation = Deliberation(scenario, k, process, rng=seed, fill=fill, pool=pool, **settings)
         deliberation.run_model()

@@ -5,17 +5,21 @@ from pathlib import Path
 from fairslate.analysis.plots.slates import seat_label
 from fairslate.analysis.report import sentences
 from fairslate.analysis.slates.beyond_the_slate import most_agreed
+from fairslate.analysis.slates.budget import BudgetResult
 from fairslate.analysis.slates.result import Entry, Result
 from fairslate.cli.console import paragraph, say
 from fairslate.core.text import counted
 
 
-def show_result(result: Result, report: Path) -> None:
+def show_result(result: Result | BudgetResult, report: Path) -> None:
     source = result.scenario.source
     if source.title:
         paragraph(source.title)
     if source.fictional:
         say("A fictional example: the texts are model-written, and any votes are simulated.")
+    if isinstance(result, BudgetResult):
+        _show_budget(result, report)
+        return
     say(f"{sentences.people(result.n)}, {counted(result.k, 'seat')}, process {result.process}")
     for warning in result.warnings:
         paragraph(warning, "Warning: ")
@@ -40,6 +44,20 @@ def show_result(result: Result, report: Path) -> None:
     ]
     basis = ", with unseen votes predicted" if result.audit.plausible or result.generation else ""
     paragraph(f"Audit{basis}: {', '.join(verdicts)}.")
+    say(f"Report: {report}")
+
+
+def _show_budget(result: BudgetResult, report: Path) -> None:
+    paragraph(result.overview)
+    for warning in result.warnings:
+        paragraph(warning, "Warning: ")
+    for place, entry in enumerate(result.slate):
+        say()
+        paragraph(entry.text, f"{seat_label(place):>2}  ")
+        facts = _facts(entry, result.scenario.ballots is not None)
+        paragraph(f"for {sentences.people(len(entry.group))}; {facts}", "    ")
+    say()
+    paragraph(result.finding)
     say(f"Report: {report}")
 
 

@@ -41,10 +41,13 @@ class Witness:
 
 @dataclass(frozen=True)
 class Verdict:
-    """Whether an axiom holds. `holds` is None if a search ran out of time."""
+    """Whether an axiom holds. `holds` is None if a search ran out of time. It is true only if it holds."""
 
     holds: bool | None
     witness: Witness | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self.holds)
 
     @property
     def outcome(self) -> str:
@@ -139,3 +142,27 @@ def check_bjr(
     Boehmer, Fish and Procaccia (2025), arXiv 2505.22939, definition 2.1 with unit costs.
     """
     return largest_underserved(pool, seats, assignment, strict=strict).verdict(pool, k)
+
+
+def check_cost_bjr(
+    pool: Pool,
+    seats: Sequence[int],
+    assignment: Integers,
+    costs: Integers,
+    budget: int,
+    *,
+    strict: bool = False,
+) -> Verdict:
+    """It fails if cn/B or more people put a statement of cost c at some level, and their own lower.
+
+    Those assigned to −1 have no statement, which counts as the lowest level.
+    """
+    allowed = challengers(pool, seats, strict)
+    groups = np.array([bits.pack(assignment == seat) for seat in range(len(seats))], np.uint64)
+    for level, layer in enumerate(pool.layers, pool.lowest + 1):
+        served = np.bitwise_or.reduce(groups.reshape(-1, layer.shape[1]) & layer[list(seats)], axis=0)
+        short = bits.everyone(pool.n) & ~served
+        owed = allowed & pool.quota(budget).owes(bits.support_among(layer, short), costs)
+        if owed.any():
+            return Verdict(False, _largest(layer, short, owed, level).witness(pool))
+    return Verdict(True)

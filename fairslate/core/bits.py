@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from fairslate.core.arrays import Bits, Flags, Group, Integers
+from fairslate.core.arrays import Bits, Flags, Floats, Group, Integers
 
 #: From this many words (32 MB) the compiled kernel repays the time that it takes to load.
 KERNEL_WORDS = 1 << 22
+_MOST_WEIGHTS = 32
 _BLOCK_WORDS = 1 << 15  # Temporaries of this size stay in the processor's cache.
 
 
@@ -96,3 +97,16 @@ def in_at_least(rows: Bits, n: int, most: int) -> Bits:
     for row in rows:
         reached[1:] |= reached[:-1] & row
     return reached
+
+
+def weight_among(rows: Bits, weights: Floats) -> Floats:
+    """The total weight of each row's members. Where weights take few values, those are counted as groups."""
+    values, total = np.unique(weights), np.zeros(len(rows))
+    if len(values) <= _MOST_WEIGHTS:
+        for value in values[values != 0]:
+            total += value * support_among(rows, pack(weights == value))
+        return total
+    height = max(1, 2 * _BLOCK_WORDS // len(weights))
+    for start in range(0, len(rows), height):
+        total[start : start + height] = unpack(rows[start : start + height], len(weights)) @ weights
+    return total

@@ -18,7 +18,7 @@ class Quota:
     total: float
     budget: int
 
-    def owes(self, weight: Any, cost: int = 1) -> Any:
+    def owes(self, weight: Any, cost: Any = 1) -> Any:
         """Whether a group of this weight, or each of an array of them, is owed statements of this cost."""
         return weight * self.budget >= cost * self.total
 

@@ -265,3 +265,10 @@ def test_ballots_have_no_words_for_a_model_and_one_shot_needs_one():
         run(ballots, k=1)
     with pytest.raises(InputError, match="Add `llm`"):
         fairslate.run(ballots, 1, "one-shot")
+
+
+def test_a_budget_of_words_is_spent_on_written_statements(tmp_path):
+    result = fairslate.run(survey(), words=60, llm=InProcess(prefers_written), cache=False, candidates=3)
+    assert result.cost_bjr and 0 < result.used <= 60
+    assert {camp_of(entry.text) for entry in result.slate} >= {"libraries", "parks", "trams"}
+    assert "Written by a model" in result.save(tmp_path).read_text("utf-8")

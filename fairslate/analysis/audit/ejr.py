@@ -1,4 +1,4 @@
-"""The exact EJR audit.
+"""The exact EJR and PJR audits.
 
 EJR fails if, for some ℓ, ℓn/k people share ℓ approved statements and each approve fewer than ℓ on the
 slate. Deciding that is coNP-complete, so the audit prunes, tries a short search, and hands what is
@@ -7,15 +7,15 @@ left to an integer program with a time limit.
 
 import math
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from fairslate.core import bits
 from fairslate.core.arrays import Bits, Flags, Integers
-from fairslate.core.axioms import MOST_LISTED, Verdict, Witness, challengers
+from fairslate.core.axioms import MOST_LISTED, Verdict, Witness, challengers, check_ejr_plus
 from fairslate.core.errors import InputError
 from fairslate.core.pool import Pool
 from fairslate.core.progress import step
@@ -55,9 +55,7 @@ def check_ejr(
     pool: Pool, slate: Sequence[int], k: int, *, strict: bool = False, time_limit: float = 10.0
 ) -> Verdict:
     """The verdict, with a witness. `holds` is None if `time_limit` seconds did not settle it."""
-    if not time_limit > 0:
-        raise InputError(f"The EJR audit's time limit must be above 0 seconds, not {time_limit}.")
-    deadline = time.monotonic() + time_limit
+    deadline = _deadline("EJR", time_limit)
     seated = list(dict.fromkeys(slate))
     columns = np.flatnonzero(challengers(pool, seated, strict))
     highest = min(k, len(seated) + 1)
@@ -79,6 +77,49 @@ def check_ejr(
             except _Undecided:
                 holds = False
     return Verdict(holds or None)
+
+
+def check_pjr(
+    pool: Pool, slate: Sequence[int], k: int, *, strict: bool = False, time_limit: float = 10.0
+) -> Verdict:
+    """PJR fails if ℓn/k people share ℓ statements, and between them approve fewer than ℓ on the slate."""
+    deadline, seated = _deadline("PJR", time_limit), list(dict.fromkeys(slate))
+    if check_ejr_plus(pool, seated, k, strict=strict):
+        return Verdict(True)
+    columns = np.flatnonzero(challengers(pool, seated, strict))
+    highest = min(k, len(seated) + 1)
+    served = bits.in_at_least(pool.approvals[seated], pool.n, highest)
+    try:
+        for level in range(1, highest + 1):
+            short, quota = served[0] & ~served[level], pool.quota(k).needed(level)
+            whole = _Question(pool.approvals, pool.n, columns, short, level, quota)
+            for question in _shunning(whole, seated, len(seated) - level + 1, deadline):
+                if shared := _search(question, math.inf, deadline):
+                    return _violation(pool, seated, question, shared)
+    except _Undecided:
+        return Verdict(None)
+    return Verdict(True)
+
+
+def _shunning(question: _Question, seats: Sequence[int], count: int, deadline: float) -> Iterator[_Question]:
+    """The question for those who approve none of `count` seats, for each choice that leaves it open."""
+    if time.monotonic() > deadline:
+        raise _Undecided
+    question = _pruned(question)
+    if len(question.columns) < question.level:
+        return
+    if count == 0:
+        yield question
+        return
+    for place in range(len(seats) - count + 1):
+        rest = replace(question, people=question.people & ~question.approvals[seats[place]])
+        yield from _shunning(rest, seats[place + 1 :], count - 1, deadline)
+
+
+def _deadline(axiom: str, time_limit: float) -> float:
+    if not time_limit > 0:
+        raise InputError(f"The {axiom} audit's time limit must be above 0 seconds, not {time_limit}.")
+    return time.monotonic() + time_limit
 
 
 def _pruned(question: _Question) -> _Question:

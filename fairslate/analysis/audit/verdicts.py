@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fairslate.core import axioms, bits
 from fairslate.core.axioms import Verdict, Witness
@@ -12,14 +12,17 @@ from fairslate.core.pool import Pool
 from fairslate.core.quota import Quota
 from fairslate.core.slate import Slate
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 #: Each axiom's key, and its name in print.
-AXIOMS = {"jr": "JR", "ejr_plus": "EJR+", "ejr": "EJR", "bjr": "BJR"}
+AXIOMS = {"jr": "JR", "ejr_plus": "EJR+", "ejr": "EJR", "pjr": "PJR", "bjr": "BJR"}
 USUAL = ("jr", "ejr_plus", "bjr")
 
 
 @dataclass(frozen=True, repr=False)
 class Audit:
-    """A verdict is None if it was not asked for; `bjr` also if the slate has no equal groups.
+    """A verdict is None if it was not checked. Where it was asked for, `unchecked` says why.
 
     `coverage` is the share who approve something on the slate. `largest_uncovered` is the most of the
     others who share one statement, or None if they approve nothing at all. Verdicts were checked against
@@ -40,12 +43,21 @@ class Audit:
     near_duplicates: tuple[str, ...] = ()
     plausible: Mapping[str, float] = field(default_factory=dict)
     twin_of: Mapping[str, str] = field(default_factory=dict)
+    pjr: Verdict | None = None
+    unchecked: Mapping[str, str] = field(default_factory=dict)
 
     def __repr__(self) -> str:
-        return f"<Audit: {', '.join(f'{AXIOMS[key]} {each.outcome}' for key, each in self.verdicts.items())}>"
+        said = [f"{AXIOMS[key]} {each.outcome}" for key, each in self.verdicts.items()]
+        said += [f"{AXIOMS[key]} not checked ({why})" for key, why in self.unchecked.items()]
+        return f"<Audit: {', '.join(said)}>"
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each axiom that was asked for."""
+        return verdict_frame(self.verdicts, self.unchecked)
 
     def _repr_html_(self) -> str:
         rows = [(AXIOMS[key], each.outcome, each.witness or "") for key, each in self.verdicts.items()]
+        rows += [(AXIOMS[key], "not checked", why) for key, why in self.unchecked.items()]
         return html_table(f"{self.n:,} people, {self.k} seats", ("axiom", "verdict", "witness"), rows)
 
     @property
@@ -79,6 +91,17 @@ class Audit:
         }
 
 
+def verdict_frame(verdicts: Mapping[str, Verdict], unchecked: Mapping[str, str]) -> "pd.DataFrame":
+    import pandas as pd
+
+    rows: list[dict[str, Any]] = [
+        {"axiom": axiom, "holds": verdict.holds, **(verdict.witness.to_json() if verdict.witness else {})}
+        for axiom, verdict in verdicts.items()
+    ]
+    rows += [{"axiom": axiom, "unchecked": why} for axiom, why in unchecked.items()]
+    return pd.DataFrame(rows, columns=["axiom", "holds", "statement", "level", "size", "unchecked"])
+
+
 def axiom_keys(names: str | Iterable[str]) -> list[str]:
     """The keys of axioms spelled as keys or as in print, such as `EJR+`."""
     listed = names.split(",") if isinstance(names, str) else names
@@ -92,13 +115,17 @@ def axiom_keys(names: str | Iterable[str]) -> list[str]:
 def audit_slate(
     pool: Pool, slate: Slate, wanted: Iterable[str] = USUAL, *, strict: bool = False, time_limit: float = 10.0
 ) -> Audit:
-    """Check a slate against every statement of a pool. `time_limit` bounds the search that EJR needs."""
+    """Check a slate against every statement of a pool. `time_limit` bounds each search."""
     keys, seats, k = set(wanted), pool.columns_of(slate.seats), slate.k
-    ejr = bjr = None
+    ejr = pjr = bjr = None
     if "ejr" in keys:
         from fairslate.analysis.audit.ejr import check_ejr
 
         ejr = check_ejr(pool, seats, k, strict=strict, time_limit=time_limit)
+    if "pjr" in keys:
+        from fairslate.analysis.audit.ejr import check_pjr
+
+        pjr = check_pjr(pool, seats, k, strict=strict, time_limit=time_limit)
     if "bjr" in keys and slate.assignment is not None:
         bjr = axioms.check_bjr(pool, seats, slate.assignment, k, strict=strict)
     allowed = axioms.challengers(pool, seats, strict)
@@ -110,6 +137,7 @@ def audit_slate(
         ejr_plus=axioms.check_ejr_plus(pool, seats, k, strict=strict) if "ejr_plus" in keys else None,
         bjr=bjr,
         ejr=ejr,
+        pjr=pjr,
         coverage=1 - bits.size_of(axioms.uncovered(pool, seats)) / pool.n,
         largest_uncovered=largest.witness(pool) if largest.size else None,
         checked=int(allowed.sum()),

@@ -1,23 +1,19 @@
-"""JR and EJR+ against every statement of a world, however many there are.
+"""JR and EJR+ against every statement of a world, however many there are."""
 
-A world's generative query is exact, so one query for each level ℓ finds the strongest challenger.
-"""
-
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 from fairslate.agents.procedure import check_seats
-from fairslate.core.arrays import Flags
-from fairslate.core.axioms import MOST_LISTED, Verdict, Witness
+from fairslate.analysis.audit.verdicts import verdict_frame
+from fairslate.core.axioms import Verdict, Witness
 from fairslate.core.errors import InputError
-from fairslate.core.queries import APPROVES
-from fairslate.core.quota import Quota
 from fairslate.core.statement import Statement
-from fairslate.scenarios.synthetic.finite import FiniteWorld
+from fairslate.scenarios.synthetic.blocs import Bloc, Census, blocs
 from fairslate.scenarios.synthetic.world import World
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -33,64 +29,13 @@ class WorldAudit:
     ejr_plus: Verdict
     coverage: float
     largest_uncovered: int
+    unchecked: Mapping[str, str] = field(default_factory=dict)
+
+    def to_frame(self) -> "pd.DataFrame":
+        return verdict_frame({"jr": self.jr, "ejr_plus": self.ejr_plus}, self.unchecked)
 
     def to_json(self) -> dict[str, Any]:
         return {"jr": self.jr.to_json(), "ejr_plus": self.ejr_plus.to_json(), "bjr": None}
-
-
-@dataclass(frozen=True, eq=False)
-class Bloc:
-    """The most people who approve one statement off the slate, and fewer than `level` on it."""
-
-    level: int
-    statement: Statement | None
-    size: int
-    members: Flags
-
-    def is_owed(self, n: int, k: int) -> bool:
-        return Quota(n, k).owes(self.size, self.level)
-
-
-@dataclass(frozen=True, eq=False)
-class _Census:
-    """A world's people by kind, where it has kinds, and otherwise one by one."""
-
-    world: World
-
-    def approvers(self, statement: Statement) -> Flags:
-        if isinstance(self.world, FiniteWorld):
-            return self.world.universe.approvers(int(statement.id))
-        return self.world.approval(statement, np.arange(self.world.n)) >= APPROVES
-
-    def served(self, slate: Sequence[Statement]) -> np.ndarray:
-        length = len(self.world.census) if isinstance(self.world, FiniteWorld) else self.world.n
-        return sum(map(self.approvers, slate), np.zeros(length, np.int32))
-
-    def count(self, members: Flags) -> int:
-        return int(self.world.census @ members if isinstance(self.world, FiniteWorld) else members.sum())
-
-    def best_for(self, members: Flags, slate: Sequence[Statement]) -> Statement | None:
-        if isinstance(self.world, FiniteWorld):
-            return self.world.best_for(self.world.census * members, slate)
-        return self.world.generate(np.flatnonzero(members), slate)
-
-    def people(self, members: Flags) -> list[int]:
-        flags = members[self.world.kinds] if isinstance(self.world, FiniteWorld) else members
-        return np.flatnonzero(flags)[:MOST_LISTED].tolist()
-
-
-def blocs(world: World, slate: Sequence[Statement], k: int) -> Iterator[Bloc]:
-    """The largest bloc at level 1, and then at each level where enough people are short to matter."""
-    census = _Census(world)
-    served = census.served(slate)
-    # Past the slate's length the group stays the same and only the quota grows.
-    for level in range(1, min(k, len(slate) + 1) + 1):
-        short = served < level
-        size = census.count(short)
-        if level == 1 or Quota(world.n, k).owes(size, level):
-            statement = census.best_for(short, slate) if size else None
-            members = short & (False if statement is None else census.approvers(statement))
-            yield Bloc(level, statement, census.count(members), members)
 
 
 def audit_world(world: World, slate: Sequence[str | Statement], k: int | None = None) -> WorldAudit:
@@ -100,7 +45,7 @@ def audit_world(world: World, slate: Sequence[str | Statement], k: int | None = 
     check_seats(k, world.n)
     if len(statements) > k:
         raise InputError(f"The slate has {len(statements)} statements, more than its k = {k} seats.")
-    census, found = _Census(world), list(blocs(world, statements, k))
+    census, found = Census(world), list(blocs(world, statements, k))
 
     def verdict(candidates: Sequence[Bloc]) -> Verdict:
         for bloc in candidates:

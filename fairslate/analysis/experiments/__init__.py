@@ -8,6 +8,7 @@ STUDIES = {
     "coverage": f"{_HERE}.coverage:STUDY",
     "noise": f"{_HERE}.noise:STUDY",
     "logic": f"{_HERE}.logic:STUDY",
+    "rules": f"{_HERE}.rules:STUDY",
     "holdout": f"{_HERE}.holdout:STUDY",
     "approval-accuracy": f"{_HERE}.approval_accuracy:STUDY",
     "generation-quality": f"{_HERE}.generation_quality:STUDY",

@@ -104,7 +104,7 @@ def with_model(
 
 def _outcome(pool: Pool, process: str, statements: str, slate: Slate) -> CoverageOutcome:
     audit = audit_slate(pool, slate, ["jr"])
-    violated = among_own = not (audit.jr and audit.jr.holds)
+    violated = among_own = not audit.jr
     generated = [column for column, each in enumerate(pool.statements) if each.origin == "generated"]
     if generated:
         seats = pool.columns_of(slate.seats)

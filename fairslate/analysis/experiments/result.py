@@ -40,6 +40,9 @@ class ExperimentResult:
     def rows(self) -> pd.DataFrame:
         return self.findings.rows
 
+    def to_frame(self) -> pd.DataFrame:
+        return self.rows.copy()
+
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
         return {table.name: table.frame for table in self.findings.tables}

@@ -17,17 +17,18 @@ from fairslate.core.pool import Pool
 from fairslate.scenarios.synthetic.finite import FiniteWorld
 from fairslate.scenarios.synthetic.spatial import Intervals
 from fairslate.scenarios.synthetic.tables import check_people
+from fairslate.scenarios.synthetic.worlds import options_of
 from fairslate.simulation.sweep.grid import label_of
 
 
 @dataclass(frozen=True)
 class Settings:
     worlds: Annotated[
-        tuple[Named, ...], "worlds to run on; with no input, boxes and threshold by default"
+        tuple[Named, ...], "worlds to run on; with no input, boxes, threshold, blocks and trees"
     ] = ()
     process: Annotated[Named, "sampled, or jr, ejr or balanced with sampling"] = "sampled"
     k: Annotated[Counts, "seats"] = (2, 3, 5, 7, 10)
-    d: Annotated[Counts, "VC dimensions of the threshold and random worlds, and of your own"] = (1, 3, 6, 12)
+    d: Annotated[Counts, "VC dimensions, for the worlds that take d"] = (1, 3, 6, 12)
     dimensions: Annotated[Counts, "dimensions of the boxes, whose d is twice that"] = (1, 2, 3)
     n: Annotated[Count, "people in a world; an input keeps its own number"] = 100_000
     scale_n: Annotated[tuple[Count, ...], "other population sizes to try"] = (10_000, 1_000_000)
@@ -78,7 +79,7 @@ def _curves(settings: Settings, lab: Lab) -> Iterator[Curve]:
         pool = approvals_of(dataset)
         d = _dimension_of(pool)
         yield from (Curve(dataset.name, k, d, pool.n, pool, settings.process) for k in settings.k)
-    for source in settings.worlds or (() if lab.datasets else ("boxes", "threshold")):
+    for source in settings.worlds or (() if lab.datasets else ("boxes", "threshold", "blocks", "trees")):
         name = str(label_of(source))
         for d in _dimensions(source, settings):
             curves = [Curve(name, k, d, settings.n, source, settings.process) for k in settings.k]
@@ -94,13 +95,20 @@ def _dimensions(source: Named, settings: Settings) -> Sequence[int]:
         raise InputError(f"The study varies {min(fixed)} itself. Take it out of {source!r}, and use --set.")
     if name == "boxes":
         return [2 * dimensions for dimensions in settings.dimensions]
-    if name in ("threshold", "random", ""):
-        if name and max(settings.d) > 16:
-            raise InputError(f"The {name} world has 2ᵈ statements, so d can be at most 16.")
+    if name in ("threshold", "random") and max(settings.d) > 16:
+        raise InputError(f"The {name} world has 2ᵈ statements, so d can be at most 16.")
+    if name == "random" or "d" in options_of(source):
         return settings.d
     world = Curve(name, settings.k[0], 1, min(settings.n, 4000), source).build(0)
     if isinstance(world, Intervals):
         return [2]
+    if not isinstance(world, FiniteWorld) and not name:
+        if len(settings.d) > 1:
+            raise InputError(
+                f"The world {label_of(source)} takes no d, so it cannot be swept over d. "
+                "Give its VC dimension alone, as in --set d=6."
+            )
+        return settings.d
     if not isinstance(world, FiniteWorld):
         raise InputError(f"{name} is built to have no small VC dimension. Try `experiment overshadowing`.")
     return [world.size.bit_length() - 1]

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from fairslate.agents.procedure import Procedure
-from fairslate.analysis.audit.worlds import blocs
 from fairslate.analysis.experiments.study import Lab
 from fairslate.analysis.experiments.trials import Named, seated, world_with
 from fairslate.core.pool import Pool
+from fairslate.scenarios.synthetic.blocs import blocs
 from fairslate.scenarios.synthetic.tables import from_pool
 from fairslate.scenarios.synthetic.world import World
 

@@ -16,6 +16,7 @@ _MODULES = {
     "coverage_curves": "laboratory",
     "noise_decay": "laboratory",
     "share_of_optimum": "laboratory",
+    "rule_curves": "rules",
     "by_round": "rounds",
     "by_setting": "rounds",
     "seats_against_share": "rounds",

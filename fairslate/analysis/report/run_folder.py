@@ -6,11 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
+from fairslate.analysis.report.page import render
 from fairslate.analysis.report.slate import report_page
+from fairslate.analysis.slates.budget import BudgetResult
 from fairslate.analysis.slates.result import FORMAT, Result
 from fairslate.analysis.verification.ballot import ballot_of
 from fairslate.core import progress
 from fairslate.core.column_map import write_column_map
+from fairslate.core.errors import InputError
 from fairslate.core.files import staged_folder, write_csv, write_json, write_text
 from fairslate.core.pool import blocks
 
@@ -48,18 +51,33 @@ def save_run(result: Result, folder: Path, save_approvals: bool) -> Path:
     return folder / "report.html"
 
 
-def _write_columns(result: Result, path: Path) -> None:
+def _write_columns(result: Result | BudgetResult, path: Path) -> None:
     if columns := result.scenario.source.columns:
         write_column_map(path, columns)
 
 
-def _slate_rows(result: Result) -> Iterator[list[object]]:
+def save_budget(result: BudgetResult, folder: Path, save_approvals: bool) -> Path:
+    if save_approvals:
+        raise InputError("--save-approvals is for a run with seats. Drop it, or use -k in place of --words.")
+    stale = (*_OPTIONAL, "ballot.json", "ballot.csv", "ballot-polis.csv", "figures/*")
+    with staged_folder(folder, "run", stale=stale, outdated=_OF_THE_OLD_SLATE) as scratch:
+        write_text(scratch / "report.html", render("budget.html", result=result))
+        write_json(scratch / "result.json", result.to_json())
+        write_csv(scratch / "slate.csv", _SLATE_COLUMNS, _slate_rows(result))
+        write_csv(scratch / "members.csv", _MEMBER_COLUMNS, _member_rows(result))
+        _write_columns(result, scratch / "")
+        if result.generation:
+            result.generation.save(scratch)
+    return folder / "report.html"
+
+
+def _slate_rows(result: Result | BudgetResult) -> Iterator[list[object]]:
     for entry in result.slate:
         votes = [*entry.votes.to_json().values(), *entry.member_votes.to_json().values()]
         yield [entry.id, entry.text, entry.origin, entry.seats, len(entry.group), *votes]
 
 
-def _member_rows(result: Result) -> Iterator[tuple[str, str, str]]:
+def _member_rows(result: Result | BudgetResult) -> Iterator[tuple[str, str, str]]:
     """Everyone, with the statement that stands for them, if any, and their real vote on it, if any."""
     scenario = result.scenario
     owner, vote = np.full(result.n, -1), np.full(result.n, 2, np.int8)

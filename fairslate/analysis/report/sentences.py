@@ -81,6 +81,7 @@ _QUESTIONS = {
     "jr": "Does every large, like-minded group get something?",
     "ejr_plus": "Do larger groups agree with proportionally more of the slate?",
     "ejr": "Do groups that share several statements get as many?",
+    "pjr": "Do groups that share several statements get as many between them?",
     "bjr": "Does every large, like-minded group get a statement that speaks for it?",
 }
 
@@ -99,6 +100,8 @@ def _answer(axiom: str, verdict: Verdict, audit: Audit) -> str:
         return f"{no_group} shares a statement that would suit each of them better than their own."
     if axiom == "ejr":
         return "No group shares enough statements to claim more of the slate than one of its members has."
+    if axiom == "pjr":
+        return "No group shares enough statements to claim more of the slate than its members have together."
     return "No group that shares a statement off the slate has fewer on it than its size is worth."
 
 
@@ -108,13 +111,14 @@ def _violation(axiom: str, witness: Witness, audit: Audit) -> str:
         return (
             f"{who} would each be better served by {which} than by their own. A seat takes {audit.quota:,}."
         )
-    if axiom == "ejr":
+    if axiom in ("ejr", "pjr"):
         which = f"{counted(witness.level, 'statement')}, among them {which},"
+    how = "together" if axiom == "pjr" else "each"
     needed = Quota(audit.n, audit.k).needed(witness.level)
     if witness.level == 1:
         return f"{who} agree with {which} and with nothing on the slate. A seat takes {needed:,}."
     return (
-        f"{who} agree with {which} and each with fewer than {witness.level} on the slate. "
+        f"{who} agree with {which} and {how} with fewer than {witness.level} on the slate. "
         f"{witness.level} seats take {needed:,}."
     )
 

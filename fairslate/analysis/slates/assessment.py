@@ -8,7 +8,7 @@ import numpy as np
 
 from fairslate.agents.procedure import Procedure
 from fairslate.analysis.audit.completions import expected_support, has_gaps, plausible_verdicts
-from fairslate.analysis.audit.verdicts import audit_slate
+from fairslate.analysis.audit.verdicts import USUAL, audit_slate
 from fairslate.analysis.slates.beyond_the_slate import tally_of
 from fairslate.analysis.slates.camps import Camps, camps_of
 from fairslate.analysis.slates.cautions import cautions
@@ -41,7 +41,7 @@ def assessed(
 ) -> Result:
     """`model` is the vote model behind the pool, if the pool holds just the scenario's candidates."""
     groups = members_of(slate, pool)
-    audit = audit_slate(pool, slate, strict=strict)
+    audit = audit_slate(pool, slate, (*USUAL, *procedure.promises), strict=strict)
     supports = None
     if model is not None and has_gaps(scenario):
         audit = replace(audit, plausible=plausible_verdicts(scenario, model, pool, slate, seed, strict))

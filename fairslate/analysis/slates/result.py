@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from fairslate.agents.procedure import Procedure
 from fairslate.analysis.audit.verdicts import Audit
@@ -19,6 +19,9 @@ from fairslate.core.statement import Statement
 from fairslate.core.text import counted, one_line
 from fairslate.core.votes import Tally
 from fairslate.oracles.votes.vote_model import VoteModel
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 #: The version of `result.json` and of the folder around it.
 FORMAT = 1
@@ -89,6 +92,18 @@ class Entry:
         }
 
 
+def frame_of(slate: Sequence[Entry]) -> "pd.DataFrame":
+    import pandas as pd
+
+    names = ("id", "text", "origin", "seats", "filled")
+    return pd.DataFrame(
+        {name: getattr(entry, name) for name in names}
+        | {"members": len(entry.group), **entry.votes.to_json()}
+        | {f"members_{name}": count for name, count in entry.member_votes.to_json().items()}
+        for entry in slate
+    )
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
     """A slate with its audit. `camps` and `represented` are None where no real vote can check them.
@@ -131,6 +146,10 @@ class Result:
     @property
     def process(self) -> str:
         return self.procedure.name
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A row for each statement, with its real votes."""
+        return frame_of(self.slate)
 
     def to_json(self) -> dict[str, Any]:
         """The contents of `result.json`."""

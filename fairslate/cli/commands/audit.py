@@ -21,10 +21,10 @@ def command(
     ] = None,
     require: Annotated[
         list[str] | None,
-        typer.Option(metavar="AXIOM", help="Also end with status 1 if this fails: ejr_plus or ejr."),
+        typer.Option(metavar="AXIOM", help="Also end with status 1 if this fails: ejr_plus, ejr or pjr."),
     ] = None,
     time_limit: Annotated[
-        float, typer.Option(metavar="SECONDS", help="How long the search for EJR may take.")
+        float, typer.Option(metavar="SECONDS", help="How long the search for EJR or PJR may take.")
     ] = 10.0,
     strict: Strict = False,
     seed: Seed = 0,

@@ -22,6 +22,9 @@ def _finer(text: str, metavar: str | None = None, *flags: str) -> Any:
 def command(
     source: Input,
     k: Seats = 5,
+    words: Annotated[
+        int | None, typer.Option(metavar="B", help="A budget of words, in place of k seats.")
+    ] = None,
     out: Out = None,
     process: ProcessName = "balanced",
     seed: Seed = 0,
@@ -54,6 +57,7 @@ def command(
         as_json=as_json,
         save_approvals=save_approvals,
         k=k,
+        words=words,
         process=process,
         seed=seed,
         fill=not no_fill,

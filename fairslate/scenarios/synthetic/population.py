@@ -8,6 +8,8 @@ import numpy as np
 
 from fairslate.core.errors import InputError
 from fairslate.core.names import unknown
+from fairslate.core.statement import Statement
+from fairslate.scenarios.synthetic.world import World
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,7 +17,8 @@ class Idea:
     """What a statement really means. Only the simulation sees this; the moderator sees the text.
 
     Statements with one `key` are rewordings of one idea, and exactly the same people approve them.
-    `gist` says in words what a made-up text stands for.
+    `gist` says in words what a made-up text stands for. `source` is the world's statement, if it is one.
+    `approvers` are fixed flags, for an idea from outside the topic.
     """
 
     key: int
@@ -23,6 +26,8 @@ class Idea:
     place: np.ndarray
     reach: float = 0.0
     gist: str = ""
+    source: Statement | None = None
+    approvers: np.ndarray | None = None
 
 
 class Topic(Protocol):
@@ -52,6 +57,7 @@ class Population:
     axes: tuple[str, ...] = ()
     question: str = ""
     credit: str = ""
+    world: World | None = None
 
     @property
     def n(self) -> int:
@@ -114,7 +120,7 @@ class Catalogue:
     def draft(self, opinion: np.ndarray, said: Collection[int], rng: np.random.Generator) -> Idea | None:
         appeal = self.weights @ opinion + self.biases
         unsaid = np.ones(len(self.ideas), dtype=bool)
-        unsaid[list(said)] = False
+        unsaid[[key for key in said if key < len(unsaid)]] = False
         liked = np.flatnonzero(unsaid & (appeal > 0))
         return self.ideas[rng.choice(liked)] if len(liked) else None
 

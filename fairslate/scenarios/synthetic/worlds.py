@@ -18,6 +18,8 @@ WORLDS = {
     "parties": f"{_HERE}.tables:parties",
     "random": f"{_HERE}.tables:random_universe",
     "threshold": f"{_HERE}.tables:threshold",
+    "blocks": f"{_HERE}.decoys:blocks",
+    "trees": f"{_HERE}.decoys:trees",
     "logic": f"{_HERE}.logic:logic",
     "proposition-7": f"{_HERE}.overshadowing:proposition_7",
     "theorem-3": f"{_HERE}.overshadowing:theorem_3",

@@ -40,6 +40,12 @@ def cast(
     if bad.withhold:
         withholds = population.members(bad.withhold.camp) & (rng.random(population.n) < bad.withhold.share)
 
+    classes = np.full(population.n, sincere, object)
+    for group, habits in design.behaviour.groups.items():
+        if habits.participant is not None:
+            kind = subclass_of(ActingParticipant, habits.participant, f"behaviour.groups.{group}.participant")
+            classes[population.members(group, "behaviour.groups")] = kind
+
     agents: list[ActingParticipant] = []
     for index, rates in enumerate(_rates(design.behaviour, population)):
         if bad.flood and index == flooder:
@@ -47,7 +53,7 @@ def cast(
         elif bad.withhold and withholds[index]:
             agents.append(Withholder(model, index, rates, bad.withhold.popular))
         else:
-            agents.append(sincere(model, index, rates))
+            agents.append(classes[index](model, index, rates))
     if bad.fakes:
         for index in range(population.n, population.n + fake_accounts(design, population)):
             agents.append(FakeAccount(model, index, bad.fakes.camp))
@@ -62,7 +68,10 @@ def _rates(design: BehaviourDesign, population: Population) -> list[Rates]:
         members = population.members(group, "behaviour.groups")
         present, renumbered = np.unique(kind[members], return_inverse=True)
         kind[members] = len(kinds) + renumbered
-        kinds += [replace(kinds[old], **habits.model_dump(exclude_none=True)) for old in present]
+        kinds += [
+            replace(kinds[old], **habits.model_dump(exclude_none=True, exclude={"participant"}))
+            for old in present
+        ]
     return [kinds[each] for each in kind.tolist()]
 
 

@@ -1,6 +1,6 @@
 """Every setting of a simulated consultation: one class for each table of a scenario file."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import date, time
 from typing import Annotated, Any, Literal, Self
 
@@ -111,12 +111,13 @@ class InfluenceDesign(Section):
 
 
 class Habits(Section):
-    """A group's own rates. What it leaves out comes from `behaviour`."""
+    """A group's own rates and class. What it leaves out comes from `behaviour`."""
 
     turnout: Share | None = None
     arrival: Share | None = None
     dropout: Share | None = None
     writing: Share | None = None
+    participant: Annotated[Any, _name_or_own("sincere")] = None
 
 
 class BehaviourDesign(Section):
@@ -134,12 +135,33 @@ class ModeratorDesign(Section):
         "balanced"
     )
     sample_size: Annotated[int, Field(ge=1)] | None = None
+    settings: dict[str, Any] = {}
+    fill: bool = True
+    generates: Annotated[int, Field(ge=0, le=100)] = 0
     routing: Annotated[Any, _name_or_own("random", "popular", "adaptive")] = "random"
     attention: Annotated[int, Field(ge=1, le=1000)] = 5
     opening: Annotated[int, Field(ge=0, le=5000)] = 10
     intake: Annotated[int, Field(ge=0, le=1000)] = 5
     deduplicate: bool = True
     agent: Annotated[Any, _name_or_own("standard")] = "standard"
+
+
+class GenerationDesign(Section):
+    """The queries behind `moderator.generates`."""
+
+    sample_size: Annotated[int, Field(ge=1)] | None = None
+    limit: Annotated[int, Field(ge=1)] | None = None
+    vc_dimension: Annotated[int, Field(ge=0, le=10_000)] | None = None
+    delta: Annotated[float, Field(gt=0, lt=1)] = 0.05
+    constant: Positive = 1.0
+    noise: Share = 0.0
+    strength: Share = 1.0
+
+    @model_validator(mode="after")
+    def _one_size(self) -> Self:
+        if self.sample_size is not None and self.vc_dimension is not None:
+            raise ValueError("give `sample_size`, or `vc_dimension` to work it out from, not both")
+        return self
 
 
 class OracleDesign(Section):
@@ -200,9 +222,11 @@ class Design(Section):
     influence: InfluenceDesign = InfluenceDesign()
     behaviour: BehaviourDesign = BehaviourDesign()
     moderator: ModeratorDesign = ModeratorDesign()
+    generation: GenerationDesign = GenerationDesign()
     oracles: OracleDesign = OracleDesign()
     bad_actors: BadActors = BadActors()
     verification: VerificationDesign = VerificationDesign()
+    measures: dict[str, Callable[..., Any]] = {}
     report: ReportDesign = ReportDesign()
     sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = {}
 
@@ -210,7 +234,7 @@ class Design(Section):
     def _seats_fit(self) -> Self:
         if self.moderator.k > self.population.n:
             raise ValueError("moderator.k is larger than population.n; ask for fewer seats than people")
-        statements = self.moderator.opening + self.rounds * self.moderator.intake
+        statements = self.moderator.opening + self.rounds * (self.moderator.intake + self.moderator.generates)
         if self.population.n * statements > MOST_CELLS:
             raise ValueError(
                 f"{self.population.n:,} people on up to {statements:,} statements will not fit in memory; "

@@ -1,11 +1,12 @@
 """Let a language model play the participants: it words their statements and casts their votes."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from fairslate.core.arrays import Group
 from fairslate.core.errors import InputError
 from fairslate.core.persona import Answer, Persona
 from fairslate.core.statement import Statement
@@ -18,10 +19,12 @@ from fairslate.oracles.generative.judge import PERSONA_WORDS, YES_NO, ChatJudge
 from fairslate.oracles.proxies import ApprovalQuestion
 from fairslate.scenarios.synthetic.camps import stance_at
 from fairslate.scenarios.synthetic.population import Catalogue, Idea
+from fairslate.simulation.consultation.generating import statement_of
 from fairslate.simulation.consultation.town import Town
 
 _WORDS = 30
 _FAVOURITES = 3
+_MOST_SHOWN = 40
 
 
 class Voice:
@@ -71,6 +74,36 @@ class Voice:
             self.consider(model, [(person, statement)])
         return self._views[model][person, statement.id]
 
+    def for_group(
+        self, model: Town, group: Group, posted: Sequence[str], rng: np.random.Generator
+    ) -> Idea | None:
+        """What the model writes for a group. Only the proxies can say who approves it, so all are asked."""
+        outlooks = [
+            _persona(model, person).answers for person in rng.permutation(group)[:_MOST_SHOWN].tolist()
+        ]
+        messages = render(
+            __package__,
+            "for_a_group.jinja",
+            topic=model.population.question,
+            outlooks=[" ".join(answer.text for answer in answers) for answers in outlooks],
+            posted=list(posted[-_MOST_SHOWN:]),
+            words=_WORDS,
+        )
+        replicate = int(rng.integers(2**31))
+        request = Request(
+            messages, 0.8, max_tokens=90, replicate=replicate, partial_ok=True, purpose="writing"
+        )
+        [reply] = self.client.ask_many([request], label="Writing for a group")
+        self.client.require_answers()
+        language = replace(Language.of(["A statement."]), english=True)
+        text = "" if reply.missing else read_statement(reply, 2 * _WORDS, language)[0]
+        if not text or text in posted:
+            return None
+        statement, everyone = Statement(f"draft-{replicate}", text, "generated"), range(model.population.n)
+        self.consider(model, [(person, statement) for person in everyone])
+        approvers = np.array([bool(self.view_of(model, person, statement)) for person in everyone])
+        return model.truth.idea_approved_by(approvers, text, rng)
+
     def estimate(self, model: Town) -> CostEstimate:
         """The calls of one run that has not begun, from the turnout that its rates imply."""
         design, people = model.design, model.participants[: model.population.n]
@@ -80,9 +113,10 @@ class Voice:
             present, waiting = present * (1 - rates[2]) + waiting * rates[1], waiting * (1 - rates[1])
             visits += present.sum()
         moderator, check = design.moderator, design.verification
-        written = moderator.opening + design.rounds * moderator.intake
+        written = moderator.opening + design.rounds * (moderator.intake + moderator.generates)
         votes = min(visits * moderator.attention, rates[0].sum() * written)
         ballots = min(check.panel, len(people)) * (moderator.k + check.challengers + check.write_ins)
+        ballots += design.rounds * moderator.generates * len(people)
         idea = next((idea for person in people for idea in person.draft()), None)
         if idea is None:
             return CostEstimate()
@@ -111,6 +145,22 @@ class Voice:
         return Request(
             messages, 0.8, max_tokens=90, replicate=idea.key % 2**31, partial_ok=True, purpose="writing"
         )
+
+
+@dataclass(frozen=True)
+class GroupWriter:
+    """The language model, as the moderator's generative oracle."""
+
+    voice: Voice
+    model: Town
+    rng: np.random.Generator
+
+    def generate(
+        self, participants: Group, excluded: Sequence[Statement] = (), rank: int | None = None
+    ) -> Statement | None:
+        posted = [each.text for each in (*self.model.record.statements, *excluded)]
+        idea = self.voice.for_group(self.model, participants, posted, self.rng)
+        return idea and statement_of(idea)
 
 
 def _point(idea: Idea) -> str:

@@ -11,8 +11,10 @@ from fairslate.core.arrays import Flags, Floats, Integers
 from fairslate.core.axioms import check_ejr_plus, largest_uncovered
 from fairslate.core.ids import NumberedIds
 from fairslate.core.pool import Pool
+from fairslate.core.quota import Quota
 from fairslate.core.statement import Statement
 from fairslate.oracles.votes.pools import characteristic
+from fairslate.scenarios.synthetic.blocs import blocs
 from fairslate.scenarios.synthetic.population import Population
 from fairslate.simulation.consultation.truth import Truth
 
@@ -42,13 +44,29 @@ MEANINGS = {
     "sincere": "Votes that match true opinions",
     "approval_queries": "Approval queries",
     "generative_queries": "Generative queries",
+    "generated": "Statements generated",
+    "generated_seats": "Seats of generated statements",
+    "filled": "Spare seats filled",
+    "least_covered": "Coverage of the worst-off camp",
+    "universe_jr": "JR holds in the universe",
+    "universe_ejr_plus": "EJR+ holds in the universe",
+    "universe_margin": "JR margin in the universe",
     "rejected": "Rejected by verification",
 }
 
 
 _SHARES = (
     *("coverage", "spoken_for", "represented", "lift", "jr", "ejr_plus", "covered"),
-    *("share", "voice", "turnover", "sincere", "rejected"),
+    *(
+        "share",
+        "voice",
+        "turnover",
+        "sincere",
+        "rejected",
+        "least_covered",
+        "universe_jr",
+        "universe_ejr_plus",
+    ),
 )
 
 
@@ -86,7 +104,11 @@ def measure_names(camps: Sequence[str]) -> list[str]:
     return [
         full
         for name in names
-        for full in ([f"{name}.{camp}" for camp in camps] if name.endswith(by_camp) else [name])
+        for full in (
+            [f"{name}.{camp}" for camp in camps]
+            if name.removeprefix("believed_").removeprefix("verified_") in by_camp
+            else [name]
+        )
     ]
 
 
@@ -139,6 +161,19 @@ def true_standing(
         population.camp,
         population,
     )
+
+
+def universe_standing(truth: Truth, seats: Sequence[int], k: int) -> dict[str, float | None]:
+    """The axioms against every statement of a world, posted or not, while its opinions have not moved."""
+    world, slate = truth.population.world, [truth.ideas[seat].source for seat in dict.fromkeys(seats)]
+    if world is None or None in slate or not np.array_equal(truth.opinions, truth.population.opinions):
+        return {}
+    found = list(blocs(world, [each for each in slate if each], k))
+    return {
+        "universe_jr": not found[0].is_owed(world.n, k),
+        "universe_ejr_plus": not any(bloc.is_owed(world.n, k) for bloc in found),
+        "universe_margin": Quota(world.n, k).share(found[0].size),
+    }
 
 
 def believed_standing(belief: Belief, population: Population, k: int) -> Standing:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
@@ -24,10 +25,12 @@ from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
 from fairslate.core.votes import AGREE, DISAGREE, PASS
 from fairslate.scenarios.synthetic.population import Idea
+from fairslate.simulation.batches import batch_iteration
 from fairslate.simulation.consultation import casting, influence, measures
 from fairslate.simulation.consultation.design import Design
 from fairslate.simulation.consultation.design_file import load_design
-from fairslate.simulation.consultation.in_character import Voice
+from fairslate.simulation.consultation.generating import generation_oracles
+from fairslate.simulation.consultation.in_character import GroupWriter, Voice
 from fairslate.simulation.consultation.networks import build_network
 from fairslate.simulation.consultation.panel import PanelVerdict, hear_panel
 from fairslate.simulation.consultation.populations import build_population
@@ -36,18 +39,41 @@ from fairslate.simulation.consultation.replay import Replay
 from fairslate.simulation.consultation.truth import Truth
 
 # One stream of luck for each part, so that changing one setting leaves the other parts' draws alone.
-_STREAMS = ("moderator", "people", "population", "opening", "network", "oracle", "casting", "panel", "replay")
+_STREAMS = (
+    "moderator",
+    "people",
+    "population",
+    "opening",
+    "network",
+    "oracle",
+    "casting",
+    "panel",
+    "replay",
+    "generation",
+)
 
 
 class Consultation(mesa.Model):
     """One run of a design. Each step is a round, which `datacollector` records.
 
-    In a round, people attend and write, the moderator routes statements, people vote, the moderator
-    publishes a slate, the measures are taken, and then opinions move.
+    In a round, people step, attend and write, the moderator generates and routes statements, people vote,
+    the moderator publishes a slate, the measures are taken, and then opinions move.
+    `rng` takes the place of the design's seed, and other keywords are its settings, by dotted key.
     """
 
-    def __init__(self, design: Design | Mapping[str, Any] | str | Path, voice: Voice | None = None) -> None:
-        self.design = design = design if isinstance(design, Design) else load_design(design)
+    def __init__(
+        self,
+        design: Design | Mapping[str, Any] | str | Path,
+        voice: Voice | None = None,
+        *,
+        rng: Any = None,
+        **settings: Any,
+    ) -> None:
+        design = design if isinstance(design, Design) and not settings else load_design(design, settings)
+        if rng is None:
+            rng = design.seed + (0 if "seed" in settings else batch_iteration())
+        seed = int(rng if isinstance(rng, Integral) else np.random.default_rng(rng).integers(2**31))
+        self.design = design = design.model_copy(update={"seed": seed})
         self._streams = dict(
             zip(_STREAMS, np.random.default_rng(design.seed).spawn(len(_STREAMS)), strict=True)
         )
@@ -60,7 +86,20 @@ class Consultation(mesa.Model):
         self.moderator = self._moderator()
         self.participants = casting.cast(self, design, self.population, self._streams["casting"])
         self.replay = Replay(self.truth, self._streams["replay"])
-        self.datacollector = mesa.DataCollector(model_reporters={"measures": lambda model: model._measures})
+        built_in = ["round", *measures.measure_names(self.population.camp_names), "slate"]
+        for name in design.measures.keys() & {*built_in, "seed", "final", "number", "run", "repeat"}:
+            raise InputError(f"`measures.{name}` has the name of a built-in column. Call it something else.")
+        self.datacollector = self.recorder = mesa.DataCollector(
+            {
+                name: lambda model, name=name: model._measures.get(name)
+                for name in [*built_in, *design.measures]
+            }
+        )
+        self._history: list[dict[str, Any]] = []
+        if design.moderator.generates:
+            luck = self._streams["generation"]
+            writer = voice and GroupWriter(voice, self, luck)
+            self._oracles = generation_oracles(design, self.truth, luck, writer)
         self.round = 0
         self.agree_rates: dict[str, float] = {}
         self.last_word: PanelVerdict | None = None
@@ -71,8 +110,8 @@ class Consultation(mesa.Model):
 
     def _moderator(self) -> ActingModerator:
         design, oracles = self.design.moderator, self.design.oracles
-        settings = {"sample_size": design.sample_size} if design.sample_size else {}
-        procedure = Procedure(design.k, design.process, settings=settings, thorough=False)
+        settings = design.settings | ({"sample_size": design.sample_size} if design.sample_size else {})
+        procedure = Procedure(design.k, design.process, design.fill, settings=settings, thorough=False)
         procedure.check()
         predict = build_predictor(oracles, self.truth, len(self.record.votes), self._streams["oracle"])
         reading = VoteReader(predict, design.deduplicate, heeds_votes=oracles.approval != "garbage")
@@ -104,7 +143,23 @@ class Consultation(mesa.Model):
 
     def history(self) -> pd.DataFrame:
         """The measures, a row a round."""
-        return pd.DataFrame(self.datacollector.model_vars["measures"])
+        return pd.DataFrame(self._history)
+
+    def add_participant(
+        self, like: int, kind: type[ActingParticipant] = ActingParticipant
+    ) -> ActingParticipant:
+        """A new account, with the opinions and rates of person `like`. True measures do not count it."""
+        if not 0 <= like < self.population.n:
+            raise InputError(f"`like` is a person's number, from 0 to {self.population.n - 1}, not {like}.")
+        agent = kind(self, len(self.record.votes), self.participants[like].rates)
+        agent.person = like
+        self.record.open_accounts(agent.index + 1)
+        self.participants.append(agent)
+        self.__dict__.pop("scenario_data", None)
+        return agent
+
+    def _active(self) -> list[ActingParticipant]:
+        return [agent for agent in self.agents if isinstance(agent, ActingParticipant)]
 
     def run_model(self) -> None:
         for _ in progress.tracked(range(self.round, self.design.rounds), "Simulating rounds"):
@@ -117,9 +172,15 @@ class Consultation(mesa.Model):
         self.round += 1
         agrees, votes = self.record.tally()
         self.agree_rates = {str(j): float(agrees[j] / votes[j]) for j in np.flatnonzero(votes)}
-        present = [agent for agent in self.participants if agent.attends()]
+        for agent in self._active():
+            agent.step()
+        active = self._active()
+        self.record.open_accounts(max((agent.index + 1 for agent in active), default=0))
+        present = [agent for agent in active if agent.attends()]
         self._take_in([(agent.index, idea) for agent in present for idea in agent.write()])
         people = np.array([agent.index for agent in present], np.intp)
+        if self.design.moderator.generates:
+            self._generate(people[people < self.population.n])
         self.collect_votes(present, self.moderator.route(people, self.design.moderator.attention))
         before = self.seats
         self.moderator.publish()
@@ -129,8 +190,16 @@ class Consultation(mesa.Model):
             self._move_opinions()
         elif self.design.verification.panel and self.seats:
             self.last_word = hear_panel(self, self._streams["panel"])
-            self._measures |= self.last_word.columns()
-        self.datacollector.collect(self)
+            self._measures |= self.last_word.columns() if self.last_word else {}
+        self._history.append(self._measures)
+        for collector in dict.fromkeys([self.recorder, self.datacollector]):
+            collector.collect(self)
+
+    def _generate(self, people: np.ndarray) -> None:
+        for statement in self.moderator.generate(people, self.design.moderator.generates, *self._oracles):
+            self.truth.add(statement.content)
+            self.record.post(statement.text, generated=True)
+        self.__dict__.pop("scenario_data", None)
 
     def view_of(self, person: int, statement: Statement) -> bool | None:
         if self.voice is not None:
@@ -191,7 +260,8 @@ class Consultation(mesa.Model):
 
     def _measure(self, before: Sequence[int], people: np.ndarray) -> None:
         k, belief, population = self.design.moderator.k, self.moderator.belief, self.population
-        true = measures.true_standing(self.truth, self.record.statements, self.seats, k, belief).columns()
+        standing = measures.true_standing(self.truth, self.record.statements, self.seats, k, belief)
+        true, generated = standing.columns(), [each.origin == "generated" for each in self.record.statements]
         voters = self.record.voters()
         voices = np.bincount(
             population.camp[voters[voters < population.n]], minlength=len(population.camp_names)
@@ -220,8 +290,17 @@ class Consultation(mesa.Model):
             "sincere": self._sincere / self._cast if self._cast else None,
             "approval_queries": self.moderator.approval_queries,
             "generative_queries": self.moderator.generative_queries,
+            "generated": sum(generated),
+            "generated_seats": sum(generated[seat] for seat in self.seats),
+            "filled": belief.slate.filled if belief else 0,
+            "least_covered": min(value for value in standing.covered.values() if value is not None),
+            **measures.universe_standing(self.truth, self.seats, k),
             "slate": " ".join(f"#{seat}" for seat in self.seats),
         }
+        for name, measure in self.design.measures.items():
+            self._measures[name] = value = measure(self)
+            if not (value is None or isinstance(value, Real | np.bool_)):
+                raise InputError(f"measures.{name} must give a number or None, not {value!r:.60}.")
         self.replay.add(self.truth, np.isin(np.arange(population.n), people), self.seats)
 
     def _move_opinions(self) -> None:

@@ -27,11 +27,14 @@ class PanelVerdict:
         return {"rejected": self.trial.decision == "rejected" if decided else None, **verified}
 
 
-def hear_panel(model: Town, rng: np.random.Generator) -> PanelVerdict:
+def hear_panel(model: Town, rng: np.random.Generator) -> PanelVerdict | None:
     """The panel is drawn from the whole population. Those whom the slate leaves out may write in."""
     design, belief, record = model.design.verification, model.moderator.belief, model.record
     assert belief is not None
     people = rng.permutation(model.population.n)[: design.panel]
+    people = people[[model.participants[person] in model.agents for person in people]]
+    if not len(people):
+        return None
     panel = [model.participants[person] for person in people]
     slate = list(dict.fromkeys(belief.seats))
     rivals = strongest_challengers(

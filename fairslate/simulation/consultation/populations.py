@@ -14,7 +14,7 @@ from fairslate.scenarios.bundled import town
 from fairslate.scenarios.readers.load import read_scenario
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.synthetic import camps
-from fairslate.scenarios.synthetic.population import Population, camp_name, cluster
+from fairslate.scenarios.synthetic.population import Catalogue, Population, camp_name, cluster
 from fairslate.scenarios.synthetic.twin import Original
 from fairslate.scenarios.synthetic.world import World, scenario_of, written
 from fairslate.scenarios.synthetic.worlds import make_world
@@ -89,7 +89,10 @@ def _world(design: PopulationDesign, rng: np.random.Generator) -> Population:
         camp, names = cluster(population.opinions, design.clusters)
     else:
         camp, names = groups, tuple(camp_name(index) for index in range(groups.max() + 1))
-    return replace(population, camp=camp, camp_names=names)
+    topic = population.topic
+    assert isinstance(topic, Catalogue)
+    ideas = tuple(replace(idea, source=scenario.statements[idea.key]) for idea in topic.ideas)
+    return replace(population, camp=camp, camp_names=names, topic=replace(topic, ideas=ideas), world=world)
 
 
 _KINDS = {"camps": _camps, "twin": _twin, "world": _world}

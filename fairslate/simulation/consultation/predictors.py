@@ -49,7 +49,10 @@ def stereotyping(predict: Predictor, group: Flags, misread: Flags) -> Predictor:
 
     def biased(votes: Votes, voters: Group) -> Floats:
         chances = np.array(predict(votes, voters), np.float32)
-        mistaken, outsiders = np.flatnonzero(misread[voters]), np.flatnonzero(~group[voters])
+        mistaken, outsiders = (
+            np.flatnonzero(np.isin(voters, np.flatnonzero(misread))),
+            np.flatnonzero(~np.isin(voters, np.flatnonzero(group))),
+        )
         if len(outsiders):
             chances[:, mistaken] = chances[:, np.resize(outsiders, len(mistaken))]
         return chances

@@ -111,7 +111,7 @@ def run_study(
     runs = runs_of(design)
     place = len(runs) - design.repeats
     model = Consultation(runs[place].design, voice)
-    known = measure_names(model.population.camp_names)
+    known = [*measure_names(model.population.camp_names), *design.measures]
     for name in design.report.measures:
         if name not in known:
             raise unknown("measure in report.measures:", name, known)

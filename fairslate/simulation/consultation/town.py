@@ -18,6 +18,7 @@ class Town(Protocol):
     record: PublicRecord
     moderator: ActingModerator
     participants: Any
+    agents: Any
     scenario_data: Any
 
     def post(self, submissions: Sequence[tuple[int, Idea]]) -> list[Statement]: ...

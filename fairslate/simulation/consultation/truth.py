@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import expit
 
-from fairslate.core.arrays import Flags, Floats
+from fairslate.core.arrays import Flags, Floats, Group
 from fairslate.scenarios.synthetic.population import Idea, Population
 
 
@@ -38,6 +38,17 @@ class Truth:
     def approves(self, person: int, number: int) -> bool:
         return self._approvals.item(number, person)
 
+    def appeal(self, idea: Idea, people: Group | slice = slice(None)) -> Floats:
+        """How much these people like an idea now, quirks aside. Above 0 is approval."""
+        if idea.approvers is not None:
+            return np.where(idea.approvers[people], np.inf, -np.inf)
+        return self.population.topic.appeal(idea, self.opinions[people])
+
+    def idea_approved_by(self, approvers: Flags, text: str, rng: np.random.Generator) -> Idea:
+        """An idea from outside the topic, placed among its approvers."""
+        place = self.opinions[approvers if approvers.any() else slice(None)].mean(axis=0)
+        return Idea(int(rng.integers(2**40, 2**62)), text, place, approvers=approvers)
+
     def approval_rates(self, camp: str) -> tuple[Floats, Floats]:
         """The share that approves each statement, inside a camp and outside it."""
         if camp not in self._rates:
@@ -49,10 +60,8 @@ class Truth:
 
     def chances(self, numbers: Sequence[int]) -> Floats:
         """Statements × people: the chance of approving that follows from someone's opinions, quirks aside."""
-        topic, fuzz = self.population.topic, self.population.fuzz
-        appeal = np.reshape(
-            [topic.appeal(self.ideas[j], self.opinions) for j in numbers], (-1, self.population.n)
-        )
+        fuzz = self.population.fuzz
+        appeal = np.reshape([self.appeal(self.ideas[j]) for j in numbers], (-1, self.population.n))
         return expit(appeal / fuzz) if fuzz else (appeal > 0).astype(float)
 
     def move(self, opinions: Floats) -> None:
@@ -64,7 +73,7 @@ class Truth:
                 self._approvals[row] = self._approvers(idea)
 
     def _approvers(self, idea: Idea) -> Flags:
-        appeal = self.population.topic.appeal(idea, self.opinions)
+        appeal = self.appeal(idea)
         if not self.population.fuzz:
             return appeal > 0
         if idea.key not in self._quirks:

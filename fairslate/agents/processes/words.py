@@ -1,0 +1,48 @@
+"""A slate within a budget of words, after Boehmer, Fish and Procaccia (arXiv 2505.22939)."""
+
+import numpy as np
+
+from fairslate.core import bits
+from fairslate.core.arrays import Integers
+from fairslate.core.errors import InputError
+from fairslate.core.pool import Pool
+from fairslate.core.slate import Slate
+from fairslate.text.sentences import word_count
+
+
+def costs_of(pool: Pool, budget: int) -> Integers:
+    """Each statement's words. One with no text is priced out of the budget."""
+    costs = np.array([word_count(statement.text) for statement in pool.statements])
+    if not costs.any():
+        raise InputError("A budget of words needs statements with texts, and these have none. Use -k.")
+    if (shortest := costs[costs > 0].min()) > budget:
+        raise InputError(f"No statement fits in {budget} words: the shortest has {shortest}. Raise --words.")
+    return np.where(costs > 0, costs, budget + 1)
+
+
+def within_budget(pool: Pool, costs: Integers, budget: int) -> Slate:
+    """From the top level down, seat what cn/B unassigned people put at that level. This gives cost-BJR.
+
+    A statement takes a second group only when no new one can, so that the budget buys words to read.
+    Those who are left over, too few to pay for any statement, are assigned to −1.
+    """
+    quota, assignment = pool.quota(budget), np.full(pool.n, -1, np.int32)
+    seats: list[int] = []
+    for layer in (*reversed(pool.layers), None):
+        while len(waiting := np.flatnonzero(assignment < 0)):
+            group = bits.bits_of(waiting, pool.n)
+            support = bits.support_among(pool.layers[0] if layer is None else layer, group)
+            owed = pool.seatable_with(seats) & quota.owes(len(waiting) if layer is None else support, costs)
+            new = owed.copy()
+            new[seats] = False
+            if not (new if layer is None else owed).any():
+                break
+            # At the lowest level nobody is owed anything, so take what most of its own group would like.
+            merit = support / costs if layer is None else support
+            seats.append(int(np.where(new if new.any() else owed, merit, -1).argmax()))
+            # Round down while the people placed so far have paid for the words, so that few words go unused.
+            unpaid = quota.needed(int(costs[seats].sum())) - (pool.n - len(waiting))
+            size = max(1, unpaid, costs[seats[-1]] * pool.n // budget)
+            keenest = np.argsort(-pool.grades(seats[-1:], waiting)[0], kind="stable")[:size]
+            assignment[waiting[keenest]] = len(seats) - 1
+    return Slate(len(seats), tuple(pool.statements[seat] for seat in seats), assignment)
