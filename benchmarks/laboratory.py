@@ -6,7 +6,7 @@ import tempfile
 
 from measure import FAIRSLATE, Cost, command_cost, print_hardware, print_row
 
-STUDIES = ("sampling-bound", "overshadowing", "coverage", "noise", "logic")
+STUDIES = ("sampling-bound", "overshadowing", "coverage", "noise", "logic", "rules")
 
 
 def study(*arguments: str) -> Cost:

@@ -1,5 +1,6 @@
 """A run's result, as the terminal shows it."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from fairslate.analysis.plots.slates import seat_label
@@ -54,8 +55,9 @@ def _show_budget(result: BudgetResult, report: Path) -> None:
     for place, entry in enumerate(result.slate):
         say()
         paragraph(entry.text, f"{seat_label(place):>2}  ")
-        facts = _facts(entry, result.scenario.ballots is not None)
-        paragraph(f"for {sentences.people(len(entry.group))}; {facts}", "    ")
+        facts = _facts(replace(entry, seats=1, filled=False), result.scenario.ballots is not None)
+        role = "fills spare words" if entry.filled else f"for {sentences.people(len(entry.group))}"
+        paragraph(f"{role}; {facts}", "    ")
     say()
     paragraph(result.finding)
     say(f"Report: {report}")

@@ -68,7 +68,7 @@ def _cheapest(pool: Pool, money: Floats, allowed: Flags) -> tuple[int, float] | 
         raised = bits.weight_among(pool.approvals[columns], np.minimum(money, price))
         if raised.max() < 1 - _AFFORD:
             break
-        lower = _least_price(pool, money, columns[raised.argmax()])
+        lower = _least_price(pool, money, int(columns[raised.argmax()]))
         columns = columns[raised >= 1 - _AFFORD]
         if lower >= price * (1 - _TIE):
             prices = [_least_price(pool, money, column) for column in columns]

@@ -46,3 +46,20 @@ def within_budget(pool: Pool, costs: Integers, budget: int) -> Slate:
             keenest = np.argsort(-pool.grades(seats[-1:], waiting)[0], kind="stable")[:size]
             assignment[waiting[keenest]] = len(seats) - 1
     return Slate(len(seats), tuple(pool.statements[seat] for seat in seats), assignment)
+
+
+def with_spare_words(pool: Pool, slate: Slate, costs: Integers, budget: int) -> list[int]:
+    """More statements for those who paid for no words of their own: second groups, and the left over."""
+    assert slate.assignment is not None
+    seats, added = pool.columns_of(slate.seats), list[int]()
+    first = [seats.index(column) for column in seats]
+    unpaid = bits.pack(~np.isin(slate.assignment, first))
+    support = bits.support_among(pool.approvals, unpaid)
+    while True:
+        shown = list({*seats, *added})
+        fits = pool.seatable_with(shown) & (costs <= budget - costs[shown].sum())
+        fits[shown] = False
+        # A statement that most of them reject is not theirs, however well it fits.
+        if not (fits := fits & (2 * support > bits.size_of(unpaid))).any():
+            return added
+        added.append(int(np.where(fits, support, -1).argmax()))

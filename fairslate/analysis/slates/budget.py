@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fairslate.agents.processes.words import costs_of, within_budget
+from fairslate.agents.processes.words import costs_of, with_spare_words, within_budget
 from fairslate.analysis.audit.completions import has_gaps
 from fairslate.analysis.slates.beyond_the_slate import tally_of
 from fairslate.analysis.slates.cautions import cautions
@@ -59,7 +59,7 @@ class BudgetResult:
         return (
             f"{counted(len(self.slate), 'statement')} for {counted(self.n, 'person', 'people')}, in "
             f"{self.used:,} of {self.words:,} words. A word stands for {self.n / self.words:,.1f} people, "
-            f"and {self.unassigned:,} were left over."
+            f"and {counted(self.unassigned, 'person', 'people')} had no group."
         )
 
     @property
@@ -109,6 +109,10 @@ def budgeted(
         group = np.flatnonzero(np.isin(slate.assignment, held))
         votes = tally_of(scenario, statement), tally_of(scenario, statement, group)
         entries.append(Entry(statement, len(held), False, *votes, None, None, group, pool.participants))
+    nobody = np.empty(0, np.intp)
+    for statement in (pool.statements[column] for column in with_spare_words(pool, slate, costs, words)):
+        votes = tally_of(scenario, statement), tally_of(scenario, statement, nobody)
+        entries.append(Entry(statement, 0, True, *votes, None, None, nobody, pool.participants))
     verdict = check_cost_bjr(pool, seats, slate.assignment, costs, words, strict=strict)
     checked = int(challengers(pool, seats, strict).sum())
     warnings = (

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from fairslate.agents.processes.sampled import sample_bound
-from fairslate.core.arrays import Floats, Group
+from fairslate.core.arrays import Group
 from fairslate.core.errors import InputError
 from fairslate.core.queries import APPROVES, ApprovalOracle, GenerativeOracle
 from fairslate.core.statement import Statement
@@ -38,7 +38,7 @@ class Author:
     truth: Truth
     rng: np.random.Generator
 
-    def approval(self, statement: Statement, participants: Group) -> Floats:
+    def approval(self, statement: Statement, participants: Group) -> np.ndarray:
         return self.truth.appeal(statement.content, participants) > 0
 
     def generate(

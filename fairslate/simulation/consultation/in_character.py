@@ -160,7 +160,7 @@ class GroupWriter:
     ) -> Statement | None:
         posted = [each.text for each in (*self.model.record.statements, *excluded)]
         idea = self.voice.for_group(self.model, participants, posted, self.rng)
-        return idea and statement_of(idea)
+        return None if idea is None else statement_of(idea)
 
 
 def _point(idea: Idea) -> str:
