@@ -108,7 +108,7 @@ def test_the_demo_shows_the_slate_and_says_that_it_is_fiction(cli, finished, tmp
         (["audit", town(), "--slate", "no-such"], "no-such"),
         (["audit", town(), "--slate", ","], "empty"),
         (["audit", town(), "--slate", "20,21", "-k", 1], "k = 1"),
-        (["audit", town(), "--slate", "20", "--require", "pjr"], "pjr"),
+        (["audit", town(), "--slate", "20", "--require", "xjr"], "xjr"),
     ],
 )
 def test_a_mistake_gets_status_2_and_one_message(cli, tmp_path, arguments, named):

@@ -71,7 +71,7 @@ def _cheapest(pool: Pool, money: Floats, allowed: Flags) -> tuple[int, float] | 
         lower = _least_price(pool, money, int(columns[raised.argmax()]))
         columns = columns[raised >= 1 - _AFFORD]
         if lower >= price * (1 - _TIE):
-            prices = [_least_price(pool, money, column) for column in columns]
+            prices = [_least_price(pool, money, column) for column in columns.tolist()]
             return int(columns[_least(np.array(prices), columns >= 0)]), min(prices)
         price = lower
     return None

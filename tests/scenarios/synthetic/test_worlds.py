@@ -58,8 +58,10 @@ def spelled_out(name, seed):
         "random": {"statements": 9},
         "logic": {"options": 5, "chosen": 2},
     }
+    options |= {"blocks": {"k": 3, "d": 2}, "trees": {"k": 4, "d": 1, "decay": 1}}
     world = make_world(name, n=14, seed=seed, **options.get(name, {"statements": 2}))
-    return world, all_of(world), world.universe.approvals[world.kinds]
+    columns = [world.universe.approvers(index) for index in range(world.size)]
+    return world, all_of(world), np.transpose(columns)[world.kinds]
 
 
 @pytest.mark.parametrize("name", WORLDS)
