@@ -65,7 +65,7 @@ def save_budget(result: BudgetResult, folder: Path, save_approvals: bool) -> Pat
         write_json(scratch / "result.json", result.to_json())
         write_csv(scratch / "slate.csv", _SLATE_COLUMNS, _slate_rows(result))
         write_csv(scratch / "members.csv", _MEMBER_COLUMNS, _member_rows(result))
-        _write_columns(result, scratch / "")
+        _write_columns(result, scratch / "columns.csv")
         if result.generation:
             result.generation.save(scratch)
     return folder / "report.html"
