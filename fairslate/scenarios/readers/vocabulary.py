@@ -58,6 +58,9 @@ def _phrase(cell: str) -> str:
 @lru_cache(maxsize=4096)
 def number_in(cell: str) -> int | None:
     """A whole number, bare or with a label, as in "4 - Good"."""
+    first, _, rest = cell[:60].partition(" ")
+    if first.isdecimal() and _grade(set(re.findall(r"\w+", rest.casefold()))) is not None:
+        return int(first)
     labelled = _LABELLED_NUMBER.fullmatch(cell)
     number = parse_number(labelled[1] or labelled[2] if labelled else cell)
     return int(number) if number is not None and number.is_integer() else None

@@ -68,6 +68,17 @@ FORMS = {
         {A: GRADED, B: GRADED},
         0,
     ),
+    "from 0 and from 1": (
+        rows_of({A: [0, 2, 3, 5] * 3, B: [1] * 10 + [3, 5]}),
+        {A: (6, 6, 0), B: (1, 10, 1)},
+        0,
+    ),
+    "labelled ends": (rows_of({A: ["1 Strongly disagree", 4, 6, "7 Strongly agree"] * 3}), {A: (6, 3, 3)}, 0),
+    "a slider beside hours": (
+        rows_of({A: [-9, 20, 50, 90] * 3, "Hours worked a week": [20, 60] * 6}),
+        {A: (3, 3, 3)},
+        0,
+    ),
     "head count": (rows_of({A: FIVE, "How many live with you?": [0, 1, 8, 250] * 3}), {A: GRADED}, 0),
     "missing codes": (rows_of({A: FIVE, B: [-9, 99, "Don't know", *FIVE[3:]]}), {A: GRADED, B: (7, 1, 1)}, 0),
     "long labels": (rows_of({A: [f"{v} - {'quite long ' * 3 * v}label" for v in FIVE]}), {A: GRADED}, 0),

@@ -285,11 +285,11 @@ class Column:
             or not all(number_in(c) is not None or is_unsure(c) for c in self.counts)
         ):
             return False
-        given = [number for cell in self.counts if (number := number_in(cell)) not in (None, -99, 999)]
+        codes = {None, *(code for code in _NO_ANSWER_CODES if not 0 <= code <= 100), -1}
+        given = [number or 0 for cell in self.counts if (number := number_in(cell)) not in codes]
         low, high = min(given, default=-1), max(given, default=-1)
-        worded = word_count(self.header) >= 3 and (
-            low < 10 or not self.header.endswith("?") or bool(self.stem)
-        )
+        spread = low <= 15 and high >= 85
+        worded = word_count(self.header) >= 3 and (spread or self.header.endswith(".") or bool(self.stem))
         in_range = 0 <= low <= high <= 100 and not self.asks_a_fact
         return in_range and (self.stated_ends == (0, 100) or (high > 50 and worded))
 
@@ -333,6 +333,7 @@ def missing_codes(columns: Sequence[Column]) -> dict[Column, tuple[str, ...]]:
     found = {}
     for column, numbers in given.items():
         own = {code for code in numbers & codes if column.kind or not 0 <= code <= 100}
+        own |= numbers & {-1} if not column.kind else set()
         found[column] = tuple(
             map(str, sorted(own - ({-1} if column.kind == "sign" and 0 in numbers else set())))
         )

@@ -95,6 +95,11 @@ def _from_answers(
         low, high = _observed(given)
         scale = Scale(0, 100) if high > 50 and low >= 0 and not layout.vote else Scale(low, high)
         scales |= dict.fromkeys(shared, scale)
+        if scale.span[:2] in ((0, 5), (0, 7)):  # Without the 0, these have another midpoint.
+            zero = {column.stem or column for column in shared if 0 in numbers[column]}
+            ones = [column for column in shared if (column.stem or column) not in zero]
+            if sum(numbers[column][1] for column in ones) >= 2 * _CLIFF:
+                scales |= dict.fromkeys(ones, Scale(1, high))
         rest = [column for column in rest if column not in shared]
         _doubt(shared, scale, ends, bool(narrower), layout, options)
     return dict.fromkeys(numbers, next(iter(scales.values()))) | scales

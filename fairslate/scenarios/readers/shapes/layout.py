@@ -24,12 +24,16 @@ from fairslate.scenarios.readers.shapes.wide import (
     opinion_kinds,
     unknown_scales,
 )
-from fairslate.scenarios.readers.tables import Table, header_key, quoted
-from fairslate.scenarios.readers.vocabulary import meaning, number_in
+from fairslate.scenarios.readers.tables import Table, header_key, parse_number, quoted
+from fairslate.scenarios.readers.vocabulary import meaning
 from fairslate.text.sentences import word_count
 
 SHAPES = ("long", "wide", "ratings", "text")
-_JUDGES = re.compile(r"\b(should|rate|think|agree|support|prefer|satisf|importan|likely|feel)", re.IGNORECASE)
+_JUDGES = re.compile(
+    r"\b(should|rate|think|agree|support|prefer|satisf|importan|likely|feel|soll|bewert|wichtig|doit|devrait|"
+    r"évalu|deb[ei]|deve|valor|avali|valut|moet|belangrijk)|^\W*how (is|are|was|were|well|good|safe|would)\b",
+    re.IGNORECASE,
+)
 #: The field of a layout that holds each kind of column in a map.
 _ONE = {"id": "participant", "statement id": "statement_id"} | {
     kind: kind for kind in ("statement", "vote", "explanation", "question", "weight")
@@ -348,16 +352,17 @@ def _doubt_the_rest(layout: Layout, options: ReadOptions) -> None:
         return
     unread = [c for c in (*layout.choices, *layout.why) if c not in layout.given and c not in layout.kinds]
     for column in unread:
-        numbers = all(number_in(cell) is not None for cell in column.counts)
-        judged = any(meaning(cell) for cell in column.counts) or (
-            column.header.endswith(".") and column.is_fixed
+        numbers = all(
+            (number := parse_number(cell)) is not None and abs(number) <= 100 for cell in column.counts
         )
+        judged = column.header.endswith(".") or column.mean_words >= 6 or any(map(meaning, column.counts))
         if (
             column.kind
-            or ((numbers or judged) and word_count(column.header) >= 3)
+            or numbers
+            or (judged and word_count(column.header) >= 3)
             or _JUDGES.search(column.header)
         ):
-            layout.doubts[column] = "not read as opinions. If they are, set the kind to votes or rating"
+            layout.doubts[column] = "not read as opinions. If they are, set the kind to votes, rating or text"
     for column in unknown_scales(sorted(unread, key=lambda column: column.position)):
         layout.options[column] = tuple(column.counts)
         (layout.doubts if layout.kinds else layout.unclear)[column] = (

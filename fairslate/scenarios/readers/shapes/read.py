@@ -209,7 +209,8 @@ def _read_columns(
 def _finish(scenario: Scenario, hide: bool, options: ReadOptions, log: Log) -> RawInput:
     if scenario.real_votes is None:
         scenario = _texts_as_statements(scenario, options, log)
-    form = any(entry.kind in OPINIONS for entry in log.columns)
+    # Statements that have only numbers are the columns of a conversation's matrix, and Polis's rule applies.
+    form = any(entry.kind in OPINIONS and not entry.header.isdecimal() for entry in log.columns)
     if form and options.min_votes is None:
         scenario = _without_the_silent(scenario, log)
     if hide:
