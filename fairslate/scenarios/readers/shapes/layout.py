@@ -332,6 +332,8 @@ def _claim_rest(free: Unclaimed, layout: Layout) -> None:
             layout.private.append(column)
         elif column.is_bookkeeping or not column.counts or (not column.header and not column.is_prose):
             layout.ignored.append(column)
+            if not column.header and column.kind:
+                layout.doubts[column] = "has no header, and is not read as opinions. Check --header-row"
         elif column.is_private:
             layout.private.append(column)
         elif column.is_prose or (not column.kind and (alone or header_key(column.header) in names.TEXT)):

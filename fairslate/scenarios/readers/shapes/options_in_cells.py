@@ -65,10 +65,12 @@ def _whole_options(separator: str, lists: list[list[str]], cells: dict[str, set[
 
 def _found(options: Sequence[str], cells: Sequence[str]) -> list[list[int]]:
     """For each cell, the options that it names, in its own order."""
-    key = {re.sub(r"\s*,\s*", ",", option): place for place, option in enumerate(options)}
+    key = {re.sub(r"\s*,\s*", ",", option.casefold()): place for place, option in enumerate(options)}
     either = "|".join(map(re.escape, sorted(key, key=len, reverse=True)))
     pattern = re.compile(rf"(?:^|(?<=[;,|\n]))\s*({either})\s*(?=$|[;,|\n])")
-    return [[key[name] for name in pattern.findall(re.sub(r"\s*,\s*", ",", cell))] for cell in cells]
+    return [
+        [key[name] for name in pattern.findall(re.sub(r"\s*,\s*", ",", cell.casefold()))] for cell in cells
+    ]
 
 
 def is_ranking(column: Column, options: Sequence[str]) -> bool:

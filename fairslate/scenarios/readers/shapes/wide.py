@@ -84,7 +84,7 @@ def grids(columns: Sequence[Column]) -> list[list[Column]]:
 
 def _ticks(columns: Sequence[Column]) -> list[Column]:
     """One column that holds only 1 may be a statement that all agree with. A whole set of them is ticks."""
-    found = [c for c in columns if c.is_tick and not c.kind and (c.stem or c.counts.total() < len(c.table))]
+    found = [c for c in columns if c.is_tick and not c.kind and c.tally.total() < len(c.table)]
     for group in (*grids(columns), [column for column in columns if column.kind]):
         said = {meaning(cell) for column in group for cell in column.counts}
         in_grid = len({column.stem for column in group}) == 1 and group[0].stem
