@@ -1,5 +1,6 @@
 """Choose a slate through the Mesa model, and assess it."""
 
+from dataclasses import replace
 from inspect import signature
 from numbers import Integral
 from typing import Any, Literal, overload
@@ -17,6 +18,7 @@ from fairslate.core.queries import Process
 from fairslate.core.scenario import Scenario
 from fairslate.generation.settings import GenerationSettings, take_model_options
 from fairslate.models import CostEstimate, ModelSettings, connect
+from fairslate.models.embeddings import open_embeddings
 from fairslate.oracles.votes.pools import model_of, pool_of
 from fairslate.simulation.deliberation import Deliberation
 
@@ -51,6 +53,7 @@ def run(
     sample_size: int | None = None,
     fill: bool = True,
     strict: bool = False,
+    embeddings: Any = None,
     llm: Any = None,
     dry_run: bool = False,
     options: Any = None,
@@ -62,7 +65,8 @@ def run(
     `process` is a name or your own generator function, and other keywords are its settings.
     `fill` fills the seats that it leaves spare. With `strict`, the slate's near-duplicates may
     challenge it in the audit. `Result.save` writes the report. `words` is a budget of words, in place
-    of k seats: a statement then stands for people in proportion to its length.
+    of k seats: a statement then stands for people in proportion to its length. `embeddings` is `small`,
+    `multilingual`, or a model's name or folder: the meaning of the texts then counts beside the votes.
 
     `llm` is `provider:model`, `local`, `local:MODEL` or a LangChain chat model, which then writes new
     statements. The command's other model options are keywords too, such as `base_url`, `max_calls`,
@@ -83,6 +87,8 @@ def run(
     language_model, generation = take_model_options(settings)
     procedure, ledger = Procedure(k, process, fill, settings=settings), language_model.open_ledger()
     procedure.check([*signature(run).parameters, *keywords_of(ModelSettings, GenerationSettings)])
+    if embeddings is not None:
+        scenario = replace(scenario, embed=open_embeddings(embeddings, cache=bool(language_model.cache)))
     reading_cost = CostEstimate()
     if options is not None:
         from fairslate.api.compare import preference_estimate, with_preferences

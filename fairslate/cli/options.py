@@ -30,6 +30,14 @@ Strict = Annotated[
         "--strict", help="Let the slate's near-duplicates challenge it in the audit.", rich_help_panel=FINER
     ),
 ]
+Embeddings = Annotated[
+    str | None,
+    typer.Option(
+        "--embeddings",
+        metavar="NAME",
+        help="Read texts for meaning: small (English), multilingual, a model's name or folder, or none.",
+    ),
+]
 Workers = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Local processes; one a core by default.")
 ]

@@ -1,7 +1,7 @@
 """A population and everything that it has said."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -51,6 +51,7 @@ class Scenario:
     With none of them there is only free text, in `answers` and the statements.
     `aside_votes` has a column for each statement in `set_aside`: they still say who is like whom.
     `weights` are each participant's survey weight as the input gives it, with NaN where it gives none.
+    `embed` gives texts a row of unit length each, where the user has named embeddings.
     """
 
     participants: Sequence[str]
@@ -64,6 +65,7 @@ class Scenario:
     aside_votes: Votes | None = None
     source: Source = field(default_factory=Source)
     weights: Floats | None = None
+    embed: Callable[[Sequence[str]], Floats] | None = None
 
     def __post_init__(self) -> None:
         if self.ballots is not None:

@@ -6,7 +6,18 @@ from typing import Annotated, Any
 import typer
 
 from fairslate.cli.option_groups import MODEL, with_input_options, with_options
-from fairslate.cli.options import FINER, AsJson, Input, Out, ProcessName, Seats, Seed, Strict, load_input
+from fairslate.cli.options import (
+    FINER,
+    AsJson,
+    Embeddings,
+    Input,
+    Out,
+    ProcessName,
+    Seats,
+    Seed,
+    Strict,
+    load_input,
+)
 from fairslate.cli.running import run_and_show
 from fairslate.generation.settings import GenerationSettings
 from fairslate.models.settings import ModelSettings
@@ -29,6 +40,7 @@ def command(
     process: ProcessName = "balanced",
     seed: Seed = 0,
     as_json: AsJson = False,
+    embeddings: Embeddings = None,
     strict: Strict = False,
     no_fill: Annotated[bool, _finer("Leave spare seats empty.", None, "--no-fill")] = False,
     save_approvals: Annotated[
@@ -62,6 +74,7 @@ def command(
         seed=seed,
         fill=not no_fill,
         strict=strict,
+        embeddings=embeddings,
         sample_size=sample_size,
         vc_dimension=vc_dimension,
         delta=delta,

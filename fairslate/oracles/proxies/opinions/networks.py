@@ -1,8 +1,8 @@
-"""The torch side of fine-tuning and of local embeddings. torch is imported only when one is used."""
+"""The torch side of fine-tuning. torch is imported only when it is used."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,23 +11,6 @@ from fairslate.models.loading import load_model
 MAX_TOKENS = 1024
 _ANSWER_TOKENS = 96
 _IGNORED = -100
-
-
-def embedder(source: str) -> Callable[[list[str]], Any]:
-    """A function from texts to the mean of their tokens' vectors."""
-    model, tokenizer = load_model(source, "AutoModel", trainable=True)
-    import torch
-
-    def embed(texts: list[str]) -> Any:
-        batch = tokenizer(texts, padding=True, truncation=True, max_length=256, return_tensors="pt").to(
-            model.device
-        )
-        with torch.inference_mode():
-            return (
-                (model(**batch).last_hidden_state * batch["attention_mask"][..., None]).sum(1).cpu().numpy()
-            )
-
-    return embed
 
 
 class Network:

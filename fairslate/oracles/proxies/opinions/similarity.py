@@ -12,6 +12,7 @@ import numpy as np
 from fairslate.core.errors import InputError, ModelError
 from fairslate.core.progress import tracked
 from fairslate.core.questionnaire import Case, PastAnswer
+from fairslate.models.embeddings import torch_encoder
 from fairslate.text.tfidf import Vocabulary
 
 LOCAL_EMBEDDINGS = "sentence-transformers/all-MiniLM-L6-v2"
@@ -91,10 +92,8 @@ def _open(embeddings: Any, base_url: str | None) -> tuple[str, Callable[[list[st
         return "tfidf", None
     if kind not in ("auto", "local"):
         return embeddings, _hosted(embeddings, base_url)
-    from fairslate.oracles.proxies.opinions.networks import embedder
-
     try:
-        return f"local:{model or LOCAL_EMBEDDINGS}", embedder(model or LOCAL_EMBEDDINGS)
+        return f"local:{model or LOCAL_EMBEDDINGS}", torch_encoder(model or LOCAL_EMBEDDINGS)
     except ModelError:
         if kind == "auto":
             return "tfidf", None

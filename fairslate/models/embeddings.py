@@ -1,0 +1,224 @@
+"""Texts as vectors of their meaning: through ONNX where a model has such a file, and otherwise torch."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import logging
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from fairslate.core import progress
+from fairslate.core.arrays import Floats
+from fairslate.core.errors import InputError, ModelError
+from fairslate.core.text import one_line, printable
+from fairslate.models.embeddings_cache import VectorCache
+from fairslate.models.loading import load_model, require_extra
+
+#: The models that have a short name.
+NAMED = {
+    "small": "Xenova/all-MiniLM-L6-v2",
+    "multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+}
+#: A text is read up to this many tokens, or about 200 words.
+MOST_TOKENS = 256
+_WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx", "model.safetensors")
+_POOLING = "1_Pooling/config.json"
+_CHUNK, _TORCH_BATCH = 512, 32
+
+Encode = Callable[[list[str]], Floats]
+
+
+class Embedder:
+    """Call it with texts for a row of unit length each. `name` is in `NAMED`, a Hub name or a folder.
+
+    The model is loaded, or downloaded, when first needed. Vectors are kept in the user's cache folder,
+    unless `cache` is False.
+    """
+
+    def __init__(self, name: str | os.PathLike[str] = "small", *, cache: bool = True) -> None:
+        if not isinstance(name, str | os.PathLike) or not os.fspath(name).strip():
+            raise InputError(
+                f"--embeddings takes small, multilingual, or a model's name or folder, not {name!r}."
+            )
+        self.name = NAMED.get(os.fspath(name), os.fspath(name))
+        self._cache = cache
+        self._known: dict[str, Floats] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Embedder, (self.name,), {"_cache": self._cache}
+
+    def __call__(self, texts: Sequence[str]) -> Floats:
+        if not len(texts):
+            return np.zeros((0, self([""]).shape[1]), np.float32)
+        if new := [text for text in dict.fromkeys(texts) if text not in self._known]:
+            self._learn(sorted(new, key=len))
+        return np.array([self._known[text] for text in texts], np.float32)
+
+    def _learn(self, texts: list[str]) -> None:
+        with VectorCache(self._identity, on_disk=self._cache) as cache:
+            self._known.update(cache.get(texts))
+            if not (new := [text for text in texts if text not in self._known]):
+                return
+            with progress.step("Embedding the texts", len(new)) as advance:
+                for chunk in _chunks(new, _CHUNK):
+                    vectors = self._encode([printable(text[: 16 * MOST_TOKENS]) for text in chunk])
+                    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+                    # Rounded as the cache rounds them, so that a second run gives the same result.
+                    found = dict(zip(chunk, vectors.astype(np.float16), strict=True))
+                    cache.put(found)
+                    self._known.update(found)
+                    advance(len(chunk))
+
+    @cached_property
+    def _files(self) -> tuple[Path, str]:
+        """The model's folder, and its weights within that."""
+        folder = Path(os.path.expanduser(self.name))  # noqa: PTH111 (Path.expanduser fails on "~nobody")
+        if not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir raises on an overlong name)
+            return _downloaded(self.name) or _download(self.name)
+        if weights := next((each for each in _WEIGHTS if (folder / each).is_file()), None):
+            return folder, weights
+        raise InputError(f"--embeddings names the folder {folder}, which has none of {', '.join(_WEIGHTS)}.")
+
+    @cached_property
+    def _identity(self) -> str:
+        with Path(*self._files).open("rb") as weights:
+            return hashlib.file_digest(weights, "sha256").hexdigest()
+
+    @cached_property
+    def _encode(self) -> Encode:
+        folder, weights = self._files
+        if not weights.endswith(".onnx"):
+            return torch_encoder(str(folder), _reads_first_token(folder))
+        try:
+            encode = _onnx_encoder(folder / weights, folder / "tokenizer.json", _reads_first_token(folder))
+            encode(["a test"])
+        except Exception as error:  # Neither library has an error class of its own.
+            raise ModelError(
+                f"The embeddings {self.name} could not be loaded ({one_line(str(error), 200)}). "
+                "They need a text encoder in ONNX format, and its tokenizer.json."
+            ) from error
+        return encode
+
+
+def _chunks(texts: list[str], size: int) -> Iterator[list[str]]:
+    return (texts[start : start + size] for start in range(0, len(texts), size))
+
+
+def _reads_first_token(folder: Path) -> bool:
+    """Whether the model's makers take its first token's vector, in place of the mean."""
+    path = folder / _POOLING
+    return path.is_file() and bool(json.loads(path.read_bytes()).get("pooling_mode_cls_token"))
+
+
+def _onnx_encoder(weights: Path, vocabulary: Path, first_token: bool) -> Encode:
+    import onnxruntime
+    from joblib import cpu_count
+    from tokenizers import Tokenizer
+
+    onnxruntime.disable_telemetry_events()
+    tokenizer = Tokenizer.from_file(str(vocabulary))
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(MOST_TOKENS)
+    settings = onnxruntime.SessionOptions()
+    settings.intra_op_num_threads, settings.log_severity_level = 1, 4
+    session = onnxruntime.InferenceSession(str(weights), settings, ["CPUExecutionProvider"])
+    inputs, output = [each.name for each in session.get_inputs()], session.get_outputs()[0].name
+
+    # One text at a time: an 8-bit model scales a whole batch together, so its texts would sway each other.
+    def one(text: str) -> Floats:
+        ids = np.array([tokenizer.encode(text).ids or [0]], np.int64)
+        given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        states = np.atleast_2d(session.run([output], {name: given[name] for name in inputs})[0][0])
+        return states[0].copy() if first_token else states.mean(axis=0)
+
+    def encode(texts: list[str]) -> Floats:
+        with ThreadPoolExecutor(cpu_count()) as threads:
+            return np.array(list(threads.map(one, texts)), np.float32)
+
+    return encode
+
+
+def torch_encoder(source: str, first_token: bool = False) -> Encode:
+    """A function from texts to vectors of any length, for a model in safetensors."""
+    model, tokenizer = load_model(source, "AutoModel", trainable=True)
+    import torch
+
+    def some(texts: list[str]) -> Floats:
+        batch = tokenizer(texts, padding=True, truncation=True, max_length=MOST_TOKENS, return_tensors="pt")
+        with torch.inference_mode():
+            states = model(**batch.to(model.device)).last_hidden_state * batch["attention_mask"][..., None]
+        return (states[:, 0] if first_token else states.sum(1)).cpu().numpy()
+
+    return lambda texts: np.concatenate([some(chunk) for chunk in _chunks(texts, _TORCH_BATCH)])
+
+
+def _downloaded(name: str) -> tuple[Path, str] | None:
+    """The model's folder and weights, if an earlier run fetched them. This opens no connection."""
+    from huggingface_hub import try_to_load_from_cache
+    from huggingface_hub.errors import HFValidationError
+
+    try:
+        found = {each: try_to_load_from_cache(name, each) for each in ("tokenizer.json", *_WEIGHTS)}
+    except HFValidationError:
+        raise InputError(f"--embeddings {name!r} is neither a folder nor a model's name.") from None
+    tokenizer, weights = found["tokenizer.json"], [each for each in _WEIGHTS if isinstance(found[each], str)]
+    return (Path(tokenizer).parent, weights[0]) if isinstance(tokenizer, str) and weights else None
+
+
+def _download(name: str) -> tuple[Path, str]:
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, utils
+    from huggingface_hub.errors import HfHubHTTPError
+
+    def size_of(file: str) -> int | None:
+        try:
+            return get_hf_file_metadata(hf_hub_url(name, file)).size or 0
+        except HfHubHTTPError as error:
+            if error.response.status_code in (401, 403, 404):
+                return None
+            raise
+
+    utils.logging.set_verbosity_error()
+    utils.disable_progress_bars()
+    try:
+        sizes = ((each, size) for each in _WEIGHTS if (size := size_of(each)) is not None)
+        weights, size = next(sizes, ("", 0))
+        if not weights:
+            raise InputError(
+                f"--embeddings {name!r} is no folder, and Hugging Face has no open model of that name "
+                "with ONNX or safetensors weights. Try small or multilingual."
+            )
+        extras = [_POOLING]
+        if not weights.endswith(".onnx"):
+            require_extra()
+            extras += ["config.json", "tokenizer_config.json", "special_tokens_map.json"]
+        logging.getLogger("fairslate").warning(
+            f"Downloading the embeddings {name} from Hugging Face ({size / 1e6:,.0f} MB). "
+            "This happens once, and none of your texts are sent."
+        )
+        with progress.step(f"Downloading {name}"):
+            # The weights come last, so that to have them is to have everything.
+            for file in ("tokenizer.json", *(each for each in extras if size_of(each) is not None), weights):
+                path = Path(hf_hub_download(name, file))
+    except InputError:
+        raise
+    except Exception as error:  # The classes of a failed connection change with the Hub's HTTP library.
+        raise ModelError(
+            f"The embeddings {name} could not be downloaded from Hugging Face ({type(error).__name__}). "
+            "Their first use needs a connection. Without one, give --embeddings a folder that holds the "
+            "model, or use --embeddings none to go by the words alone."
+        ) from error
+    return path.parents[weights.count("/")], weights
+
+
+def open_embeddings(name: Any, *, cache: bool = True) -> Callable[[Sequence[str]], Floats] | None:
+    """What `--embeddings` names. None and "none" give None; a function from texts to rows is kept."""
+    if name is None or name == "none":
+        return None
+    return name if callable(name) else Embedder(name, cache=cache)
