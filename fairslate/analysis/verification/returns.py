@@ -22,7 +22,7 @@ from fairslate.core.statement import Statement
 from fairslate.core.text import counted
 from fairslate.core.votes import AGREE, DISAGREE, Votes
 from fairslate.scenarios.readers.options import ReadOptions, listed
-from fairslate.scenarios.readers.shapes.layout import detect_layout
+from fairslate.scenarios.readers.shapes.detect import detect_layout
 from fairslate.scenarios.readers.tables import TABLE_SUFFIXES, is_frame, quoted, read_table
 from fairslate.scenarios.readers.vocabulary import UNSEEN
 

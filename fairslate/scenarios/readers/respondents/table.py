@@ -17,8 +17,10 @@ from fairslate.scenarios.readers.private import identifies_people
 from fairslate.scenarios.readers.reading import Log
 from fairslate.scenarios.readers.respondents.questions import QuestionEntry
 from fairslate.scenarios.readers.respondents.roster import Roster
-from fairslate.scenarios.readers.shapes.columns import PARTICIPANT, ROW_ID, Column
-from fairslate.scenarios.readers.shapes.layout import Layout, detect_layout
+from fairslate.scenarios.readers.shapes.columns import Column
+from fairslate.scenarios.readers.shapes.detect import detect_layout
+from fairslate.scenarios.readers.shapes.headers import PARTICIPANT, ROW_ID
+from fairslate.scenarios.readers.shapes.layout import Layout
 from fairslate.scenarios.readers.shapes.mapping import read_column_map
 from fairslate.scenarios.readers.shapes.read import form_table
 from fairslate.scenarios.readers.shapes.scales import listed, mapped_scale

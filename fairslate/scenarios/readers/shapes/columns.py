@@ -11,90 +11,13 @@ from functools import cached_property
 import numpy as np
 
 from fairslate.scenarios.readers.private import identifies_people, is_bookkeeping, is_private
+from fairslate.scenarios.readers.shapes import headers
 from fairslate.scenarios.readers.tables import Table, header_key, parse_number
 from fairslate.scenarios.readers.vocabulary import is_unseen, is_unsure, meaning, number_in, spelling
 from fairslate.text.sentences import word_count
 
-PARTICIPANT = (
-    "participant id", "participant", "voter id", "voter", "respondent id", "respondent", "resp id", "user id",
-    "user", "person id", "person", "author id", "author", "subject id", "pid", "uid", "case id", "qkey",
-)  # fmt: skip
-#: These number the rows. They are the person's id only where each person has one row.
-ROW_ID = ("response id", "submission id", "id")
-SPEAKER = ("speaker", "speaker name", "interviewee", "interview")
-#: These link a person's rows where nothing else does, and are then replaced by numbers.
-PERSONAL = (
-    "email",
-    "email address",
-    "username",
-    "name",
-    "full name",
-    "participant name",
-    "voter name",
-    "xid",
-)
-STATEMENT = (
-    "statement", "statement text", "comment body", "proposal", "proposition", "idea", "candidate", "item",
-    "option", "policy", "project",
-)  # fmt: skip
-STATEMENT_ID = ("statement id", "comment id", "proposal id", "candidate id", "item id", "tid")
-VOTE = ("vote", "votes", "approval", "approves", "approve", "agree", "agreement")
-RATING = ("rating", "ratings", "score", "grade", "stars")
-VALUE = ("value", "response", "answer", "choice", "opinion")
-EXPLANATION = ("explanation", "reason", "why", "justification", "rationale", "comment")
-QUESTION = ("question", "question text", "prompt")
-TEXT = (
-    "text", "free text", "response text", "answer text", "comment body", "response", "responses", "answer",
-    "answers", "comment", "comments", "opinion", "feedback", "body", "thought text",
-)  # fmt: skip
-KNOWN_NAMES = (
-    *PARTICIPANT, *ROW_ID, *STATEMENT, *STATEMENT_ID, *RATING, "vote", *QUESTION, *TEXT,
-    "timestamp", "start date", "end date",
-)  # fmt: skip
-
-_DEMOGRAPHIC = re.compile(
-    r"(your|whatisyour)?(age|agegroup|ageband|agerange|gender|sex|male|female|race|ethnicity|region|district|ward|"
-    r"zone|area|party|group|cluster|children|kids|haschildren|householdsize|income|incomeband|educationlevel|"
-    r"homeowner|renter|tenure|married|student|employed|retired|resident|member|year|wave|alter|geschlecht|"
-    r"âge|sexe|edad|sexo|género|年齡|年龄|性別|性别)|howoldareyou|numberof.*"
-)
-#: These describe the person too, unless a column of votes is merely headed "Education" or "Religion".
-_BACKGROUND = re.compile(
-    r"(pp|f|household|political|respondent|home|your|whatisyour)?"
-    r"(age|gender|sex|race|ethnicity|educ|education|income|party|polparty|ideology|polideology|religion|relig"
-    r"|relig(ious)?attend(ance)?|frequencyofreligiousattendance|region|cregion|state|county|country|city|district"
-    r"|marital|citizen|citizenship|employment|occupation|language|nationality|birthyear|yearofbirth)"
-    r"(cat|category|group|band|range|bracket|level|status|id|affiliation)?\d?"
-)
-_COUNT = re.compile(
-    r"\b(how many(?! stars| points)|how (old|long have)|wie ?viele|wie alt|combien d|quel âge|cuánt[oa]s|"
-    r"quant([oa]s|[ie])\b|hoeveel|hoe oud)",
-    re.IGNORECASE,
-)
-_ABOUT_THE_PERSON = re.compile(
-    r"^(did|have|were) you\b(?! (like|enjoy|find|agree|support|satisfied|happy))|\bdescribes? you|"
-    r"\bdo you (currently |usually )?(have|own|rent|live|work|use|drive|attend|visit|travel|get|identify)\b|"
-    r"\b(did you hear|are you (an?|over|under|employed|registered))\b|"
-    r"^wh(at|ich) (is|are) your (?!top|prior|pref)",
-    re.IGNORECASE,
-)
-_CODE = re.compile(r"(q|v|g\d+q)\d+[a-z\d]{0,8}")
-# A row of a grid: "Question [Row]" from Google Forms and LimeSurvey, "Question - Row" from Qualtrics,
-# "Question >> Row" from Jotform.
-_GRIDS = (re.compile(r"([^\[]*?) ?\[(.+)\]"), re.compile(r"(.+?)(?: - | >> |(?<=[?:.])-)(.+)"))
-_LIMESURVEY_CODE = re.compile(r"^\w+\[\w+\]\. ")
-_STATED_ENDS = re.compile(
-    r"(?:\(|\[|scale (?:of |from )?|skala von |échelle de |escala de |scala da |schaal van )"
-    r"(-?[0-5]) ?(?:-|–|to|bis|à|a|tot) ?\+?(100|10|[2-7])(?:[)\],.:?]| (?!years|days|hours|times)|$)",
-    re.IGNORECASE,
-)
-_STATED_LABEL = re.compile(r"(\d+) ?= ?([^,;()\d]+)")
 _NO_ANSWER_CODES = frozenset(
     {77, 88, 97, 98, 99, 997, 998, 999, 9999, -7, -8, -9, -66, -77, -88, -97, -98, -99, -999, -9999}
-)
-_CONSENT = re.compile(r"\bconsent\b|\bagree to (take part|participate|the terms)|\bprivacy\b", re.IGNORECASE)
-_FOLLOW_UP = re.compile(
-    r"\byou\b.*\b(be contacted|our newsletter|mailing list|prize draw)\b|\bwe contact you\b", re.IGNORECASE
 )
 TICKS = ("x", "✓", "✔", "☑", "checked", "selected", "ticked", "quoted")
 NO_TICKS = ("0", "unchecked", "not selected", "not quoted")
@@ -151,12 +74,12 @@ class Column:
     @cached_property
     def grid(self) -> tuple[str, str] | None:
         """The question and the row, where the header has the form of a grid's."""
-        header = _LIMESURVEY_CODE.sub("", " ".join(self.header.split()))
+        header = headers.LIMESURVEY_CODE.sub("", " ".join(self.header.split()))
         # KoboToolbox and Tally follow a question's own column with "Question/Option" or "Question (Option)".
         for cut in re.finditer(r"/| \(", header):
             if header[: cut.start()] in self.table.header:
                 return header[: cut.start()], header[cut.end() :].removesuffix(")" * (cut[0] != "/"))
-        found = next(filter(None, (grid.fullmatch(header) for grid in _GRIDS)), None)
+        found = next(filter(None, (grid.fullmatch(header) for grid in headers.GRIDS)), None)
         return (found[1], found[2].strip()) if found else None
 
     @property
@@ -166,13 +89,16 @@ class Column:
     @property
     def stated_ends(self) -> tuple[int, int] | None:
         """The scale that the header names, as in "(1 to 5)", if it is not a range of something else."""
-        found = _STATED_ENDS.search(self.header)
+        found = headers.STATED_ENDS.search(self.header)
         return (int(found[1]), int(found[2])) if found and int(found[1]) <= 1 else None
 
     @property
     def stated_labels(self) -> list[tuple[int, int]]:
         """Numbers with their grades of agreement, from a header such as "(1 = strongly agree)"."""
-        said = ((int(number), meaning(label.strip())) for number, label in _STATED_LABEL.findall(self.header))
+        said = (
+            (int(number), meaning(label.strip()))
+            for number, label in headers.STATED_LABEL.findall(self.header)
+        )
         return sorted((number, found[1]) for number, found in said if found)
 
     @cached_property
@@ -217,7 +143,8 @@ class Column:
             return True
         # Everyone who took part gave consent, so a column on which people differ is about something else.
         if self.kind and (
-            _FOLLOW_UP.search(self.header) or (len(self.counts) == 1 and _CONSENT.search(self.header))
+            headers.FOLLOW_UP.search(self.header)
+            or (len(self.counts) == 1 and headers.CONSENT.search(self.header))
         ):
             return True
         votes = self.is_surely_votes and header_key(self.header) != "locationaccuracy"
@@ -243,25 +170,25 @@ class Column:
     @property
     def is_demographic(self) -> bool:
         key = header_key(self.header)
-        counts = _COUNT.search(self.header) and self.mean_words < 4 and not self.stated_ends
+        counts = headers.COUNT.search(self.header) and self.mean_words < 4 and not self.stated_ends
         return bool(
-            _DEMOGRAPHIC.fullmatch(key)
+            headers.DEMOGRAPHIC.fullmatch(key)
             or counts
             or (self.is_background and not self.kind and self.mean_words < 4)
         )
 
     @property
     def is_background(self) -> bool:
-        return any(_BACKGROUND.fullmatch(header_key(name)) for name in self.names)
+        return any(headers.BACKGROUND.fullmatch(header_key(name)) for name in self.names)
 
     @property
     def asks_a_fact(self) -> bool:
         """Whether the header asks what the person is or does, and not what they think."""
-        return bool(_ABOUT_THE_PERSON.search(self.header))
+        return bool(headers.ABOUT_THE_PERSON.search(self.header))
 
     @property
     def is_code(self) -> bool:
-        return bool(_CODE.fullmatch(header_key(self.header)))
+        return bool(headers.CODE.fullmatch(header_key(self.header)))
 
     @property
     def is_fixed(self) -> bool:

@@ -12,7 +12,7 @@ from fairslate.core.text import counted, one_line
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.private import without_contacts
 from fairslate.scenarios.readers.reading import Log
-from fairslate.scenarios.readers.shapes.columns import STATEMENT, TEXT
+from fairslate.scenarios.readers.shapes.headers import STATEMENT, TEXT
 from fairslate.scenarios.readers.shapes.layout import Layout
 from fairslate.scenarios.readers.tables import Labels, header_key, is_missing, quoted
 

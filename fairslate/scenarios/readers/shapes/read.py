@@ -20,10 +20,12 @@ from fairslate.scenarios.readers.polis.files import ExportFiles
 from fairslate.scenarios.readers.polis.read import read_polis
 from fairslate.scenarios.readers.private import identifies_people, is_private
 from fairslate.scenarios.readers.reading import Log, RawInput
-from fairslate.scenarios.readers.shapes.columns import KNOWN_NAMES, Column
+from fairslate.scenarios.readers.shapes.columns import Column
+from fairslate.scenarios.readers.shapes.detect import detect_layout
 from fairslate.scenarios.readers.shapes.free_text import own_statements, read_answers
 from fairslate.scenarios.readers.shapes.guess_scales import scales_of
-from fairslate.scenarios.readers.shapes.layout import Layout, detect_layout
+from fairslate.scenarios.readers.shapes.headers import KNOWN_NAMES
+from fairslate.scenarios.readers.shapes.layout import Layout
 from fairslate.scenarios.readers.shapes.mapping import column_map, read_column_map
 from fairslate.scenarios.readers.shapes.opinions import Opinions, read_long, read_wide
 from fairslate.scenarios.readers.shapes.people import anonymised, read_attributes, read_people, read_weights

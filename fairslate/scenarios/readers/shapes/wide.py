@@ -8,7 +8,8 @@ from itertools import combinations
 
 import numpy as np
 
-from fairslate.scenarios.readers.shapes.columns import TEXT, Column, missing_codes
+from fairslate.scenarios.readers.shapes.columns import Column, missing_codes
+from fairslate.scenarios.readers.shapes.headers import TEXT
 from fairslate.scenarios.readers.shapes.options_in_cells import is_ranking, joined_options, never_repeat
 from fairslate.scenarios.readers.tables import header_key
 from fairslate.scenarios.readers.vocabulary import meaning

@@ -1,0 +1,246 @@
+"""Work out a table's shape and the part that each column plays."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from fairslate.core.column_map import OPINIONS, MappedColumn
+from fairslate.core.errors import InputError
+from fairslate.core.names import unknown
+from fairslate.scenarios.readers.options import ReadOptions
+from fairslate.scenarios.readers.private import is_weight
+from fairslate.scenarios.readers.repeats import TIME_COLUMNS
+from fairslate.scenarios.readers.shapes import headers
+from fairslate.scenarios.readers.shapes.columns import Column
+from fairslate.scenarios.readers.shapes.kinds import doubt_the_rest, has_strong_words, settle_kinds
+from fairslate.scenarios.readers.shapes.layout import SEVERAL, SINGLE, Layout
+from fairslate.scenarios.readers.shapes.unclaimed import Unclaimed
+from fairslate.scenarios.readers.shapes.wide import (
+    may_be_long,
+    opinion_kinds,
+)
+from fairslate.scenarios.readers.tables import Table, header_key, quoted
+from fairslate.text.sentences import word_count
+
+SHAPES = ("long", "wide", "ratings", "text")
+
+
+def detect_layout(table: Table, options: ReadOptions, mapped: Sequence[MappedColumn] = ()) -> Layout:
+    """The user's options first, then their map, then known column names, then what the cells look like."""
+    if options.shape not in (None, *SHAPES):
+        raise unknown("shape", str(options.shape), SHAPES)
+    free, layout = Unclaimed(table), Layout(table)
+    layout.asked_for_ratings = options.shape == "ratings" or (options.scale, options.approving) != (
+        None,
+        None,
+    )
+    layout.ignored = free.named(options.ignore_column, "--ignore-column")
+    layout.participant = _first(free.named([options.participant_column], "--participant-column"))
+    layout.vote = _first(free.named([options.vote_column], "--vote-column"))
+    layout.question = _first(free.named([options.question_column], "--question-column"))
+    layout.statements = free.named(options.statement_column, "--statement-column")
+    layout.texts = free.named(options.text_column, "--text-column")
+    layout.attributes = free.named(options.attribute_column, "--attribute-column")
+    _claim_mapped(free, layout, mapped)
+    layout.chosen = set(layout.roles())
+    layout.participant = layout.participant or free.take(free.peek(headers.PARTICIPANT))
+    layout.times += free.take_all(
+        c for name in TIME_COLUMNS if (c := free.peek([name])) and not c.is_surely_votes
+    )
+    weights = (c for c in free.columns.values() if any(map(is_weight, c.names)) and not c.is_surely_votes)
+    layout.weight = layout.weight or free.take(next(weights, None))
+    if options.shape not in ("wide", "text") and not layout.kinds and _claim_long(free, layout, options):
+        _claim_linking_column(free, layout, required=True)
+    else:
+        _claim_wide(free, layout, options)
+    _claim_rest(free, layout)
+    doubt_the_rest(layout, options)
+    return layout
+
+
+def _claim_mapped(free: Unclaimed, layout: Layout, mapped: Sequence[MappedColumn]) -> None:
+    layout.given = free.mapped(mapped)
+    for column, entry in layout.given.items():
+        if entry.kind in OPINIONS:
+            layout.kinds[column] = entry.kind
+        elif entry.kind not in SINGLE:
+            getattr(layout, SEVERAL.get(entry.kind, "attributes")).append(column)
+            layout.choices |= {column} if entry.kind == "choice" else set()
+        elif other := getattr(layout, SINGLE[entry.kind]):
+            raise InputError(
+                f"--columns: both {quoted(other.label)} and {quoted(column.label)} would be the {entry.kind} "
+                "column. Set the kind of one to ignore."
+            )
+        else:
+            setattr(layout, SINGLE[entry.kind], column)
+            layout.anonymise |= entry.kind == "id" and _is_called(
+                column, (*headers.PERSONAL, *headers.SPEAKER)
+            )
+
+
+def _is_called(column: Column, known: Sequence[str]) -> bool:
+    return header_key(column.header) in map(header_key, known)
+
+
+def _first(columns: list[Column]) -> Column | None:
+    return columns[0] if columns else None
+
+
+def _claim_long(free: Unclaimed, layout: Layout, options: ReadOptions) -> bool:
+    """Take the columns of a table with a row a vote, if that is what this is."""
+    vote = layout.vote or free.peek((*headers.RATING, *headers.VOTE))
+    if vote is None and (value := free.peek(headers.VALUE)) and value.kind:
+        vote = value
+    given = layout.statements[0] if len(layout.statements) == 1 else None
+    given = given if given and (vote or not given.kind) else None
+    number = layout.statement_id or free.peek(headers.STATEMENT_ID)
+    wording = given or layout.statement or free.peek(headers.STATEMENT)
+    if vote and not wording:
+        wording = free.peek((*headers.QUESTION, "text", "comment") if not number else ("text",))
+        wording = wording if wording is not vote else None
+    if not (vote and (wording or number)):
+        if layout.vote or options.shape == "long" or (vote and header_key(vote.header) == "vote"):
+            missing = ("statement", "--statement-column") if vote else ("vote", "--vote-column")
+            raise InputError(
+                f"{free.table.name} has no {missing[0]} column. Its columns are "
+                f"{free.table.describe_columns()}. Name it with {missing[1]}, or use --shape wide."
+            )
+        _refuse_unnamed_long(free, wording or number, options)
+        return False
+    for column in (vote, wording, number):
+        free.columns.pop(column.position if column else -1, None)
+    layout.vote, layout.statement, layout.statement_id, layout.statements = (
+        vote,
+        wording or number,
+        number,
+        [],
+    )
+    called = header_key(vote.header)
+    layout.graded = (
+        layout.asked_for_ratings
+        or (called in headers.RATING and vote.kind != "yes/no")
+        or (called not in headers.VOTE and vote.kind == "grade")
+        or has_strong_words(vote)
+        or (
+            vote in layout.given
+            and not layout.given[vote].scale.startswith("votes")
+            and bool(layout.given[vote].scale)
+        )
+    )
+    layout.kinds[vote] = "rating" if layout.graded else "votes"
+    layout.explanation = layout.explanation or free.take(free.peek(headers.EXPLANATION))
+    return True
+
+
+def _refuse_unnamed_long(free: Unclaimed, statement: Column | None, options: ReadOptions) -> None:
+    """A statement column beside one column of votes is a long table, whatever that column is called."""
+    votes = [c for c in free.columns.values() if c.kind and c is not statement and not c.is_bookkeeping]
+    votes = [column for column in votes if not column.is_demographic and header_key(column.header) != "id"]
+    if (
+        statement
+        and statement.is_varied
+        and options.shape is None
+        and votes[1:]
+        and all(word_count(c.header) < 3 for c in votes)
+    ):
+        raise InputError(
+            f"{free.table.name} seems to have a row for each statement. Transpose it so that each row is a "
+            "person or, if it is that way already, use --shape wide."
+        )
+    if statement and votes and not statement.is_varied and not options.statement_column[1:]:
+        raise InputError(
+            f"{free.table.name} has a statement column, but no column called vote or rating. Name it, as in "
+            f"--vote-column {quoted(votes[0].header)}, or use --shape wide or --shape text."
+        )
+
+
+def _claim_linking_column(free: Unclaimed, layout: Layout, required: bool) -> None:
+    """Where people have several rows and no id, a name or an address tells whose rows they are."""
+    if layout.participant is None:
+        layout.participant = free.take(free.peek(headers.PERSONAL))
+        layout.anonymise = layout.participant is not None
+    if layout.participant is None and (row_id := free.peek(headers.ROW_ID)):
+        distinct = len(free.table.distinct(row_id.position))
+        layout.participant = free.take(row_id) if distinct < len(free.table) or not required else None
+    if layout.participant is None and required:
+        free.table.require("participant", option="--participant-column")
+
+
+def _claim_wide(free: Unclaimed, layout: Layout, options: ReadOptions) -> None:
+    """Take the columns of a table with a row a person, or a row an answer."""
+    if not layout.texts:
+        text = free.peek((*headers.TEXT, *headers.STATEMENT))
+        layout.texts = free.take_all(
+            [text] if text and text.counts and (not text.kind or header_key(text.header) == "text") else []
+        )
+    if len(layout.texts) == 1 and options.shape != "wide":
+        layout.question = layout.question or free.take(free.peek(headers.QUESTION))
+    if layout.question:
+        _claim_linking_column(free, layout, required=False)
+    if layout.participant is None and len(layout.texts) == 1 and _is_called(layout.texts[0], headers.TEXT):
+        # In a transcript the id numbers the remarks, and the speaker is the person.
+        speaker = free.peek((*headers.SPEAKER, *headers.PERSONAL))
+        if speaker and not speaker.is_varied and speaker.tally.total() == len(free.table):
+            layout.participant, layout.anonymise = free.take(speaker), True
+    layout.participant = layout.participant or free.take(free.peek(headers.ROW_ID))
+    first = free.columns.get(0)
+    if layout.participant is None and first and not first.header and first.is_varied and not first.is_prose:
+        layout.participant = free.take(first)  # pandas writes its index without a name
+    if not layout.statements and options.shape != "text" and layout.question is None:
+        rest = list(free.columns.values())
+        found = opinion_kinds(rest, beside_text=bool(layout.texts))
+        if set(found.values()) == {"ranking"} and not layout.kinds and _has_answers(layout, rest, found):
+            cause = "a ranking, not read as votes since it would displace the written answers as candidates"
+            layout.doubts |= dict.fromkeys(found, cause + ". Set its kind to ranking to read it")
+            layout.ignored += free.take_all(found)
+        else:
+            layout.kinds |= found
+            layout.statements = free.take_all(found)
+        person = [layout.participant] if layout.participant else []
+        one_row_each = person and len(free.table.distinct(person[0].position)) == len(free.table)
+        if (
+            options.shape is None
+            and not (one_row_each or layout.given)
+            and may_be_long([*person, *rest], layout.statements)
+        ):
+            raise InputError(
+                f"{free.table.name} seems to have a row for each vote, but its columns have unfamiliar "
+                f"names: {free.table.describe_columns()}. Name them with --participant-column, "
+                "--statement-column and --vote-column or, if each row is a person, use --shape wide."
+            )
+    layout.statements = sorted({*layout.statements, *layout.kinds}, key=lambda column: column.position)
+    settle_kinds(layout)
+
+
+def _has_answers(layout: Layout, columns: Sequence[Column], opinions: dict[Column, str]) -> bool:
+    return bool(layout.texts) or any(c.is_prose and c not in opinions and not c.is_private for c in columns)
+
+
+def _claim_rest(free: Unclaimed, layout: Layout) -> None:
+    alone = len(free.table.header) == 1
+    summed = {column.stem for column in layout.kinds} - {""}
+    coded = 2 * sum(column.is_code for column in (*free.columns.values(), *layout.kinds)) > len(
+        free.table.header
+    )
+    for column in free.columns.values():
+        if column.header in summed and not column.kind:
+            layout.ignored.append(column)
+            layout.why[column] = "repeats the columns of its options"
+        elif column.is_private and not column.kind:
+            layout.private.append(column)
+        elif column.is_bookkeeping or not column.counts or (not column.header and not column.is_prose):
+            layout.ignored.append(column)
+            if not column.header and column.kind:
+                layout.doubts[column] = "has no header, and is not read as opinions. Check --header-row"
+        elif column.is_private:
+            layout.private.append(column)
+        elif column.is_prose or (not column.kind and (alone or header_key(column.header) in headers.TEXT)):
+            (layout.ignored if layout.question else layout.texts).append(column)
+        elif column.is_varied and len(column.counts) > 12 and not column.is_demographic:
+            layout.ignored.append(column)  # A value that only one person has would identify them.
+            layout.why[column] = "most people have a value of their own"
+        else:
+            layout.attributes.append(column)
+            named = coded and not column.is_code and word_count(column.header) <= 3
+            layout.choices |= set() if column.is_demographic or column.is_background or named else {column}
+    layout.texts.sort(key=lambda column: column.position)

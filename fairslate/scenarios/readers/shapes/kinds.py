@@ -1,0 +1,87 @@
+"""Settle what each column of opinions holds, and doubt those that were passed over."""
+
+from __future__ import annotations
+
+import re
+
+from fairslate.scenarios.readers.options import ReadOptions
+from fairslate.scenarios.readers.shapes.columns import Column
+from fairslate.scenarios.readers.shapes.layout import Layout
+from fairslate.scenarios.readers.shapes.options_in_cells import joined_options, never_repeat
+from fairslate.scenarios.readers.shapes.scales import listed
+from fairslate.scenarios.readers.shapes.wide import (
+    grids,
+    mostly_grades,
+    unknown_scales,
+)
+from fairslate.scenarios.readers.tables import parse_number
+from fairslate.scenarios.readers.vocabulary import meaning
+from fairslate.text.sentences import word_count
+
+_JUDGES = re.compile(
+    r"\b(should|rate|think|agree|support|prefer|satisf|importan|likely|feel|soll|bewert|wichtig|doit|devrait|"
+    r"évalu|deb[ei]|deve|valor|avali|valut|moet|belangrijk)|^\W*how (is|are|was|were|well|good|safe|would)\b",
+    re.IGNORECASE,
+)
+
+
+def has_strong_words(column: Column) -> bool:
+    return column.kind == "agreement" and any(
+        meaning(cell) in (("agreement", 2), ("agreement", -2)) for cell in column.tally
+    )
+
+
+def settle_kinds(layout: Layout) -> None:
+    """Tell votes from ratings, and list what can be ticked or ranked."""
+    asked = layout.asked_for_ratings
+    plain = [column for column in layout.statements if not layout.kinds.get(column)]
+    grades = [column for column in plain if column.kind == "grade"]
+    worded = bool(grades) or any(map(has_strong_words, plain))
+    # Among ratings, a statement that everyone gave 0 or 1 is one more of them.
+    signed = [any(-1 in c.numbers() for c in plain if c.kind == kind) for kind in ("sign", "grade")]
+    signs = mostly_grades(plain) and signed != [True, False]
+    for column in plain:
+        graded = {"grade": True, "agreement": worded, "sign": signs, None: worded}.get(column.kind, False)
+        layout.kinds[column] = "rating" if graded or (asked and column.kind != "yes/no") else "votes"
+    layout.graded = bool({"rating", "ranking"} & set(layout.kinds.values()))
+    for grid in grids(grades):
+        if (
+            len(grid) > 2
+            and max(max(c.numbers(), default=0) for c in grid) == len(grid)
+            and never_repeat(grid)
+        ):
+            layout.places.update(grid)
+            layout.why |= dict.fromkeys(grid, "places in a ranking, where 1 is best")
+    for column, kind in layout.kinds.items():
+        if kind in ("ticks", "ranking"):
+            given = listed(layout.given[column].scale) if column in layout.given else ()
+            one_place = kind == "ranking" and sum(c.stem == column.stem != "" for c in layout.kinds) > 1
+            found = (
+                tuple(column.tally) if one_place else joined_options(column) or joined_options(column, True)
+            )
+            layout.options[column] = given or found
+
+
+def doubt_the_rest(layout: Layout, options: ReadOptions) -> None:
+    """Point out whatever could be an opinion and is not read as one."""
+    if layout.vote or layout.question or options.shape == "text" or options.statement_column:
+        return
+    unread = [c for c in (*layout.choices, *layout.why) if c not in layout.given and c not in layout.kinds]
+    for column in unread:
+        numbers = all(
+            (number := parse_number(cell)) is not None and abs(number) <= 100 for cell in column.counts
+        )
+        judged = column.header.endswith(".") or column.mean_words >= 6 or any(map(meaning, column.counts))
+        if (
+            column.kind
+            or numbers
+            or (judged and word_count(column.header) >= 3)
+            or _JUDGES.search(column.header)
+        ):
+            layout.doubts[column] = "not read as opinions. If they are, set the kind to votes, rating or text"
+    for column in unknown_scales(sorted(unread, key=lambda column: column.position)):
+        layout.options[column] = tuple(column.counts)
+        (layout.doubts if layout.kinds else layout.unclear)[column] = (
+            "looks like a scale in unknown words, and is not read as opinions. Set its kind to rating and "
+            "order its scale from worst to best, or set its kind to attribute"
+        )
