@@ -21,6 +21,8 @@ from fairslate.core.votes import AGREE, DISAGREE, Ratings, Tally, Votes
 
 #: A candidate needs this many real votes, or n/5 if that is fewer.
 ENOUGH_VOTES = 20
+#: Gives texts a row of unit length each.
+Embed = Callable[[Sequence[str]], Floats]
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,8 @@ class Scenario:
     With none of them there is only free text, in `answers` and the statements.
     `aside_votes` has a column for each statement in `set_aside`: they still say who is like whom.
     `weights` are each participant's survey weight as the input gives it, with NaN where it gives none.
-    `embed` gives texts a row of unit length each, where the user has named embeddings.
+    `embed` is there if the user has named embeddings. In a `sampled` design, such as Remesh's, people vote on
+    a few of each other's answers, so that no statement is set aside for having few votes.
     """
 
     participants: Sequence[str]
@@ -65,7 +68,8 @@ class Scenario:
     aside_votes: Votes | None = None
     source: Source = field(default_factory=Source)
     weights: Floats | None = None
-    embed: Callable[[Sequence[str]], Floats] | None = None
+    embed: Embed | None = None
+    sampled: bool = False
 
     def __post_init__(self) -> None:
         if self.ballots is not None:
@@ -193,7 +197,7 @@ class Scenario:
 
     def without_too_new(self) -> "Scenario":
         """Set aside the statements with too few real votes to judge, which would win seats by luck."""
-        if self.real_votes is None:
+        if self.real_votes is None or self.sampled:
             return self
         counts = self.real_votes.per_statement()
         return self.without(np.flatnonzero((counts < ENOUGH_VOTES) & (5 * counts < self.n)), "too-new")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]{{1,2}}|[^\s{_UNSPACED}]+")
@@ -11,15 +12,25 @@ _BULLET = re.compile(r"^(?:[-*•–]|\d+[.)])\s+")
 _END = re.compile(r"[.!?。！？．؟।][\"”’)」』）]*$|[\u0e00-\u0eff]$")
 
 
-def word_count(text: str) -> int:
+def words(text: str) -> list[str]:
     """Words between spaces. In scripts without spaces, two characters count as a word."""
-    return len(_WORD.findall(text))
+    return _WORD.findall(text)
+
+
+def word_count(text: str) -> int:
+    return len(words(text))
 
 
 def first_words(text: str, limit: int) -> str:
     """The text, or its first words and an ellipsis."""
-    words = list(_WORD.finditer(text))
-    return text if len(words) <= limit else text[: words[limit].start()].rstrip() + "…"
+    found = list(_WORD.finditer(text))
+    return text if len(found) <= limit else text[: found[limit].start()].rstrip() + "…"
+
+
+def pieces(text: str, limit: int) -> list[str]:
+    """The text, cut after every `limit` words."""
+    starts = [word.start() for word in _WORD.finditer(text)][::limit]
+    return [text[start:end].strip() for start, end in pairwise([*starts, len(text)])]
 
 
 def sentences(text: str) -> list[str]:

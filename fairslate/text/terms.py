@@ -19,12 +19,25 @@ def _kind(character: str) -> str:
     return "unspaced" if any(low <= ord(character) <= high for low, high in _UNSPACED) else "spaced"
 
 
+def runs(text: str) -> Iterator[tuple[str, str]]:
+    """The text's stretches without apostrophes, each with its kind: "spaced", "unspaced" or "gap"."""
+    for kind, characters in groupby(text.replace("’", "").replace("'", ""), _kind):
+        yield kind, "".join(characters)
+
+
+def folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def stem(word: str) -> str:
+    """The first letters of a folded word."""
+    return (word.removesuffix("s") if len(word) > 3 else word)[:_STEM]
+
+
 def terms(text: str) -> Iterator[str]:
-    """The first letters of each word, as its stem. Unspaced scripts give pairs of characters."""
-    plain = unicodedata.normalize("NFKC", text).casefold().replace("’", "").replace("'", "")
-    for kind, characters in groupby(plain, _kind):
-        run = "".join(characters)
+    """The stem of each word. Unspaced scripts give pairs of characters."""
+    for kind, run in runs(folded(text)):
         if kind == "spaced":
-            yield (run.removesuffix("s") if len(run) > 3 else run)[:_STEM]
+            yield stem(run)
         elif kind == "unspaced":
             yield from (run[start : start + 2] for start in range(max(1, len(run) - 1)))
