@@ -59,12 +59,21 @@ def is_approval(call):
     return call.last.endswith("</statement>")
 
 
+def is_list(call):
+    return call.last.endswith("</s>")
+
+
+def listed(call):
+    """Each letter of a list, with its statement."""
+    return re.findall(r"^([A-Z])\. <s>(.*)</s>$", call.last, re.MULTILINE)
+
+
 def is_repeat_check(call):
     return call.last.endswith("</second>")
 
 
 def is_writing(call):
-    return not (is_approval(call) or is_repeat_check(call))
+    return not (is_approval(call) or is_list(call) or is_repeat_check(call))
 
 
 def judge(call):
@@ -82,6 +91,22 @@ def write(call):
     camp = camp_of(" ".join(line * (1 + line.split("<")[0].count(",")) for line in liked))
     cited = [line[1 : line.index("]")] for line in liked if camp in line][:2]
     return f"Statement: {WORDINGS[len(call.last) % 4].format(camp)}\nSources: {', '.join(cited)}, 999"
+
+
+def singly(call):
+    """A list's questions, each as the call that would ask it alone."""
+    persona = call.last.partition("\nA. <s>")[0]
+    scale = "digit" if "A: 4" in call.prompt else "word"
+    for letter, text in listed(call):
+        last = f"{persona}\nStatement: <statement>{text}</statement>"
+        yield letter, Call({"messages": [{"content": scale}, {"content": last}]}, {}, call.number)
+
+
+def answering_lists(script):
+    """The script, made to answer lists as it answers single questions. Alone, it cannot."""
+    return lambda call: (
+        "\n".join(f"{letter}: {script(one)}" for letter, one in singly(call)) if is_list(call) else script(call)
+    )
 
 
 def town_model(call):

@@ -37,9 +37,9 @@ def for_queries(oracles: ModelOracles, queries: Range, excluded: int, more: Rang
     if oracles.options.ask_everyone:
         most, admitted = sum(fields) * n, sum(fields)
     else:
-        most, admitted = sum(oracles.panel_size + questions_for(field, n) for field in fields), len(fields)
-    # A judge with no say is asked nothing after its test.
-    least = 0 if oracles.has_votes else queries[0] * oracles.panel_size * len(fields)
+        most, admitted = len(fields) * oracles.panel_size + questions_for(sum(fields), n), len(fields)
+    # A judge with no say is asked nothing after its test. Questions in lists cost less than half as much.
+    least = 0 if oracles.has_votes else queries[0] * oracles.panel_size // 2
     estimate = writing(oracles, (queries[0], round(rounds * oracles.sizes.candidates) + excluded))
     estimate += judging(oracles, (least + more[0], round(rounds * most) + more[1]))
     if oracles.judge.says_same is None:

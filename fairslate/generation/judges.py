@@ -44,7 +44,7 @@ def open_judge(
             )
         return connect(settings, ledger)
 
-    context = ProxyContext(scenario, chat, seed)
+    context = ProxyContext(scenario, chat, seed, options.per_call)
     says_same: SaysSame | None = None
     if reader:
         backend = DryRunBackend(reader, True) if model.dry_run else EntailmentModel(reader)

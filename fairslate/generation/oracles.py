@@ -91,7 +91,7 @@ class ModelOracles:
             Panel(scenario, self.judge.proxy, self.calibration, extrapolator, self.panel_size, rng),
             growing,
             relevance,
-            Repeats(relevance.vocabulary, self.judge.says_same),
+            Repeats(relevance.vocabulary, self.judge.says_same, scenario.embed),
             vote_positions(model) if model and extrapolator else word_positions(scenario),
             rng,
             candidates=self.sizes.candidates,

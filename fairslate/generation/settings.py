@@ -13,7 +13,7 @@ from fairslate.core.options import (
     option,
 )
 from fairslate.models.settings import ModelSettings, check_model, is_local
-from fairslate.oracles.proxies import PROXIES
+from fairslate.oracles.proxies import PER_CALL, PROXIES
 
 #: Proxies whose names go on to give the folder of a trained model.
 SAVED_PROXIES = ("finetuned:", "hybrid:")
@@ -38,8 +38,9 @@ class GenerationSettings:
     judge: Any = option(None, "A cheaper model for the proxies: as --llm, or entailment:MODEL.", "SPEC")
     judge_base_url: str | None = option(None, "The judge's server, if not --base-url.", "URL")
     proxy: Any = option(None, f"How proxies predict: {', '.join(PROXIES)}.", "NAME")
+    per_call: int = option(PER_CALL, "The most statements in one call to a hosted proxy.", "N", least=1)
     prompt: str | None = option(None, f"The writer's prompt: {', '.join(PROMPTS)}.", "FORM", choices=PROMPTS)
-    candidates: int | None = option(None, "Statements written for each seat: 8, or 3 if local.", "N", least=1)
+    candidates: int | None = option(None, "The most drafts for each seat: 8, or 3 if local.", "N", least=1)
     max_words: int = option(50, "The most words in a written statement.", "N", least=5)
     context: int | None = option(
         None, "Tokens of texts in a writer's prompt: 4000; 360 if local.", "N", least=50

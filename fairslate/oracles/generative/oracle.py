@@ -24,6 +24,8 @@ from fairslate.oracles.generative.shortlist import shortlist
 #: Statements that say the same must also differ by no more than this in people's chances, on average.
 SAME_PEOPLE = 0.2
 NEIGHBOURS = 3
+#: A group smaller than this has fewer views to put into words, and gets fewer candidates in proportion.
+FULL_GROUP = 32
 
 
 class Writer(Protocol):
@@ -77,14 +79,25 @@ class ModelOracle:
         query = (participants.tobytes(), tuple(excluded), rank)
         if self.panel.calibration.verdict != "no say" and query not in self._queries and len(participants):
             self._queries.add(query)
-            self._try_own(participants, excluded, rank)
-            self.write_for(participants, excluded, rank)
+            theirs = self._own(participants, excluded, rank)
+            if not self.growing.pool.m:
+                # The first approvals show people's sides, and so whom the writer should see together.
+                self._admit_best(theirs, participants, excluded, rank, [])
+                theirs = []
+            self.write_for(participants, excluded, rank, theirs)
         return self._best(participants, excluded, rank)
 
     def write_for(
-        self, group: Group, excluded: Sequence[Statement] = (), rank: int | None = None
+        self,
+        group: Group,
+        excluded: Sequence[Statement] = (),
+        rank: int | None = None,
+        theirs: Sequence[Statement] = (),
     ) -> Statement | None:
-        """The best new statement for a group, now in the pool, or None if the writer only repeats itself."""
+        """The best new statement for a group, now in the pool, or None if the writer only repeats itself.
+
+        `theirs` are judged in the same calls as the drafts, and the best of them joins the pool too.
+        """
         taken, turned_down = self._taken(excluded), list[str]()
         for _ in range(self.tries):
             drafts = self.writer.write(
@@ -92,9 +105,8 @@ class ModelOracle:
             )
             new = self.statements_of(drafts)
             repeated = self._repeating(new, taken)
-            winner = self._admit_best(
-                [each for each in new if each not in repeated], group, excluded, rank, repeated
-            )
+            fresh = [each for each in new if each not in repeated]
+            winner, theirs = self._admit_best(fresh, group, excluded, rank, repeated, theirs), ()
             self.rejected += repeated
             turned_down += [each.text for each in repeated]
             if winner or not repeated:
@@ -138,12 +150,18 @@ class ModelOracle:
         found = self.repeats.among([each.text for each in statements], taken)
         return [each for each, others in zip(statements, found, strict=True) if others]
 
-    def _try_own(self, group: Group, excluded: Sequence[Statement], rank: int | None) -> None:
-        if self.own:
-            parts = cohesive_parts(group, self._positions(), self.own, self._share(group, rank), self.rng)
-            theirs = shortlist(self.scenario, parts, self.growing.pool, self.relevance, self.max_words)
-            repeated = self._repeating(theirs, self._taken(excluded))
-            self._admit_best([each for each in theirs if each not in repeated], group, excluded, rank, [])
+    def _own(self, group: Group, excluded: Sequence[Statement], rank: int | None) -> list[Statement]:
+        if not self.own:
+            return []
+        wanted = self._for_size(self.own, group)
+        parts = cohesive_parts(group, self._positions(), wanted, self._share(group, rank), self.rng)
+        theirs = shortlist(self.scenario, parts, self.growing.pool, self.relevance, self.max_words)
+        repeated = self._repeating(theirs, self._taken(excluded))
+        return [each for each in theirs if each not in repeated]
+
+    def _for_size(self, candidates: int, group: Group) -> int:
+        scaled = max(3, round(candidates * len(group) / FULL_GROUP))
+        return min(candidates, scaled) if self.thin else candidates
 
     def _parts(self, group: Group, excluded: Sequence[Statement], rank: int | None) -> list[Group]:
         """The keenest supporters of the best statement so far, the whole group, and then clusters."""
@@ -154,7 +172,8 @@ class ModelOracle:
                 : max(1, round(share * len(group)))
             ]
             parts.insert(0, self.rng.permutation(group[keenest]))
-        return parts + cohesive_parts(group, self._positions(), self.candidates - len(parts), share, self.rng)
+        clusters = self._for_size(self.candidates, group) - len(parts)
+        return parts + cohesive_parts(group, self._positions(), clusters, share, self.rng)
 
     @staticmethod
     def _share(group: Group, rank: int | None) -> float:
@@ -175,14 +194,20 @@ class ModelOracle:
         excluded: Sequence[Statement],
         rank: int | None,
         repeated: list[Statement],
+        theirs: Sequence[Statement] = (),
     ) -> Statement | None:
         """Score the winner on everyone. If its supporters show it to be a repeat, note it in `repeated`."""
         old = [each for each in candidates if each.id in self.growing.pool.columns]
         new = [each for each in candidates if each not in old]
+        field = list(dict.fromkeys([*theirs, *new]))
         if not self.thin:
-            self.panel.ask(new, np.arange(self.panel.n))
-        ranked = best_first(new, group, rank, self.panel, self.rng)
-        for statement in ranked[: 1 if self.thin else None]:
+            self.panel.ask(field, np.arange(self.panel.n))
+        field = best_first(field, group, rank, self.panel, self.rng)
+        ranked, rivals = [each for each in field if each in new], [each for each in field if each not in new]
+        admitted = rivals[:1] + ranked[:1] if self.thin else rivals + ranked
+        if rivals:
+            self.panel.ask(admitted, np.arange(self.panel.n))
+        for statement in admitted:
             self._admit(statement)
         pool = self.growing.pool
         for statement in ranked[:1] + old:

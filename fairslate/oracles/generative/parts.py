@@ -22,13 +22,12 @@ def vote_positions(model: VoteModel) -> Floats:
 
 
 def word_positions(scenario: Scenario) -> Floats:
-    """Where people stand by their words, which tell the topic better than the side."""
+    """Where people stand by their words, or their embeddings, which tell the topic better than the side."""
     from sklearn.utils.extmath import randomized_svd
 
     people = (passages(scenario.persona(i)) for i in range(scenario.n))
-    vectors = unit_rows(
-        [" ".join(p.whole for p in known if p.kind in ("wrote", "agreed")) for known in people]
-    )
+    texts = [" ".join(p.whole for p in known if p.kind in ("wrote", "agreed")) for known in people]
+    vectors = scenario.embed(texts) if scenario.embed else unit_rows(texts)
     left, strength, _ = randomized_svd(vectors, min(_AXES, *vectors.shape), random_state=0)
     positions = left * strength
     positions -= positions.mean(axis=0)

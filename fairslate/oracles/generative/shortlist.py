@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from fairslate.core.arrays import Group
+import numpy as np
+
+from fairslate.core.arrays import Floats, Group
 from fairslate.core.pool import Pool
 from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
@@ -27,7 +29,8 @@ def shortlist(
             each for i in part[:_CONSULTED].tolist() for each in scenario.persona(i).authored
         ] + unsigned
         theirs = [statement for statement in theirs if statement.id in scenario.columns]
-        typical = relevance.vocabulary.typicality([statement.text for statement in theirs])
+        texts = [statement.text for statement in theirs]
+        typical = _typicality(scenario.embed(texts)) if scenario.embed else relevance.vocabulary.typicality(texts)
         merit = {
             s: (shared + 0.01) * _fit(s.text, max_words) * relevance.question_weight(asked.get(s.text, ""))
             for s, shared in zip(theirs, typical, strict=True)
@@ -38,6 +41,11 @@ def shortlist(
                 chosen.append(statement)
                 break
     return chosen
+
+
+def _typicality(vectors: Floats) -> list[float]:
+    """The sum of each text's cosines with the others."""
+    return np.maximum(0, vectors @ vectors.sum(axis=0) - 1).tolist()
 
 
 def _fit(text: str, max_words: int) -> float:

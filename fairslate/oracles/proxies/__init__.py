@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from fairslate.core.statement import Statement
     from fairslate.models import Client
 
+#: The most statements that one call to a hosted model asks a proxy about.
+PER_CALL = 12
+
 
 @dataclass(frozen=True)
 class ApprovalQuestion:
@@ -42,6 +45,7 @@ class ProxyContext:
     scenario: Scenario
     connect: Callable[[], Client]
     seed: int = 0
+    per_call: int = PER_CALL
 
 
 ProxyFactory = Callable[[ProxyContext], Proxy]
