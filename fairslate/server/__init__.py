@@ -1,0 +1,1 @@
+"""The live site: a consultation's store, its pages, and the moderator at work behind them."""

@@ -1,0 +1,175 @@
+"""A consultation as it runs: the store, the latest fit, and the background work that renews it."""
+
+import asyncio
+import logging
+import random
+import sqlite3
+import time
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import TypeVar
+
+from fairslate.agents.routing import RANDOM_SHARE
+from fairslate.core.errors import FairslateError
+from fairslate.server import changes
+from fairslate.server.drafting import Drafter
+from fairslate.server.phrases import Phrases
+from fairslate.server.records import Posting, read_postings, read_settings
+from fairslate.server.refit import Fit, RunExport, refit
+from fairslate.server.standing import Standing
+from fairslate.server.store import NotSaved, Store
+from fairslate.server.worker import Worker
+
+Outcome = TypeVar("Outcome")
+_log = logging.getLogger("fairslate")
+#: Seconds between refits, at the least, and before the same problem is told again.
+_REST, _REPEAT = 1.0, 60.0
+#: Unasked, the model drafts again only once the people placed have grown by this factor.
+_GROWTH, _FEWEST_PLACED = 1.5, 20
+_MOST_REMEMBERED = 200_000
+
+
+@dataclass(frozen=True)
+class Offer:
+    """What someone is being shown. `lot` is what was drawn at random, which they may have voted on before."""
+
+    statement: int
+    lot: int | None = None
+
+
+class Live:
+    def __init__(
+        self, store: Store, phrases: Phrases, routing: str, run_export: RunExport, drafter: Drafter | None
+    ) -> None:
+        self.store, self.phrases, self.routing = store, phrases, routing
+        self.run_export, self.drafter = run_export, drafter
+        self.fit, self.fitted_at = Fit(), 0.0
+        #: What last went wrong in the background, by task.
+        self.problems: dict[str, str] = {}
+        self.offers: dict[bytes, Offer] = {}
+        self.chores, self._fitter = Worker(), Worker()
+        self.rng = random.Random()
+        self._changed, self._fitting, self._drafting = asyncio.Event(), False, asyncio.Lock()
+        self._drafted_for = _FEWEST_PLACED / _GROWTH
+        self._told: dict[str, float] = {}
+        self._erased = True
+        self._changed.set()
+        self._reload()
+
+    def _reload(self) -> None:
+        self.settings, self.postings = read_settings(self.store.db), read_postings(self.store.db)
+        #: The statements that can be voted on now.
+        self.shown = {
+            id: p for id, p in self.postings.items() if p.final == self.settings.final and p.status == "shown"
+        }
+
+    async def save(self, change: Callable[[sqlite3.Connection], Outcome], *, reload: bool = True) -> Outcome:
+        """Votes leave the settings and statements as they are, and need no `reload`."""
+        try:
+            outcome = await self.store.write(change)
+        except NotSaved as error:
+            self._tell("saving", error.with_flags)
+            raise
+        self.problems.pop("saving", None)
+        if reload:
+            self._reload()
+        self._changed.set()
+        return outcome
+
+    async def erase(self, key: bytes) -> None:
+        await self.save(lambda db: changes.erase(db, key))
+        self.offers.pop(key, None)
+        self._erased = True
+
+    @property
+    def standing(self) -> Standing | None:
+        """None also while the last slate holds a statement that has since been withdrawn."""
+        standing = self.fit.standing
+        return standing if standing and all(seat.statement in self.shown for seat in standing.seats) else None
+
+    @property
+    def behind(self) -> bool:
+        return self._fitting or self._changed.is_set()
+
+    def offer(self, key: bytes, person: int, voted: Collection[int]) -> Posting | None:
+        """The statement to show. It stays the same until they vote on it."""
+        offer = self.offers.get(key)
+        if offer is None or offer.statement in voted or offer.statement not in self.shown:
+            if (offer := self._next(key, person, voted)) is None:
+                return None
+            if len(self.offers) >= _MOST_REMEMBERED:
+                self.offers.clear()
+            self.offers[key] = offer
+        return self.shown[offer.statement]
+
+    def _next(self, key: bytes, person: int, voted: Collection[int]) -> Offer | None:
+        unseen = self.shown.keys() - voted
+        if not unseen:
+            return None
+        if self.settings.final:
+            return Offer(self.rng.choice([id for id in unseen if self.shown[id].ballot_id] or [*unseen]))
+        # The lot is drawn from every statement. Drawn from the unseen, it would inherit the routing's bias.
+        by_lot = self.routing == "random" or self.rng.random() < RANDOM_SHARE
+        lot = self.rng.choice([*self.shown]) if by_lot else None
+        if lot is not None and lot in unseen:
+            return Offer(lot, lot)
+        routed = (id for id in self.fit.queue(person, key[0]) if id in unseen)
+        return Offer(next(routed, None) or self.rng.choice([*unseen]), lot)
+
+    async def keep_fitting(self) -> None:
+        """Refit whenever something has changed, resting in between for as long as the last refit took."""
+        async with asyncio.TaskGroup() as drafting:
+            while True:
+                await self._changed.wait()
+                self._changed.clear()
+                started, self._fitting = time.monotonic(), True
+                try:
+                    self.fit = await self._fitter.run(refit, self.store.path, self.routing, self.run_export)
+                    self.fitted_at = time.time()
+                    self.problems.pop("counting", None)
+                except Exception as error:
+                    self._tell("counting", f"The slate could not be renewed, but voting goes on. {error}")
+                self._fitting = False
+                self._erased = self._erased and not self.store.scrub()
+                if self._wants_drafts():
+                    drafting.create_task(self.draft())
+                await asyncio.sleep(_REST if self.settings.status != "open" else _rest(started))
+
+    def _wants_drafts(self) -> bool:
+        waiting = any(p.origin == "generated" and p.status == "waiting" for p in self.postings.values())
+        grown = len(self.fit.rows) >= _GROWTH * self._drafted_for
+        return bool(self.drafter and self.fit.unspoken and grown and not waiting)
+
+    async def draft(self) -> int:
+        """Ask the model for drafts, which wait for approval, and count the new ones."""
+        unspoken, standing = self.fit.unspoken, self.standing
+        if not (self.drafter and unspoken and standing) or self._drafting.locked():
+            return 0
+        self._drafted_for = len(self.fit.rows)
+        taken = [self.shown[seat.statement].text for seat in standing.seats]
+        taken += [p.text for p in self.postings.values() if p.origin == "generated"][-20:]
+        async with self._drafting:
+            try:
+                texts = await asyncio.to_thread(self.drafter, unspoken, taken)
+                self.problems.pop("drafting", None)
+                if self.settings.final:
+                    return 0
+                return await self.save(lambda db: sum(changes.post(db, t, "generated", "waiting") for t in texts))
+            except Exception as error:
+                cause = error.with_flags if isinstance(error, FairslateError) else error
+                self._tell("drafting", f"No statements could be drafted: {cause}")
+                return 0
+
+    def _tell(self, task: str, problem: str) -> None:
+        self.problems[task] = problem
+        if time.monotonic() - self._told.get(task, -_REPEAT) >= _REPEAT:
+            self._told[task] = time.monotonic()
+            _log.warning(problem)
+
+    def stop(self) -> None:
+        self._fitter.stop()
+        self.chores.stop()
+
+
+def _rest(started: float) -> float:
+    return min(max(_REST, time.monotonic() - started), 5.0)
