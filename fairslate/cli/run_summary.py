@@ -9,7 +9,7 @@ from fairslate.analysis.slates.beyond_the_slate import most_agreed
 from fairslate.analysis.slates.budget import BudgetResult
 from fairslate.analysis.slates.result import Entry, Result
 from fairslate.cli.console import paragraph, say
-from fairslate.core.text import counted
+from fairslate.core.text import counted, one_line
 
 
 def show_result(result: Result | BudgetResult, report: Path) -> None:
@@ -35,6 +35,8 @@ def show_result(result: Result | BudgetResult, report: Path) -> None:
     for place, entry in enumerate(result.slate):
         say()
         paragraph(entry.text or f"Statement {entry.id}", f"{seat_label(place):>2}  ")
+        if entry.statement.question:
+            paragraph(f"In answer to: {one_line(entry.statement.question, 170)}", "    ")
         paragraph(_facts(entry, result.scenario.ballots is not None), "    ")
     say()
     promises = result.procedure.promises

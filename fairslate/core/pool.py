@@ -42,6 +42,8 @@ class Pool:
 
     Camps can be found where there is a model of people's opinions. `predicted` is its chance of approving,
     which no real vote overrides, and `positions(group)` puts those who think alike close together.
+    Where every statement has few votes, `doubt` is the standard error of each one's share, and counts
+    against it.
     """
 
     participants: Sequence[str]
@@ -55,6 +57,7 @@ class Pool:
     echoes: Callable[[int], Floats] | None = None
     predicted: Measure | None = None
     positions: Callable[[Group], Floats] | None = None
+    doubt: Floats | None = None
 
     @classmethod
     def from_levels(

@@ -92,6 +92,7 @@ class _Search:
         self.agreed = (chances == 1).astype(np.float32)
         self.voted = self.agreed + (chances == 0)
         self.distinction = DISTINCTION * (1 - chances.mean(axis=1, keepdims=True))
+        self.doubt = 0 if pool.doubt is None else pool.doubt[:, None]
 
     def starting_from(self, centres: Floats) -> _Draft:
         assignment = equal_clusters(self.points, centres)
@@ -138,6 +139,7 @@ class _Search:
         expected = self.predicted @ members / sizes
         agreeing = (self.agreed @ members + PRIOR_VOTES * expected) / (self.voted @ members + PRIOR_VOTES)
         merits = agreeing + self.distinction * np.interp(np.minimum(agreeing, expected), MOST_AGREE, (0, 1))
+        merits -= self.doubt
         if bonus is not None:
             merits += bonus @ members / sizes
         seats: dict[int, int] = {}

@@ -101,14 +101,16 @@ def _write_approvals(result: Result, path: Path) -> None:
     pool = result.pool
     small = pool.lowest >= -128 and pool.lowest + len(pool.layers) < 128
     levels = np.empty((pool.n, pool.m), np.int8 if small else np.int16)
+    chances, predict = np.empty((pool.n, pool.m), np.float32), pool.predicted or pool.chances
     for block in blocks(pool.m, pool.n):
-        levels[:, block] = pool.levels(block).T
+        levels[:, block], chances[:, block] = pool.levels(block).T, predict(block, np.arange(pool.n)).T
     barred = set(result.audit.near_duplicates)
     arrays = {
         "format": np.array(FORMAT),
         "participants": np.array(list(pool.participants)),
         "statements": np.array([statement.id for statement in pool.statements]),
         "levels": levels,
+        "chances": chances,
         "approving": np.array(pool.approving),
         "may_challenge": np.array([statement.id not in barred for statement in pool.statements]),
     }

@@ -11,7 +11,7 @@ from scipy.special import expit
 
 from fairslate.core.arrays import Floats, Group
 from fairslate.oracles.votes.factorisation import Gaussians
-from fairslate.oracles.votes.vote_model import RANK, VoteModel
+from fairslate.oracles.votes.vote_model import VoteModel
 
 _STEPS = 40
 _DRAWS = 400
@@ -28,7 +28,8 @@ class Extrapolator:
     def of(cls, model: VoteModel, candidates: int) -> "Extrapolator":
         known = model.statements[:candidates]
         # A few statements say little about the spread, so it is pulled towards a broad one.
-        spread = np.cov(known.mean.T, ddof=0) + known.covariance.mean(axis=0) + np.eye(RANK + 1) / candidates
+        spread = np.cov(known.mean.T, ddof=0) + known.covariance.mean(axis=0)
+        spread += np.eye(len(spread)) / candidates
         return cls(model.participants, known.mean.mean(axis=0, dtype=float), np.linalg.inv(spread))
 
     def place(self, panel: Group, evidence: Floats) -> Gaussians:

@@ -1,4 +1,4 @@
-"""Find statements that say the same: alike in their words, and voted on alike by each person.
+"""Find statements that say the same: alike in their words or meaning, and voted on alike by each person.
 
 Words alone would merge "we need the ordinance" with "no to the ordinance". Shared supporters are no
 evidence either, since all popular statements have them, as does everything that one camp believes.
@@ -11,6 +11,7 @@ import numpy as np
 
 from fairslate.core.arrays import Floats, Integers
 from fairslate.core.pool import Measure, evenly
+from fairslate.core.scenario import Embed
 from fairslate.core.votes import AGREE, Votes
 from fairslate.text.tfidf import unit_rows
 
@@ -26,6 +27,9 @@ MOST_GAP = 0.12
 #: From the first of each pair to the second, a statement goes from no echo of another to a full one: by
 #: the cosine of their terms, and by how votes on them go together beyond what the vote model expects.
 ECHO_WORDING, ECHO_VOTES = (0.08, 0.25), (0.1, 0.25)
+#: With embeddings, paraphrases of these cosines count as if their terms had the second ones. They never
+#: count as the same text, since embeddings hardly see a "not".
+PARAPHRASE = (0.3, 0.5, 0.75), (0.0, LEAST_WORDING, WORDING_WITHOUT_VOTES)
 _FEWEST_COMMON_VOTERS = 30
 _SAMPLE, _VOTERS_SAMPLED = 500, 2500
 
@@ -33,8 +37,9 @@ _SAMPLE, _VOTERS_SAMPLED = 500, 2500
 class NearDuplicates:
     """Call it with a statement's position for those of its near-duplicates. The relation is symmetric."""
 
-    def __init__(self, texts: Sequence[str], n: int, predicted: Measure, votes: Votes | None = None) -> None:
+    def __init__(self, texts: Sequence[str], n: int, predicted: Measure, votes: Votes | None = None, embed: Embed | None = None) -> None:
         self._terms = unit_rows(texts)
+        self._meanings = None if embed is None else _beyond_the_topic(embed(texts))
         self._n, self._predicted, self._votes = n, predicted, votes
         self._found: dict[int, tuple[int, ...]] = {}
         self._echoes: dict[int, Floats] = {}
@@ -63,7 +68,10 @@ class NearDuplicates:
         return self._echoes[column]
 
     def _wording(self, column: int) -> Floats:
-        return self._terms @ self._terms[[column]].toarray()[0]
+        wording = self._terms @ self._terms[[column]].toarray()[0]
+        if self._meanings is None:
+            return wording
+        return np.maximum(wording, np.interp(self._meanings @ self._meanings[column], *PARAPHRASE))
 
     def _same(self, one: int, other: int, wording: float) -> bool:
         these, those = self._common_votes(one, other)
@@ -103,6 +111,12 @@ class NearDuplicates:
         residuals, seen = residuals[:, voters], seen[:, voters]
         spread = np.square(residuals).sum(axis=1) * (seen @ np.square(residuals[column]))
         return residuals @ residuals[column] / np.sqrt(spread + 1e-3) - 2 / np.sqrt(seen.sum(axis=1) + 1)
+
+
+def _beyond_the_topic(vectors: Floats) -> Floats:
+    """Unit vectors, less what all the statements share. A few statements tell little of that."""
+    vectors = vectors - vectors.sum(axis=0) / (len(vectors) + 10)
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
 def _correlation(these: Floats, those: Floats) -> float:

@@ -9,10 +9,11 @@ from fairslate.core import bits, progress
 from fairslate.core.arrays import Flags, Floats, Group, Integers
 from fairslate.core.errors import InputError
 from fairslate.core.pool import Measure, Pool, blocks
-from fairslate.core.scenario import Scenario
+from fairslate.core.scenario import Embed, Scenario
 from fairslate.core.votes import AGREE, Ratings, Votes
 from fairslate.oracles.votes.near_duplicates import NearDuplicates
 from fairslate.oracles.votes.positions import Positions
+from fairslate.oracles.votes.text_model import fit_text_model
 from fairslate.oracles.votes.vote_model import VoteModel, fit_vote_model
 
 #: A statement's value to someone is their chance of agreeing, less this times everyone's.
@@ -29,6 +30,8 @@ def model_of(scenario: Scenario, sweeps: int | None = None) -> VoteModel | None:
     votes = scenario.real_votes
     if votes is None or not len(votes):
         return None
+    if scenario.sampled:
+        return fit_text_model(scenario, votes, quick=sweeps is not None)
     if scenario.aside_votes is not None:
         informative = np.array(
             [each.reason in ("profile", "too-new") for each in scenario.set_aside], np.bool_
@@ -43,7 +46,11 @@ def pool_of(scenario: Scenario, model: VoteModel | None = None, *, near_duplicat
         return scenario.ballot_pool
     votes = scenario.real_votes
     if votes is None and scenario.ballots is None:
-        raise InputError("This input has no votes or ratings. To work from its texts alone, add --llm local.")
+        raise InputError(
+            "This input has no votes or ratings, only free text. Two commands work on it: "
+            "`fairslate themes INPUT` counts what was raised, and `fairslate run INPUT --judge local` "
+            "chooses a slate in people's own words. With --llm, a model writes statements too."
+        )
     if votes is None or not len(votes):
         raise InputError("No candidate statement with usable votes is left. `fairslate inspect` shows why.")
     model = model or model_of(scenario)
@@ -52,18 +59,19 @@ def pool_of(scenario: Scenario, model: VoteModel | None = None, *, near_duplicat
     if scenario.ratings:
         pool = replace(_rated(scenario, scenario.ratings, chance), predicted=model.chances)
     else:
-        pool = pool_of_chances(scenario, chance, model.chances)
+        doubt = model.share_errors() if scenario.sampled else None
+        pool = pool_of_chances(scenario, chance, model.chances, doubt)
     leaning = pool.values if scenario.ratings else model.leanings
     pool = replace(pool, positions=Positions(leaning, scenario.n, votes.per_statement()))
-    return with_near_duplicates(pool, votes) if near_duplicates else pool
+    return with_near_duplicates(pool, votes, scenario.embed) if near_duplicates else pool
 
 
-def with_near_duplicates(pool: Pool, votes: Votes | None = None) -> Pool:
+def with_near_duplicates(pool: Pool, votes: Votes | None = None, embed: Embed | None = None) -> Pool:
     """The pool, knowing which of its statements say the same. Those without text have no near-duplicates."""
     texts = [statement.text for statement in pool.statements]
     if not any(texts):
         return pool
-    alike = NearDuplicates(texts, pool.n, pool.predicted or pool.chances, votes)
+    alike = NearDuplicates(texts, pool.n, pool.predicted or pool.chances, votes, embed)
     return replace(pool, twins=alike, echoes=alike.echoes)
 
 
@@ -91,7 +99,7 @@ class Overridden:
         return result
 
 
-def pool_of_chances(scenario: Scenario, chance: Measure, predicted: Measure) -> Pool:
+def pool_of_chances(scenario: Scenario, chance: Measure, predicted: Measure, doubt: Floats | None = None) -> Pool:
     """A `chance` of a half or more approves. The level is 2 where `predicted` makes that characteristic."""
     n, m, everyone = scenario.n, scenario.m, np.arange(scenario.n)
     approvals, typical = np.empty((2, m, bits.words_for(n)), np.uint64)
@@ -105,6 +113,8 @@ def pool_of_chances(scenario: Scenario, chance: Measure, predicted: Measure) -> 
             else chance(block, everyone)
         )
         approvals[block], shares[block] = bits.pack(chances >= 0.5), chances.mean(axis=1, dtype=float)
+    if doubt is not None:
+        shares = np.minimum(1, shares + doubt / PLATITUDE_PENALTY)
     worded = any(statement.text for statement in scenario.statements)
     return Pool(
         scenario.participants,
@@ -114,6 +124,7 @@ def pool_of_chances(scenario: Scenario, chance: Measure, predicted: Measure) -> 
         chance=chance,
         predicted=predicted,
         positions=Positions(predicted, n, np.ones(m, np.intp)),
+        doubt=doubt,
     )
 
 

@@ -59,11 +59,11 @@ class _Side:
         return (self.features.T @ pull).ravel() if self.width else np.array([np.vdot(self.features, pull)])
 
 
-def fit_text_model(scenario: Scenario, votes: Votes) -> VoteModel:
+def fit_text_model(scenario: Scenario, votes: Votes, quick: bool = False) -> VoteModel:
     """`votes` have a column for each candidate. The same input gives the same model."""
     seen = Observations((votes.n, votes.m), votes.participant, votes.statement, votes.value == AGREE)
     with one_thread_each():
-        people, statements = _most_likely(seen, _terms(features_of(scenario)))
+        people, statements = _most_likely(seen, _terms(features_of(scenario)), STEPS // (1 + quick))
         return _with_doubts(seen, people, statements)
 
 
@@ -101,7 +101,7 @@ def _terms(known: TextFeatures) -> list[tuple[_Side, _Side]]:
     ]
 
 
-def _most_likely(seen: Observations, terms: list[tuple[_Side, _Side]]) -> tuple[Floats, Floats]:
+def _most_likely(seen: Observations, terms: list[tuple[_Side, _Side]], steps: int) -> tuple[Floats, Floats]:
     """The voters' and the statements' vectors at the posterior's mode. Every weight is standard normal."""
     sides = [side for term in terms for side in term]
     ends = np.cumsum([side.size for side in sides])
@@ -120,7 +120,7 @@ def _most_likely(seen: Observations, terms: list[tuple[_Side, _Side]]) -> tuple[
         return misfit + weights @ weights / 2, np.concatenate(slopes) + weights
 
     start = 0.05 * np.random.default_rng(0).standard_normal(ends[-1])
-    settings = {"maxiter": STEPS, "maxcor": 5, "ftol": 1e-5}
+    settings = {"maxiter": steps, "maxcor": 5, "ftol": 1e-5}
     found = columns(minimize(loss, start, jac=True, method="L-BFGS-B", options=settings).x)
     return np.hstack(found[::2]), np.hstack(found[1::2])
 

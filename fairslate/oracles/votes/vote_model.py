@@ -67,6 +67,12 @@ class VoteModel:
             chances[entries] = self.chances(slice(column, column + 1), votes.participant[entries])[0]
         return chances
 
+    def share_errors(self) -> Floats:
+        """The standard error of each statement's share of everyone, from what is unsure about its vector."""
+        usual = self.participants.mean.mean(axis=0)
+        share = logistic(self.statements.mean @ usual)
+        return share * (1 - share) * np.sqrt(self.statements.covariance @ usual @ usual)
+
     def positions(self) -> Floats:
         """Participants × 2: where each stands on the two axes along which opinions differ most."""
         loadings = self.statements.mean[:, :-1].astype(float)

@@ -14,14 +14,13 @@ from fairslate.scenarios.readers.tables import Table
 class RawInput:
     """A scenario with every participant and statement, and the ids that the input itself marks.
 
-    `min_votes` replaces Polis's rule. `sampled` says that each statement was shown to only a few, by design.
+    `min_votes` replaces Polis's rule.
     """
 
     scenario: Scenario
     rejected: frozenset[str] = frozenset()
     flagged_as_profile: frozenset[str] = frozenset()
     min_votes: int | None = None
-    sampled: bool = False
 
 
 @dataclass

@@ -77,7 +77,7 @@ def read_remesh(files: Mapping[str, InputFile], options: ReadOptions) -> RawInpu
     if "binary" in tables:
         votes = _votes(tables["binary"], rows["binary"], len(people), list(said), options, log)
     else:
-        log.note("There is no *_binary.csv, and so there are no votes. With --llm, the texts are enough.")
+        log.note("There is no *_binary.csv, and so there are no votes, only texts.")
     attributes: tuple[Attribute, ...] = ()
     answers = tuple(said.values())
     if "participants" in tables:
@@ -87,9 +87,9 @@ def read_remesh(files: Mapping[str, InputFile], options: ReadOptions) -> RawInpu
     title = _TITLE.search(files["verbatim"].opening().decode(errors="replace"))
     source = log.source(title[1] if title else "")
     scenario = Scenario(
-        people, statements, votes=votes, attributes=attributes, answers=answers, source=source
+        people, statements, votes=votes, attributes=attributes, answers=answers, source=source, sampled=True
     )
-    return RawInput(scenario, min_votes=0, sampled=True)
+    return RawInput(scenario, min_votes=0)
 
 
 def _votes(

@@ -33,14 +33,14 @@ def select(reading: RawInput, name: str, options: ReadOptions) -> Scenario:
         for option in ("exclude", "profile", "candidate")
     )
     _check_choices(reading.rejected, excluded, profile, candidate)
-    if scenario.ballots is None and not reading.sampled:
+    if scenario.ballots is None and not scenario.sampled:
         detected = {statement.id for statement in scenario.statements if is_census(statement.text)}
         profile |= (detected | reading.flagged_as_profile) - candidate
     scenario = _set_aside(scenario, reading.rejected, "moderated")
     scenario = _set_aside(scenario, excluded, "excluded")
     attributes = tuple(_attributes(scenario, profile))
     scenario = _set_aside(replace(scenario, attributes=scenario.attributes + attributes), profile, "profile")
-    scenario = scenario if reading.sampled else scenario.without_too_new()
+    scenario = scenario.without_too_new()
     if not scenario.statements and not scenario.answers:
         raise InputError(
             f"{name} has no candidate statement left: every one is moderated out, excluded, a census "
