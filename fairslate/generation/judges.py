@@ -9,12 +9,11 @@ from fairslate.core.names import choose, imported
 from fairslate.core.scenario import Scenario
 from fairslate.generation.settings import SAVED_PROXIES, GenerationSettings, judge_settings
 from fairslate.models import Client, Ledger, ModelSettings, connect
+from fairslate.models.entailment import LOCAL_JUDGE, EntailmentModel
 from fairslate.models.estimate import DryRunBackend
 from fairslate.models.settings import is_local
 from fairslate.oracles.generative.entailment import (
-    LOCAL_JUDGE,
     EntailmentJudge,
-    EntailmentModel,
     entailment_says_same,
 )
 from fairslate.oracles.generative.judge import chat_says_same, rating_proxy

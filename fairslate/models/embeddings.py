@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import json
-import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -19,6 +18,7 @@ from fairslate.core.arrays import Floats
 from fairslate.core.errors import InputError, ModelError
 from fairslate.core.text import one_line, printable
 from fairslate.models.embeddings_cache import VectorCache
+from fairslate.models.hub import ModelFiles
 from fairslate.models.loading import load_model, require_extra
 
 #: The models that have a short name.
@@ -28,8 +28,14 @@ NAMED = {
 }
 #: A text is read up to this many tokens, or about 200 words.
 MOST_TOKENS = 256
-_WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx", "model.safetensors")
 _POOLING = "1_Pooling/config.json"
+_FILES = ModelFiles(
+    "embeddings",
+    "--embeddings",
+    ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx", "model.safetensors"),
+    (_POOLING, "config.json", "tokenizer_config.json", "special_tokens_map.json"),
+    ", or use --embeddings none to go by the words alone",
+)
 _CHUNK, _TORCH_BATCH = 512, 32
 
 Encode = Callable[[list[str]], Floats]
@@ -78,13 +84,9 @@ class Embedder:
 
     @cached_property
     def _files(self) -> tuple[Path, str]:
-        """The model's folder, and its weights within that."""
-        folder = Path(os.path.expanduser(self.name))  # noqa: PTH111 (Path.expanduser fails on "~nobody")
-        if not os.path.isdir(folder):  # noqa: PTH112 (Path.is_dir raises on an overlong name)
-            return _downloaded(self.name) or _download(self.name)
-        if weights := next((each for each in _WEIGHTS if (folder / each).is_file()), None):
-            return folder, weights
-        raise InputError(f"--embeddings names the folder {folder}, which has none of {', '.join(_WEIGHTS)}.")
+        if self.name == NAMED["multilingual"]:
+            require_extra()
+        return _FILES.find(self.name)
 
     @cached_property
     def _identity(self) -> str:
@@ -157,64 +159,6 @@ def torch_encoder(source: str, first_token: bool = False) -> Encode:
         return (states[:, 0] if first_token else states.sum(1)).cpu().numpy()
 
     return lambda texts: np.concatenate([some(chunk) for chunk in _chunks(texts, _TORCH_BATCH)])
-
-
-def _downloaded(name: str) -> tuple[Path, str] | None:
-    """The model's folder and weights, if an earlier run fetched them. This opens no connection."""
-    from huggingface_hub import try_to_load_from_cache
-    from huggingface_hub.errors import HFValidationError
-
-    try:
-        found = {each: try_to_load_from_cache(name, each) for each in ("tokenizer.json", *_WEIGHTS)}
-    except HFValidationError:
-        raise InputError(f"--embeddings {name!r} is neither a folder nor a model's name.") from None
-    tokenizer, weights = found["tokenizer.json"], [each for each in _WEIGHTS if isinstance(found[each], str)]
-    return (Path(tokenizer).parent, weights[0]) if isinstance(tokenizer, str) and weights else None
-
-
-def _download(name: str) -> tuple[Path, str]:
-    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, utils
-    from huggingface_hub.errors import HfHubHTTPError
-
-    def size_of(file: str) -> int | None:
-        try:
-            return get_hf_file_metadata(hf_hub_url(name, file)).size or 0
-        except HfHubHTTPError as error:
-            if error.response.status_code in (401, 403, 404):
-                return None
-            raise
-
-    utils.logging.set_verbosity_error()
-    utils.disable_progress_bars()
-    try:
-        sizes = ((each, size) for each in _WEIGHTS if (size := size_of(each)) is not None)
-        weights, size = next(sizes, ("", 0))
-        if not weights:
-            raise InputError(
-                f"--embeddings {name!r} is no folder, and Hugging Face has no open model of that name "
-                "with ONNX or safetensors weights. Try small or multilingual."
-            )
-        extras = [_POOLING]
-        if not weights.endswith(".onnx"):
-            require_extra()
-            extras += ["config.json", "tokenizer_config.json", "special_tokens_map.json"]
-        logging.getLogger("fairslate").warning(
-            f"Downloading the embeddings {name} from Hugging Face ({size / 1e6:,.0f} MB). "
-            "This happens once, and none of your texts are sent."
-        )
-        with progress.step(f"Downloading {name}"):
-            # The weights come last, so that to have them is to have everything.
-            for file in ("tokenizer.json", *(each for each in extras if size_of(each) is not None), weights):
-                path = Path(hf_hub_download(name, file))
-    except InputError:
-        raise
-    except Exception as error:  # The classes of a failed connection change with the Hub's HTTP library.
-        raise ModelError(
-            f"The embeddings {name} could not be downloaded from Hugging Face ({type(error).__name__}). "
-            "Their first use needs a connection. Without one, give --embeddings a folder that holds the "
-            "model, or use --embeddings none to go by the words alone."
-        ) from error
-    return path.parents[weights.count("/")], weights
 
 
 def open_embeddings(name: Any, *, cache: bool = True) -> Callable[[Sequence[str]], Floats] | None:

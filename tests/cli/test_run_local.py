@@ -14,10 +14,9 @@ from fairslate.core.errors import InputError, ModelError
 from fairslate.core.persona import Answer, Persona
 from fairslate.core.statement import Statement
 from fairslate.models import Client, Message, ModelSettings, Request, connect
+from fairslate.models.entailment import LOCAL_JUDGE, EntailmentModel
 from fairslate.oracles.generative.entailment import (
-    LOCAL_JUDGE,
     EntailmentJudge,
-    EntailmentModel,
     entailment_says_same,
 )
 from fairslate.oracles.proxies import ApprovalQuestion

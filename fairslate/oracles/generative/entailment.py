@@ -3,26 +3,20 @@
 Small chat models judge no better than a coin, while these do the job at a fraction of the cost.
 """
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property, partial
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.special import expit, logit
 
 from fairslate.core.arrays import Flags, Floats
-from fairslate.core.errors import InputError
 from fairslate.core.scenario import Scenario
 from fairslate.models import Client, CostEstimate, Message, Reply, Request
-from fairslate.models.loading import load_model, loading, require_extra, similar_lengths
+from fairslate.models.entailment import LABELS
 from fairslate.models.prompts import defuse
-from fairslate.models.request import Completion, prompt_tokens
 from fairslate.oracles.generative.excerpts import Passage, Relevance, passages
 from fairslate.oracles.proxies import ApprovalQuestion
 from fairslate.text.sentences import first_words, joined, sentences, word_count
 
-LOCAL_JUDGE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
-LABELS = ("entailment", "neutral", "contradiction")
 PREMISE_WORDS = 70
 HYPOTHESIS_WORDS = 80
 SHORT_WORDS = 35
@@ -33,61 +27,6 @@ _HARDLY = 0.1
 #: Chances below this tell nothing about which way a neutral pair leans.
 _NOISE = 0.01
 _BARE_ANSWER_WORDS = 8
-
-
-class EntailmentModel:
-    """A backend whose requests are a premise and a hypothesis, so that they are cached and counted too."""
-
-    in_process = True
-
-    def __init__(self, model: str) -> None:
-        require_extra()
-        self.name = model
-        self.identity = f"entailment:{model}"
-
-    def batches(self, requests: Sequence[Request]) -> Iterator[list[int]]:
-        return similar_lengths([prompt_tokens(request) for request in requests], 1100, 32)
-
-    def complete(self, requests: Sequence[Request]) -> list[Completion]:
-        import torch
-
-        tokenizer, model, labels = self._loaded
-        premises, hypotheses = ([request.messages[side].content for request in requests] for side in (0, 1))
-        inputs = tokenizer(
-            premises, hypotheses, padding=True, truncation=True, max_length=512, return_tensors="pt"
-        )
-        with torch.inference_mode():
-            rows = model(**inputs.to(model.device)).logits.float().softmax(1).tolist()
-        return [
-            Completion(
-                labels[int(np.argmax(row))], "stop", tuple(zip(labels, row, strict=True)), int(mask.sum())
-            )
-            for row, mask in zip(rows, inputs["attention_mask"], strict=True)
-        ]
-
-    @cached_property
-    def _loaded(self) -> tuple[Any, Any, list[str]]:
-        with loading(self.name) as transformers:
-            names = transformers.AutoConfig.from_pretrained(self.name).id2label
-        labels = [names[i].lower().replace("not_entailment", "neutral") for i in range(len(names))]
-        if "entailment" not in labels or not set(labels) <= set(LABELS):
-            raise InputError(
-                f"{self.name} is not an entailment model: its labels are {', '.join(labels[:5])}."
-            )
-        model, tokenizer = load_model(self.name, "AutoModelForSequenceClassification")
-        for layer in model.modules():
-            if type(layer).__name__ == "DisentangledSelfAttention" and hasattr(layer, "pos_ebd_size"):
-                layer.register_forward_pre_hook(
-                    partial(_nearby_positions, layer.pos_ebd_size), with_kwargs=True
-                )
-        return tokenizer, model, labels
-
-
-def _nearby_positions(reach: int, layer: Any, inputs: Any, options: dict[str, Any]) -> None:
-    """DeBERTa scores every token against 512 distances. Only those within the text's length are ever read."""
-    if inputs and options.get("rel_embeddings") is not None:
-        layer.pos_ebd_size = span = min(reach, inputs[0].shape[1])
-        options["rel_embeddings"] = options["rel_embeddings"][reach - span : reach + span]
 
 
 class EntailmentJudge:

@@ -11,10 +11,11 @@ from fairslate.core.errors import InputError
 from fairslate.core.persona import Answer, Persona
 from fairslate.core.statement import Statement
 from fairslate.models import CostEstimate, ModelSettings, Request, connect, render
+from fairslate.models.entailment import LOCAL_JUDGE, EntailmentModel
 from fairslate.models.estimate import DryRunBackend
 from fairslate.models.settings import is_local
 from fairslate.oracles.generative.drafts import Language, read_statement
-from fairslate.oracles.generative.entailment import LOCAL_JUDGE, EntailmentJudge, EntailmentModel
+from fairslate.oracles.generative.entailment import EntailmentJudge
 from fairslate.oracles.generative.judge import PERSONA_WORDS, YES_NO, ChatJudge
 from fairslate.oracles.proxies import ApprovalQuestion
 from fairslate.scenarios.synthetic.camps import stance_at
