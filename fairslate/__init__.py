@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from fairslate.api.run import run as run
     from fairslate.api.select import select as select
     from fairslate.api.simulate import simulate as simulate
+    from fairslate.api.themes import themes as themes
     from fairslate.api.verify import verify as verify
     from fairslate.core.errors import FairslateError as FairslateError
     from fairslate.core.errors import InputError as InputError
@@ -43,6 +44,7 @@ _MODULES = {
     "load": "api.load",
     "run": "api.run",
     "select": "api.select",
+    "themes": "api.themes",
     "audit": "api.audit",
     "verify": "api.verify",
     "simulate": "api.simulate",

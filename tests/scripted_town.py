@@ -105,7 +105,9 @@ def singly(call):
 def answering_lists(script):
     """The script, made to answer lists as it answers single questions. Alone, it cannot."""
     return lambda call: (
-        "\n".join(f"{letter}: {script(one)}" for letter, one in singly(call)) if is_list(call) else script(call)
+        "\n".join(f"{letter}: {script(one)}" for letter, one in singly(call))
+        if is_list(call)
+        else script(call)
     )
 
 

@@ -15,7 +15,7 @@ from fairslate.cli.sections import SectionedCommand
 from fairslate.core.errors import FairslateError
 
 INTERRUPTED = 130
-_FIRST_IN_HELP = ("demo", "run", "inspect", "audit", "verify", "fetch")
+_FIRST_IN_HELP = ("demo", "run", "themes", "serve", "inspect", "audit", "verify", "fetch")
 
 
 class _Notices(logging.Handler):

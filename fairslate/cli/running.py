@@ -30,8 +30,7 @@ def run_and_show(
         if not isinstance(result, CostEstimate):
             report = result.save(out, save_approvals=save_approvals)
     if isinstance(result, CostEstimate):
-        prices = options.get("price_in"), options.get("price_out")
-        console.print_json(result.to_json(*prices)) if as_json else console.say(result.describe(*prices))
+        show_estimate(result, as_json, options)
     elif as_json:
         console.print_json(result.to_json())
         for warning in result.warnings:
@@ -42,6 +41,11 @@ def run_and_show(
         show_result(result, report)
         if result.generation:
             _show_generation(result.generation.to_json())
+
+
+def show_estimate(estimate: CostEstimate, as_json: bool, options: Mapping[str, Any]) -> None:
+    prices = options.get("price_in"), options.get("price_out")
+    console.print_json(estimate.to_json(*prices)) if as_json else console.say(estimate.describe(*prices))
 
 
 def _show_generation(facts: Mapping[str, Any]) -> None:

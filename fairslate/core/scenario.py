@@ -31,6 +31,7 @@ class Source:
 
     `detected` holds each guess of the reader, such as the encoding, in words. `warnings` are those of the
     `notes` that change what a result means. `columns` says how each column of a table was read.
+    `empty_answers` counts, for each question, the cells that were left out, by what they held.
     """
 
     title: str = ""
@@ -42,6 +43,7 @@ class Source:
     detected: Mapping[str, str] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     columns: tuple[MappedColumn, ...] = ()
+    empty_answers: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

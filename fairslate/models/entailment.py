@@ -69,7 +69,9 @@ class EntailmentModel:
         except (InputError, ModelError):
             raise
         except Exception as error:  # None of the libraries has an error class of its own.
-            raise ModelError(f"The judge {self.name} could not be loaded ({one_line(str(error), 200)}).") from error
+            raise ModelError(
+                f"The judge {self.name} could not be loaded ({one_line(str(error), 200)})."
+            ) from error
 
     def _labels(self, names: Mapping[str, str]) -> list[str]:
         labels = [names[key].lower().replace("not_entailment", "neutral") for key in sorted(names, key=int)]

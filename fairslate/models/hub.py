@@ -30,7 +30,9 @@ class ModelFiles:
             return self._downloaded(name) or self._download(name)
         if weights := next((each for each in self.weights if (folder / each).is_file()), None):
             return folder, weights
-        raise InputError(f"{self.flag} names the folder {folder}, which has none of {', '.join(self.weights)}.")
+        raise InputError(
+            f"{self.flag} names the folder {folder}, which has none of {', '.join(self.weights)}."
+        )
 
     def _downloaded(self, name: str) -> tuple[Path, str] | None:
         from huggingface_hub import try_to_load_from_cache
@@ -62,7 +64,9 @@ class ModelFiles:
                 "This happens once, and none of your texts are sent."
             )
             with progress.step(f"Downloading {name}"):
-                others = [each for each in ("tokenizer.json", *self.extras) if _size_of(name, each) is not None]
+                others = [
+                    each for each in ("tokenizer.json", *self.extras) if _size_of(name, each) is not None
+                ]
                 # The weights come last, so that to have them is to have everything.
                 for file in (*others, weights):
                     path = Path(hf_hub_download(name, file))

@@ -69,7 +69,9 @@ def run_site(
 ) -> None:
     """Serve until interrupted. `ready` is called once the links work."""
     seeds = read_seeds(Path(options.statements)) if options.statements is not None else []
-    given: dict[str, Any] = {} if options.question is None else {"question": checked_question(options.question)}
+    given: dict[str, Any] = (
+        {} if options.question is None else {"question": checked_question(options.question)}
+    )
     with closing(Store(folder)) as store:
         stored = read_settings(store.db)
         port = stored.port if options.port is None else options.port
@@ -89,7 +91,9 @@ def run_site(
             asyncio.run(serving())
 
 
-def _set_up(db: sqlite3.Connection, folder: Path, given: dict[str, Any], k: int | None, seeds: list[str]) -> None:
+def _set_up(
+    db: sqlite3.Connection, folder: Path, given: dict[str, Any], k: int | None, seeds: list[str]
+) -> None:
     """The folder of a finished run starts in its final round."""
     if (folder / "result.json").is_file() and not db.execute("SELECT 1 FROM statements").fetchone():
         changes.start_final_round(db, read_ballot(folder))

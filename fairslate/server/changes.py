@@ -32,7 +32,9 @@ def _now() -> int:
 
 
 def configure(db: sqlite3.Connection, **values: Any) -> None:
-    db.execute("UPDATE settings SET json = ?", [read_settings(db).model_copy(update=values).model_dump_json()])
+    db.execute(
+        "UPDATE settings SET json = ?", [read_settings(db).model_copy(update=values).model_dump_json()]
+    )
 
 
 def join(db: sqlite3.Connection, key: bytes) -> int:
@@ -75,7 +77,9 @@ def post(db: sqlite3.Connection, text: str, origin: str, status: str, author: in
     text, final = one_line(text), read_settings(db).final
     if fault := fault_of(text):
         raise Refused(fault)
-    known = db.execute("SELECT id FROM statements WHERE final = ? AND key = ?", (final, _key(text))).fetchone()
+    known = db.execute(
+        "SELECT id FROM statements WHERE final = ? AND key = ?", (final, _key(text))
+    ).fetchone()
     if known is None:
         counts = "SELECT count(*), total(author = ?) FROM statements WHERE final = ?"
         everyones, theirs = db.execute(counts, (author, final)).fetchone()
@@ -129,7 +133,9 @@ def erase(db: sqlite3.Connection, key: bytes) -> None:
 
 def invite(db: sqlite3.Connection, total: int) -> None:
     """Make invitations until there are this many."""
-    tokens = [new_token() for _ in range(total - db.execute("SELECT count(*) FROM invitations").fetchone()[0])]
+    tokens = [
+        new_token() for _ in range(total - db.execute("SELECT count(*) FROM invitations").fetchone()[0])
+    ]
     db.executemany("INSERT INTO invitations (token, key) VALUES (?, ?)", [(t, key_of(t)) for t in tokens])
 
 

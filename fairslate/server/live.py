@@ -154,7 +154,9 @@ class Live:
                 self.problems.pop("drafting", None)
                 if self.settings.final:
                     return 0
-                return await self.save(lambda db: sum(changes.post(db, t, "generated", "waiting") for t in texts))
+                return await self.save(
+                    lambda db: sum(changes.post(db, t, "generated", "waiting") for t in texts)
+                )
             except Exception as error:
                 cause = error.with_flags if isinstance(error, FairslateError) else error
                 self._tell("drafting", f"No statements could be drafted: {cause}")

@@ -69,7 +69,9 @@ def _endpoint(handle: Callable[[Organiser], Awaitable[Response]]) -> Endpoint:
                 await visit.read_form(limits.ORGANISER_FORM_BYTES)
             return await handle(visit)
         except (Refused, FairslateError) as error:
-            status = error.status if isinstance(error, Refused) else 507 if isinstance(error, NotSaved) else 409
+            status = (
+                error.status if isinstance(error, Refused) else 507 if isinstance(error, NotSaved) else 409
+            )
             return Visit.page(visit, "organiser/problem.html", status, why=visit.words(error))
 
     return endpoint
@@ -127,8 +129,12 @@ async def statements(visit: Organiser, status: int = 200, fault: str | None = No
     live, query = visit.live, visit.request.query_params
     postings = [p for p in read_postings(live.store.db).values() if p.final == live.settings.final]
     counts = Counter(posting.status for posting in postings)
-    listing = query.get("list") if query.get("list") in _STATUSES else "waiting" if counts["waiting"] else "shown"
-    listed = [posting for posting in postings if posting.status == listing][:: 1 if listing == "waiting" else -1]
+    listing = (
+        query.get("list") if query.get("list") in _STATUSES else "waiting" if counts["waiting"] else "shown"
+    )
+    listed = [posting for posting in postings if posting.status == listing][
+        :: 1 if listing == "waiting" else -1
+    ]
     pages = max(1, -(-len(listed) // _A_PAGE))
     number = min(max(whole(query.get("page", "1")), 1), pages)
     return visit.page(
@@ -158,7 +164,8 @@ async def seed(visit: Organiser) -> Response:
 
 async def moderate(visit: Organiser) -> Response:
     approved, rejected = (
-        [whole(id) for ids in visit.form.getlist(name) for id in ids.split()] for name in ("approve", "reject")
+        [whole(id) for ids in visit.form.getlist(name) for id in ids.split()]
+        for name in ("approve", "reject")
     )
     listing = visit.form.get("list") if visit.form.get("list") in _STATUSES else ""
     await visit.live.save(

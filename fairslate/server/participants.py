@@ -151,16 +151,23 @@ async def undo(visit: Participant) -> Response:
 
 async def writing(visit: Participant, status: int = 200, fault: str | None = None) -> Response:
     live = visit.live
-    theirs = [p for p in live.postings.values() if p.author == visit.person and p.final == live.settings.final]
+    theirs = [
+        p for p in live.postings.values() if p.author == visit.person and p.final == live.settings.final
+    ]
     return visit.page("write.html", status, theirs=theirs, fault=fault, text=visit.form.get("text", ""))
 
 
 async def write(visit: Participant) -> Response:
     """Whatever goes wrong, their words come back to them."""
-    text, status = visit.form.get("text", ""), "waiting" if visit.live.settings.review == "before" else "shown"
+    text, status = (
+        visit.form.get("text", ""),
+        "waiting" if visit.live.settings.review == "before" else "shown",
+    )
     try:
         visit.require_voice()
-        new = await visit.save(lambda db, who: changes.post(db, text, "participant", status, who), reload=True)
+        new = await visit.save(
+            lambda db, who: changes.post(db, text, "participant", status, who), reload=True
+        )
     except Refused as refusal:
         return await writing(visit, refusal.status, refusal.why)
     except NotSaved:
@@ -201,7 +208,9 @@ async def about(visit: Participant) -> Response:
 async def answer(visit: Participant) -> Response:
     visit.require_voice()
     questions = enumerate(visit.live.settings.questions.items())
-    answers = {asked: given for n, (asked, offered) in questions if (given := visit.form.get(f"q{n}")) in offered}
+    answers = {
+        asked: given for n, (asked, offered) in questions if (given := visit.form.get(f"q{n}")) in offered
+    }
     await visit.save(lambda db, person: changes.answer(db, person, answers))
     return go_to("/?said=saved")
 

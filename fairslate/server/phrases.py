@@ -41,5 +41,7 @@ def phrases_in(folder: Path) -> Phrases:
         if not isinstance(text, str) or not text.strip():
             raise InputError(f"In {path}, {key} must be some text in quotation marks.")
         if extra := set(_PLACEHOLDER.findall(text)) - set(_PLACEHOLDER.findall(english[key])):
-            raise InputError(f"In {path}, {key} cannot use {{{min(extra)}}}. In English it is: {english[key]}")
+            raise InputError(
+                f"In {path}, {key} cannot use {{{min(extra)}}}. In English it is: {english[key]}"
+            )
     return Phrases(english | own)

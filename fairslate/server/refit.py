@@ -119,7 +119,9 @@ def _moderated(k: int, shown: Sequence[Posting], cast: Cast, routing: str) -> Fi
     )
     moderator.publish()
     ids = np.array([posting.id for posting in postings], np.int32)
-    fit = Fit(queues=ids[_queues(moderator)], rows=dict(zip(people.tolist(), range(len(people)), strict=True)))
+    fit = Fit(
+        queues=ids[_queues(moderator)], rows=dict(zip(people.tolist(), range(len(people)), strict=True))
+    )
     if (belief := moderator.belief) is None or not belief.seats:
         return fit
     scenario = Scenario(
@@ -168,5 +170,7 @@ def _verdict(settings: Settings, shown: Sequence[Posting], cast: Cast) -> Verifi
     ]
     people = np.unique(cast.person)
     write_ins = frozenset(entry.id for entry in entries if entry.role == "other")
-    returns = Returns(list(map(str, people.tolist())), entries, write_ins, _matrix(people, postings, cast), ())
+    returns = Returns(
+        list(map(str, people.tolist())), entries, write_ins, _matrix(people, postings, cast), ()
+    )
     return verified(ballot, returns)

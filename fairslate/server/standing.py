@@ -121,7 +121,8 @@ def leaning_of(cast: Cast) -> Leaning | None:
     column = np.unique(cast.statement, return_inverse=True)[1]
     agreed = cast.value == AGREE
     total, agrees, drawn, drawn_agrees = (
-        np.bincount(column, weights) for weights in (np.ones(len(column)), agreed, cast.by_lot, agreed & cast.by_lot)
+        np.bincount(column, weights)
+        for weights in (np.ones(len(column)), agreed, cast.by_lot, agreed & cast.by_lot)
     )
     rate = agrees / total
     variance = drawn * (total - drawn) / np.maximum(total - 1, 1) * rate * (1 - rate)

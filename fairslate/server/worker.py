@@ -33,7 +33,9 @@ class Worker:
             return await asyncio.shield(asyncio.wrap_future(self._pool.submit(job, *arguments)))
         except BrokenProcessPool as error:
             self.stop()
-            raise FairslateError("The process that counts the votes died, perhaps for lack of memory.") from error
+            raise FairslateError(
+                "The process that counts the votes died, perhaps for lack of memory."
+            ) from error
 
     def stop(self) -> None:
         if self._pool is not None:

@@ -42,15 +42,24 @@ class Space:
         return Space(shares @ self.meaning, shares @ self.wording)
 
 
-def space_of(texts: Sequence[str], keywords: Keywords, embed: Embed | None, question: str = "") -> Space:
-    """Every answer is about the question, so that and all else that they share is taken out."""
+def space_of(
+    texts: Sequence[str],
+    keywords: Keywords,
+    embed: Embed | None,
+    question: str = "",
+    answers: int | None = None,
+) -> Space:
+    """Every answer is about the question, so that and all else that they share is taken out.
+
+    `answers` is how many of the first texts are answers, if not all.
+    """
     wording = unit_rows([keywords.of(text) for text in texts]).astype(np.float32)
     if embed is None:
         return Space(np.zeros((len(texts), 0), np.float32), wording)
     meaning = np.array(embed(texts), np.float32)
     shared = [*(embed([question]) if question else ())]
-    if len(set(texts)) >= _FEWEST_FOR_A_MEAN:
-        shared.append(meaning.mean(axis=0))
+    if len(set(texts[:answers])) >= _FEWEST_FOR_A_MEAN:
+        shared.append(meaning[:answers].mean(axis=0))
     if shared:
         axes = np.linalg.qr(np.transpose(shared))[0].astype(np.float32)
         meaning -= meaning @ axes @ axes.T

@@ -24,7 +24,9 @@ _OF_THE_MODEL = ("llm", "base_url", "max_calls", "max_tokens", "timeout", "retri
 def command(
     folder: Annotated[
         Path,
-        typer.Argument(metavar="DIR", help="Where the consultation is kept, or the folder of a finished run."),
+        typer.Argument(
+            metavar="DIR", help="Where the consultation is kept, or the folder of a finished run."
+        ),
     ],
     as_json: AsJson = False,
     *,

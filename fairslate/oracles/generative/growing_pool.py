@@ -38,7 +38,9 @@ class GrowingPool:
         ratings = self._scenario.ratings
         judged = partial(_cells, chances)
         pool = _rated(new, ratings, chances) if ratings else pool_of_chances(new, judged, judged)
-        pool = with_near_duplicates(_joined(self._voted_on, pool) if self._voted_on else pool, embed=self._scenario.embed)
+        pool = with_near_duplicates(
+            _joined(self._voted_on, pool) if self._voted_on else pool, embed=self._scenario.embed
+        )
         self.pool = replace(pool, twins=self._twins(pool), echoes=self._echoes(pool))
 
     def _twins(self, pool: Pool) -> Callable[[int], Sequence[int]]:

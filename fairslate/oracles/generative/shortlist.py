@@ -30,7 +30,9 @@ def shortlist(
         ] + unsigned
         theirs = [statement for statement in theirs if statement.id in scenario.columns]
         texts = [statement.text for statement in theirs]
-        typical = _typicality(scenario.embed(texts)) if scenario.embed else relevance.vocabulary.typicality(texts)
+        typical = (
+            _typicality(scenario.embed(texts)) if scenario.embed else relevance.vocabulary.typicality(texts)
+        )
         merit = {
             s: (shared + 0.01) * _fit(s.text, max_words) * relevance.question_weight(asked.get(s.text, ""))
             for s, shared in zip(theirs, typical, strict=True)

@@ -37,7 +37,14 @@ _SAMPLE, _VOTERS_SAMPLED = 500, 2500
 class NearDuplicates:
     """Call it with a statement's position for those of its near-duplicates. The relation is symmetric."""
 
-    def __init__(self, texts: Sequence[str], n: int, predicted: Measure, votes: Votes | None = None, embed: Embed | None = None) -> None:
+    def __init__(
+        self,
+        texts: Sequence[str],
+        n: int,
+        predicted: Measure,
+        votes: Votes | None = None,
+        embed: Embed | None = None,
+    ) -> None:
         self._terms = unit_rows(texts)
         self._meanings = None if embed is None else _beyond_the_topic(embed(texts))
         self._n, self._predicted, self._votes = n, predicted, votes

@@ -99,7 +99,9 @@ class Overridden:
         return result
 
 
-def pool_of_chances(scenario: Scenario, chance: Measure, predicted: Measure, doubt: Floats | None = None) -> Pool:
+def pool_of_chances(
+    scenario: Scenario, chance: Measure, predicted: Measure, doubt: Floats | None = None
+) -> Pool:
     """A `chance` of a half or more approves. The level is 2 where `predicted` makes that characteristic."""
     n, m, everyone = scenario.n, scenario.m, np.arange(scenario.n)
     approvals, typical = np.empty((2, m, bits.words_for(n)), np.uint64)

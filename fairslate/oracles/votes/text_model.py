@@ -152,4 +152,6 @@ def _with_doubts(seen: Observations, people: Floats, statements: Floats) -> Vote
 
 def _gaussians(means: Floats, before: Floats, information: Floats) -> Gaussians:
     variances = before / (1 + before * information)
-    return Gaussians(means.astype(np.float32), (variances[..., None] * np.eye(len(before))).astype(np.float32))
+    return Gaussians(
+        means.astype(np.float32), (variances[..., None] * np.eye(len(before))).astype(np.float32)
+    )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -31,6 +32,7 @@ class Log:
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     columns: list[MappedColumn] = field(default_factory=list)
+    empty_answers: dict[str, Counter[str]] = field(default_factory=dict)
 
     def guess(self, what: str, value: str | Iterable[str]) -> None:
         """Record a guess. A second file's guess joins the first's."""
@@ -68,4 +70,5 @@ class Log:
             detected=dict(self.detected),
             warnings=tuple(self.warnings),
             columns=tuple(self.columns),
+            empty_answers=dict(self.empty_answers),
         )

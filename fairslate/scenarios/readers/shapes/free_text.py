@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from fairslate.core.errors import InputError
@@ -36,7 +37,7 @@ def read_answers(layout: Layout, people: Labels, options: ReadOptions, log: Log)
         for row, code in enumerate(people.codes.tolist())
         for header, cells in columns
     ]
-    answers = [answer for answer in written if not (is_missing(answer.text) or answer.text == "Not Answered")]
+    answers = [answer for answer in written if not _is_empty(answer.text)]
     if len(answers) < len(written) and not (layout.vote or layout.statements):
         log.note(f"Left out {counted(len(written) - len(answers), 'empty answer')}.")
     if layout.vote:
@@ -44,7 +45,16 @@ def read_answers(layout: Layout, people: Labels, options: ReadOptions, log: Log)
             dict.fromkeys(answers)
         )  # A long table repeats a person's answer on each of their rows.
     skipped = skipped_questions((answer.question for answer in written), options, log)
+    for answer in dict.fromkeys(written) if layout.vote else written:
+        if answer.question not in skipped and (answer.question or not asked):
+            log.empty_answers.setdefault(answer.question, Counter()).update(
+                [answer.text] * _is_empty(answer.text)
+            )
     return tuple(answer for answer in answers if answer.question not in skipped)
+
+
+def _is_empty(text: str) -> bool:
+    return is_missing(text) or text == "Not Answered"
 
 
 def skipped_questions(asked: Iterable[str], options: ReadOptions, log: Log) -> set[str]:

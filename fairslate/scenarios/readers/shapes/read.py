@@ -258,7 +258,7 @@ def _texts_as_statements(scenario: Scenario, options: ReadOptions, log: Log) -> 
     if silent := scenario.n - kept.n:
         log.note(f"Left out {counted(silent, 'person', 'people')} who wrote nothing.")
     log.note(
-        "There are no votes, only free text. With --llm, a language model can work from the texts alone."
+        "There are no votes, only free text. `themes`, `run --judge local` and `run --llm` work from that."
     )
     return replace(
         kept,

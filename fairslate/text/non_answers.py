@@ -1,0 +1,31 @@
+"""Tell "n/a", "no comment" and the like from an answer."""
+
+import re
+
+from fairslate.text.terms import folded
+
+_NON_ANSWER = re.compile(
+    r"(?:really )?(?:"
+    r"n ?a|nil|none|nope|nothing(?: (?:really|else|more|further|to (?:add|say)|comes to mind))?|idk|dunno|unsure"
+    r"|(?:no|nothing) (?:further |other |more )?(?:comments?|opinions?|idea|answer|response|thoughts|thanks)"
+    r"|(?:do ?n ?t|do not) (?:know|have (?:any|one|an opinion))|not (?:sure|applicable|answered|really)"
+    r"|(?:see|as|same as) above|ditto|skip|pass|test|x+"
+    r"|k ?a|keine(?: angaben?| ahnung)?|nichts|weiss nicht|rien|aucune?|ras|(?:je ne )?sais pas|sans (?:avis|objet)"
+    r"|nada|ningun[oa]|no (?:lo )?sé?e?|sin comentarios|nvt|geen|niente|nessuno"
+    r"|无|無|没有|沒有|不知道|[没沒无無]有?意[见見]|特?に?なし|わからない"
+    r")(?: (?:at this time|at the moment|for now|really|thanks|thank you))?"
+)
+
+
+def is_non_answer(text: str) -> bool:
+    """Punctuation alone is no answer. Emoji, "yes" and "no" are answers.
+
+    >>> [is_non_answer(text) for text in ("N/A.", "I don't know", "???", "No", "None of them work", "👍")]
+    [True, True, True, False, False, False]
+    """
+    if len(text) > 60:
+        return False
+    words = " ".join(re.findall(r"\w+", folded(text)))
+    if not words:
+        return all(character.isascii() or character in "…–—。？！" for character in text)
+    return bool(_NON_ANSWER.fullmatch(re.sub("^(i (?:have |am |m )?)", "", words)))
