@@ -16,7 +16,7 @@ from fairslate.text.sentences import words
 #: Themes are found among this many passages. The others join the theme of their nearest.
 SAMPLE = 2500
 #: A passage fits no theme unless its nearest in one are, on average, this alike.
-LEAST_ALIKE = 0.12
+LEAST_ALIKE = 0.16
 _NEAREST = 3
 _MOST_COPIES, _MOST_OF_A_WRITER = 4, 12
 _SHUFFLES, _TESTED = 3, 600

@@ -18,8 +18,6 @@ from fairslate.core.text import counted
 from fairslate.text.keywords import Keywords, language_of
 from fairslate.text.sentences import word_count
 
-#: Below this `clarity`, themes are called weak.
-CLEAR = 1.08
 FEWEST_PEOPLE = 10
 _SHORT = 4
 
@@ -90,7 +88,8 @@ class QuestionThemes:
             return f"With only {counted(self.people, 'person', 'people')}, the themes say little. Read the answers."
         if self.clarity is None:
             return "The answers are too short or too alike to test, so the themes are only counts of words."
-        if self.clarity < CLEAR:
+        # Shuffled words scatter about 1, and the more widely the fewer the people.
+        if self.clarity < 1.08 + 0.4 / self.people**0.5:
             return (
                 "Little was found: the answers are hardly more alike than with their words shuffled, so these "
                 "groups may be chance. Read the answers before relying on them."

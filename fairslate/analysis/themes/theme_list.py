@@ -14,8 +14,8 @@ from fairslate.scenarios.readers.tables import read_table
 FORMAT = 1
 FIELDS = ("question", "found", "name", "description", "generated")
 #: A passage joins a supplied theme only if it is at least this like it.
-LEAST_LIKE = 0.1
-_BEST_MATCHES = 5
+LEAST_LIKE = 0.03
+_BEST_MATCHES, _LENDS = 5, 0.1
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def likeness(passages: Space, supplied: Space) -> Floats:
     direct = passages.similarities(supplied)
     best, lenders = direct.argmax(axis=1), np.full(len(passages), -1)
     for number in range(len(supplied)):
-        mine = np.flatnonzero((best == number) & (direct[:, number] >= 2 * LEAST_LIKE))
+        mine = np.flatnonzero((best == number) & (direct[:, number] >= _LENDS))
         lenders[mine[np.argsort(-direct[mine, number])[: max(_BEST_MATCHES, len(mine) // 2)]]] = number
     return (direct + passages.similarities(passages.means(lenders, len(supplied)))) / 2
 
