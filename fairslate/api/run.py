@@ -70,7 +70,8 @@ def run(
 
     `llm` is `provider:model`, `local`, `local:MODEL` or a LangChain chat model, which then writes new
     statements. The command's other model options are keywords too, such as `base_url`, `max_calls`,
-    `judge` and `proxy`. With `dry_run`, nothing is sent, and an estimate is returned. `options` lists
+    `judge` and `proxy`. With a `judge` such as `local` and no `llm`, the slate is in participants' own words.
+    With `dry_run`, nothing is sent, and an estimate is returned. `options` lists
     options, between which the preferences in people's texts are read into their personae.
     """
     check_scenario(scenario)
@@ -111,6 +112,14 @@ def run(
         if words is not None:
             return budget_with_model(oracles, procedure, int(words), strict)
         return run_with_model(oracles, procedure, strict)
+    if generation.judge is not None:
+        from fairslate.api.own_words import run_in_own_words
+
+        budget = None if words is None else int(words)
+        found = run_in_own_words(
+            scenario, procedure, language_model, generation, ledger, seed=seed, strict=strict, words=budget
+        )
+        return found + reading_cost if isinstance(found, CostEstimate) else found
     model = model_of(scenario)
     pool = pool_of(scenario, model)
     if words is not None:

@@ -49,14 +49,18 @@ def show_estimate(estimate: CostEstimate, as_json: bool, options: Mapping[str, A
 
 
 def _show_generation(facts: Mapping[str, Any]) -> None:
-    usage, check = facts["usage"], facts["judge_check"]
+    usage, check = facts["usage"], facts.get("judge_check", {})
     console.say()
+    work = (
+        f"{facts['writer']} wrote {counted(facts['written'], 'statement')}, and {facts['judge']} judged."
+        if facts["writer"]
+        else f"{facts['judge']} judged {counted(facts['candidates'], 'passage')} of people’s own words."
+    )
     console.paragraph(
-        f"{facts['writer']} wrote {counted(facts['written'], 'statement')}, and {facts['judge']} judged. "
-        f"That took {counted(usage['model_calls'], 'model call')}, {usage['input_tokens']:,} tokens in and "
+        f"{work} That took {counted(usage['model_calls'], 'model call')}, {usage['input_tokens']:,} tokens in and "
         f"{usage['output_tokens']:,} out. The cache gave {counted(usage['cached_calls'], 'answer')}."
     )
-    if check["verdict"] == "trusted":
+    if check.get("verdict") == "trusted":
         console.paragraph(
             f"On {check['held_out']:,} held-out real votes, the judge was {check['accuracy']:.0%} right "
             f"(AUC {check['auc']['estimate']:.2f})."

@@ -35,7 +35,9 @@ class GenerationSettings:
     `proxy` may also be your own object with `chances`, or a function that makes one.
     """
 
-    judge: Any = option(None, "A cheaper model for the proxies: as --llm, or entailment:MODEL.", "SPEC")
+    judge: Any = option(
+        None, "The proxies' model: as --llm, or entailment:MODEL. Alone, it picks people's own words.", "SPEC"
+    )
     judge_base_url: str | None = option(None, "The judge's server, if not --base-url.", "URL")
     proxy: Any = option(None, f"How proxies predict: {', '.join(PROXIES)}.", "NAME")
     per_call: int = option(PER_CALL, "The most statements in one call to a hosted proxy.", "N", least=1)
@@ -96,7 +98,10 @@ def take_model_options(keywords: dict[str, Any]) -> tuple[ModelSettings, Generat
         keywords.pop(name, None)
     # Limits are harmless with no model, so that a script can always set them.
     wanted = [each.name for each in fields(options) if getattr(options, each.name) != each.default]
-    if model.llm is None and (wanted := wanted + ["dry_run"] * model.dry_run):
+    wanted += ["dry_run"] * model.dry_run
+    if options.judge is not None:
+        wanted = [name for name in wanted if name in ("prompt", "context", "place_everyone")]
+    if model.llm is None and wanted:
         raise InputError(f"{flag_of(wanted[0])} needs a language model. Add --llm.")
     if model.base_url and is_local(model.llm) and options.judge is None:
         raise InputError("--llm local uses no server. Drop --base-url, or write --llm openai:MODEL.")

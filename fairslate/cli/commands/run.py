@@ -61,7 +61,8 @@ def command(
     """Choose a slate, audit it and write a report.
 
     The files go to fairslate-run, unless --out names another folder. With --llm, a language model
-    also writes new statements, and proxies predict who would approve of them.
+    also writes new statements, and proxies predict who would approve of them. With --judge local
+    alone, the slate is chosen from written answers, in people's own words.
     """
     run_and_show(
         lambda: load_input(source, reading),

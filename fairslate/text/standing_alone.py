@@ -1,0 +1,39 @@
+"""How well a text would read on a slate, away from its question and from the rest of its answer."""
+
+import re
+
+from fairslate.text.sentences import is_whole, word_count
+
+_HEDGE = r"(?:(?:i|we) (?:\w+ly |also |just |do |do not |don.?t )?(?:think|feel|believe|guess|mean)(?: that| like)?,? )?"
+# Each is a sign, in English, that the text leans on something outside it, and what is then left of its worth.
+_SIGNS = [
+    (re.compile(pattern, re.IGNORECASE), worth)
+    for pattern, worth in (
+        (r"^(?:yes|yeah|no[,.!]|nope|sure|ok|but|and|or|so|also|because|however|then|plus|therefore|thus"
+         r"|otherwise|again|for (?:example|instance)|like|which|not|especially|instead|even|same|maybe|probably"
+         r"|other|another|secondly|finally|lastly|additionally|in addition|on the other|as (?:long|far))(?:\b|\s)", 0.1),
+        (rf"^{_HEDGE}(?:(?:if|when|unless|while|as) )?(?:it|its|this|that|these|those|they|them|their|he|she|such)\b", 0.15),
+        (r"\b(?:(?:see|said|stated|mentioned) (?:above|before|earlier)|previous|(?:this|the|these) (?:question|survey"
+         r"|scenario|case|example|statement|argument|topic)s?|as i said|the (?:former|latter))\b", 0.05),
+        (r"^(?:\S+ ){1,7}(?:it|this|they|them)\b", 0.6),
+        (r"\b(?:i (?:was|had|have|went|grew|got|rarely|never|am|don.?t know)|i.(?:m|ve)|my|me)\b", 0.35),
+        (r"[?？]\W*$|https?://|\[\w+ removed\]", 0.2),
+    )
+]  # fmt: skip
+_POSITION = re.compile(
+    r"\b(?:should|must|needs?|ought|right|wrong|important|rules?|allowed?)\b", re.IGNORECASE
+)
+_ENOUGH_WORDS = 12
+
+
+def stands_alone(text: str) -> float:
+    """From 0 to 1. In other languages than English, only length and punctuation tell.
+
+    >>> texts = "Buses should run until midnight on every weekday.", "Yes, it should.", "They are awful to me."
+    >>> [stands_alone(text) > 0.3 for text in texts]
+    [True, False, False]
+    """
+    worth = min(1, word_count(text) / _ENOUGH_WORDS) ** 2 * (1 if is_whole(text) else 0.8)
+    for sign, left in _SIGNS:
+        worth *= left if sign.search(text) else 1
+    return worth * (1 if _POSITION.search(text) else 0.6) * (0.7 if text[:1].islower() else 1)
