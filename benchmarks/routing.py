@@ -2,7 +2,7 @@
 
 Run with `python benchmarks/routing.py [CONVERSATION ...]`. By default it takes conversations that played no
 part in designing the routing. Those that did are brexit-consensus, american-assembly.bowling-green and
-15-per-hour-seattle.
+march-on.operation-marchin-orders.
 """
 
 import sys
@@ -67,9 +67,7 @@ if __name__ == "__main__":
     results = []
     for name in sys.argv[1:] or HELD_OUT:
         source = str(DATA / "polis" / name)
-        pair = [
-            [scores(source, routing, seed) for seed in range(SEEDS)] for routing in ("adaptive", "random")
-        ]
+        pair = [[scores(source, routing, seed) for seed in range(SEEDS)] for routing in ("adaptive", "random")]
         results.append(np.array(pair))
         show(name, *results[-1])
     show("all", *np.mean(results, axis=0))

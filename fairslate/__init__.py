@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from fairslate.api.predict import predict as predict
     from fairslate.api.run import run as run
     from fairslate.api.select import select as select
+    from fairslate.api.serve import serve as serve
     from fairslate.api.simulate import simulate as simulate
     from fairslate.api.themes import themes as themes
     from fairslate.api.verify import verify as verify
@@ -47,6 +48,7 @@ _MODULES = {
     "themes": "api.themes",
     "audit": "api.audit",
     "verify": "api.verify",
+    "serve": "api.serve",
     "simulate": "api.simulate",
     "experiment": "api.experiment",
     "sweep": "simulation.sweep",

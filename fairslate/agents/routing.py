@@ -21,6 +21,8 @@ RIVAL, RALLYING, SEATED = 0.2, 0.15, 0.25
 #: Statements are drawn in proportion to this power of their use: near enough the best, but not all alike.
 _SHARPNESS = 4
 _FEWEST_TRIED = 10
+#: The share of votes drawn by lot, which shows whether the aimed ones lean.
+RANDOM_SHARE = 0.15
 
 
 def at_random(
@@ -38,6 +40,15 @@ def by_popularity(
 
 
 def adaptive(
+    record: PublicRecord, belief: Belief | None, people: Group, attention: int, rng: np.random.Generator
+) -> Floats:
+    """`aimed`, but for a share of the votes that are drawn by lot."""
+    priority = np.argsort(np.argsort(aimed(record, belief, people, attention, rng))).astype(np.float32)
+    drawn = rng.random(priority.shape) < RANDOM_SHARE * attention / max(1, priority.shape[1])
+    return priority + drawn * np.float32(priority.shape[1])
+
+
+def aimed(
     record: PublicRecord, belief: Belief | None, people: Group, attention: int, rng: np.random.Generator
 ) -> Floats:
     """Ask the votes that could change the slate: who sits in which seat, or which statement holds it."""
@@ -113,3 +124,5 @@ def _drawn(weights: Floats, rng: np.random.Generator) -> Floats:
 
 
 ROUTINGS: dict[str, Routing] = {"random": at_random, "popular": by_popularity, "adaptive": adaptive}
+#: For a live consultation, which draws and records its own lots.
+AIMS: dict[str, Routing] = {"random": at_random, "adaptive": aimed}
