@@ -18,7 +18,7 @@ demo-local: .venv/.local
 test: .venv/.dev
 	$(PYTEST) -n auto --maxprocesses 4
 
-test-browser: .venv/.dev
+test-browser: .venv/.dev .venv/node_modules/axe-core
 	$(PYTEST) -m browser
 
 test-local: .venv/.dev .venv/.local
@@ -54,6 +54,9 @@ $(BIN)/uv:
 .venv/.dev: pyproject.toml uv.lock | $(BIN)/uv
 	$(SYNC)
 	@touch $@
+
+.venv/node_modules/axe-core: | $(BIN)/uv
+	npm install --silent --no-save --ignore-scripts --prefix .venv axe-core@4.10.3
 
 .venv/.local: .venv/.base
 	$(BIN)/python -m pip install --quiet '$(TORCH)'

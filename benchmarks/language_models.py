@@ -1,15 +1,13 @@
 """The cost and accuracy of runs with a language model.
 
-    python benchmarks/language_models.py [scale] [tokens] [judge] [local]
+    python benchmarks/language_models.py [scale] [tokens] [local]
 
-`judge` and `local` need the extra `local`, and take minutes. None of them uses the cache.
+`local` needs the extra `local`, and takes minutes. None of them uses the cache.
 """
 
 import json
 import sys
 import tempfile
-import time
-from dataclasses import replace
 from pathlib import Path
 
 from measure import DATA, FAIRSLATE, command_cost, print_hardware, print_row
@@ -45,7 +43,7 @@ def tokens() -> None:
 
     import fairslate
     from tests.scripted_server import ScriptedServer
-    from tests.scripted_town import is_approval, is_repeat_check
+    from tests.scripted_town import is_approval, is_repeat_check, listed
 
     scenario = fairslate.load(DATA / "surveys" / "bowling-green-41")
     words = " ".join(answer.text for answer in scenario.answers).replace(".", "").split()
@@ -54,6 +52,8 @@ def tokens() -> None:
         rng = random.Random(call.prompt)
         if is_repeat_check(call):
             return "Same" if rng.random() < 0.1 else "Different"
+        if letters := listed(call):
+            return "\n".join(f"{letter}: {rng.choice('12345')}" for letter, _ in letters)
         return rng.choice("12345") if is_approval(call) else f"Statement: {' '.join(rng.sample(words, 45))}."
 
     with ScriptedServer(script) as server:
@@ -63,47 +63,9 @@ def tokens() -> None:
     print_row(
         "bowling-green-41: input tokens, at 4 characters each",
         measured,
-        "900,000",
-        usage["input_tokens"] < 9e5,
+        "150,000",
+        usage["input_tokens"] <= 150_000,
     )
-
-
-def judge() -> None:
-    """The local judge on every real rating, seeing only what each person wrote in the survey."""
-    import numpy as np
-
-    import fairslate
-    from fairslate.generation.judges import open_judge
-    from fairslate.generation.settings import GenerationSettings
-    from fairslate.models import ModelSettings
-    from fairslate.oracles.generative.calibration import auc
-    from fairslate.oracles.proxies import ApprovalQuestion
-
-    model = ModelSettings("local", cache=False)
-    for name, approving, target in (("abortion", 3, 0.8), ("chatbots", 3, None)):
-        scenario = fairslate.load(DATA / "surveys" / name)
-        assert scenario.ratings is not None
-        entries, words = scenario.ratings.entries, replace(scenario, ratings=None)
-        proxy = open_judge(words, model, GenerationSettings(), model.open_ledger(), 0).proxy
-        pairs = zip(entries.participant.tolist(), entries.statement.tolist(), strict=True)
-        questions = [
-            ApprovalQuestion(words.persona(person), scenario.statements[column]) for person, column in pairs
-        ]
-        started = time.perf_counter()
-        chances, approves = proxy.chances(questions), entries.value >= approving
-        speed = len(questions) / (time.perf_counter() - started)
-        score, halves = auc(chances, approves), [entries.participant % 2 == half for half in (0, 1)]
-        even, odd = (auc(chances[half], approves[half]) for half in halves)
-        right = np.mean((chances >= 0.5) == approves)
-        measured = (
-            f"{score:.3f} (even people {even:.3f}, odd {odd:.3f}); {right:.0%} right; {speed:.1f} pairs/s"
-        )
-        print_row(
-            f"{name}: AUC for a rating of {approving} or more",
-            measured,
-            str(target or ""),
-            target and score >= target,
-        )
 
 
 def local() -> None:
@@ -121,6 +83,6 @@ def local() -> None:
 
 if __name__ == "__main__":
     print_hardware()
-    parts = {part.__name__: part for part in (scale, tokens, judge, local)}
+    parts = {part.__name__: part for part in (scale, tokens, local)}
     for name in sys.argv[1:] or ("scale", "tokens"):
         parts[name]()

@@ -67,7 +67,9 @@ if __name__ == "__main__":
     results = []
     for name in sys.argv[1:] or HELD_OUT:
         source = str(DATA / "polis" / name)
-        pair = [[scores(source, routing, seed) for seed in range(SEEDS)] for routing in ("adaptive", "random")]
+        pair = [
+            [scores(source, routing, seed) for seed in range(SEEDS)] for routing in ("adaptive", "random")
+        ]
         results.append(np.array(pair))
         show(name, *results[-1])
     show("all", *np.mean(results, axis=0))

@@ -1,5 +1,4 @@
 import json
-import shutil
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from fairslate.cli import main
+from tests.browsers import chromium
 
 settings.register_profile(
     "seeded",
@@ -56,17 +56,10 @@ def cli(capsys, monkeypatch, tmp_path):
 @pytest.fixture
 def open_page():
     """Open an HTML file in Chromium, and check at the end that it had no error and fetched nothing."""
-    from playwright.sync_api import sync_playwright
-
-    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    assert program, "The browser tests need Chromium or Chrome on PATH."
 
     @contextmanager
     def opened(path, width=1100):
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(
-                executable_path=program, args=["--disable-gpu", "--disable-quic"]
-            )
+        with chromium() as browser:
             page = browser.new_page(viewport={"width": width, "height": 900})
             faults = []
             page.on("pageerror", faults.append)
@@ -76,7 +69,6 @@ def open_page():
             )
             page.goto(Path(path).resolve().as_uri())
             yield page
-            browser.close()
             assert faults == []
 
     return opened

@@ -24,7 +24,7 @@ from fairslate.oracles.votes.pools import pool_of_chances, with_near_duplicates
 from fairslate.scenarios.readers.shapes.free_text import own_statements
 
 #: By default: candidates a seat, the fewest and most candidates, the panel, and the people who are asked.
-A_SEAT, FEWEST, MOST, PANEL, ASKED = 8, 32, 120, 50, 800
+A_SEAT, FEWEST, MOST, PANEL, ASKED = 8, 32, 120, 40, 700
 _PREDICTED = (
     "Nobody has voted on these statements. A model judged from each person’s words whether they would agree, "
     "and it is often wrong. Put the slate to a vote before calling it theirs."

@@ -57,8 +57,9 @@ def _show_generation(facts: Mapping[str, Any]) -> None:
         else f"{facts['judge']} judged {counted(facts['candidates'], 'passage')} of people’s own words."
     )
     console.paragraph(
-        f"{work} That took {counted(usage['model_calls'], 'model call')}, {usage['input_tokens']:,} tokens in and "
-        f"{usage['output_tokens']:,} out. The cache gave {counted(usage['cached_calls'], 'answer')}."
+        f"{work} That took {counted(usage['model_calls'], 'model call')}, {usage['input_tokens']:,} "
+        f"tokens in and {usage['output_tokens']:,} out. "
+        f"The cache gave {counted(usage['cached_calls'], 'answer')}."
     )
     if check.get("verdict") == "trusted":
         console.paragraph(

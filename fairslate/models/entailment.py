@@ -77,7 +77,7 @@ class EntailmentModel:
         labels = [names[key].lower().replace("not_entailment", "neutral") for key in sorted(names, key=int)]
         if "entailment" not in labels or not set(labels) <= set(LABELS):
             raise InputError(
-                f"{self.name} is not an entailment model: its labels are {', '.join(labels[:5]) or 'unnamed'}."
+                f"{self.name} is not an entailment model: its labels are {', '.join(labels[:5]) or 'none'}."
             )
         return labels
 

@@ -51,8 +51,8 @@ def _result(path: Path, run_export: RunExport) -> Result:
             if str(error).startswith("Cannot write"):
                 raise
             raise InputError(
-                f"There are too few votes for a slate. At least {k} people must each vote on seven statements, "
-                "or on all of them if there are fewer."
+                f"There are too few votes for a slate. At least {k} people must each vote on seven "
+                "statements, or on all of them if there are fewer."
             ) from error
 
 

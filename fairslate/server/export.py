@@ -27,8 +27,10 @@ def write_export(db: sqlite3.Connection, folder: Path) -> None:
     postings = {id: p for id, p in read_postings(db).items() if not p.final and p.status != "waiting"}
     choices = [(question, choice) for question, offered in settings.questions.items() for choice in offered]
     comments = [
-        [*_times(p.at), p.id, p.author or "", p.votes.agree, p.votes.disagree]
-        + [1 if p.status == "shown" else -1, p.text, False, p.origin]
+        [
+            *(*_times(p.at), p.id, p.author or "", p.votes.agree, p.votes.disagree),
+            *(1 if p.status == "shown" else -1, p.text, False, p.origin),
+        ]
         for p in postings.values()
     ]
     comments += [

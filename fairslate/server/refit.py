@@ -50,7 +50,7 @@ class Unspoken:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """`queues` has a row of statement ids, the most useful first, for each person in `rows`, then strangers."""
+    """`queues` has statement ids, the most useful first, for each person in `rows` and then strangers."""
 
     standing: Standing | None = None
     verdict: Verification | None = None

@@ -50,7 +50,7 @@ def _questions(text: str) -> dict[str, list[str]]:
         choices = list(dict.fromkeys(filter(None, rest)))
         if not question or not 2 <= len(choices) <= limits.CHOICES:
             raise InputError(
-                f"The line {quoted(line)} needs a question and from 2 to {limits.CHOICES} answers, parted by |."
+                f"The line {quoted(line)} needs a question and 2 to {limits.CHOICES} answers, parted by |."
             )
         if max(map(len, [question, *choices])) > _CHOICE_CHARACTERS:
             raise InputError(f"In {quoted(line)}, keep each part to {_CHOICE_CHARACTERS} characters.")

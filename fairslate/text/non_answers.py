@@ -6,11 +6,13 @@ from fairslate.text.terms import folded
 
 _NON_ANSWER = re.compile(
     r"(?:really )?(?:"
-    r"n ?a|nil|none|nope|nothing(?: (?:really|else|more|further|to (?:add|say)|comes to mind))?|idk|dunno|unsure"
-    r"|(?:no|nothing) (?:further |other |more )?(?:comments?|opinions?|idea|answer|response|thoughts|thanks)"
+    r"n ?a|nil|none|nope|nothing(?: (?:really|else|more|further|to (?:add|say)|comes to mind))?"
+    r"|idk|dunno|unsure|(?:no|nothing) (?:further |other |more )?(?:comments?|opinions?|idea|answer|response"
+    r"|thoughts|thanks)"
     r"|(?:do ?n ?t|do not) (?:know|have (?:any|one|an opinion))|not (?:sure|applicable|answered|really)"
     r"|(?:see|as|same as) above|ditto|skip|pass|test|x+"
-    r"|k ?a|keine(?: angaben?| ahnung)?|nichts|weiss nicht|rien|aucune?|ras|(?:je ne )?sais pas|sans (?:avis|objet)"
+    r"|k ?a|keine(?: angaben?| ahnung)?|nichts|weiss nicht|rien|aucune?|ras"
+    r"|(?:je ne )?sais pas|sans (?:avis|objet)"
     r"|nada|ningun[oa]|no (?:lo )?sé?e?|sin comentarios|nvt|geen|niente|nessuno"
     r"|无|無|没有|沒有|不知道|[没沒无無]有?意[见見]|特?に?なし|わからない"
     r")(?: (?:at this time|at the moment|for now|really|thanks|thank you))?"

@@ -4,22 +4,29 @@ import re
 
 from fairslate.text.sentences import is_whole, word_count
 
-_HEDGE = r"(?:(?:i|we) (?:\w+ly |also |just |do |do not |don.?t )?(?:think|feel|believe|guess|mean)(?: that| like)?,? )?"
-# Each is a sign, in English, that the text leans on something outside it, and what is then left of its worth.
+_HEDGE = r"(?:(?:i|we) (?:\S+ ){0,2}(?:think|feel|believe|guess|mean)(?: that| like)?,? )?"
+_REPLY = (
+    r"^(?:yes|yeah|no[,.!]|nope|sure|ok|but|and|or|so|also|because|however|then|plus|therefore|thus|otherwise"
+    r"|again|for (?:example|instance)|like|which|not|especially|instead|even|same|maybe|probably|other"
+    r"|another|secondly|finally|lastly|additionally|in addition|on the other|as (?:long|far))(?:\b|\s)"
+)
+_PRONOUN = r"(?:it|its|this|that|these|those|they|them|their|he|she|such)\b"
+_REFERENCE = (
+    r"\b(?:(?:see|said|stated|mentioned) (?:above|before|earlier)|previous|as i said|the (?:former|latter)"
+    r"|(?:this|the|these) (?:question|survey|scenario|case|example|statement|argument|topic)s?)\b"
+)
+# Each is a sign, in English, that a text leans on something outside it, with the part of its worth left.
 _SIGNS = [
     (re.compile(pattern, re.IGNORECASE), worth)
     for pattern, worth in (
-        (r"^(?:yes|yeah|no[,.!]|nope|sure|ok|but|and|or|so|also|because|however|then|plus|therefore|thus"
-         r"|otherwise|again|for (?:example|instance)|like|which|not|especially|instead|even|same|maybe|probably"
-         r"|other|another|secondly|finally|lastly|additionally|in addition|on the other|as (?:long|far))(?:\b|\s)", 0.1),
-        (rf"^{_HEDGE}(?:(?:if|when|unless|while|as) )?(?:it|its|this|that|these|those|they|them|their|he|she|such)\b", 0.15),
-        (r"\b(?:(?:see|said|stated|mentioned) (?:above|before|earlier)|previous|(?:this|the|these) (?:question|survey"
-         r"|scenario|case|example|statement|argument|topic)s?|as i said|the (?:former|latter))\b", 0.05),
+        (_REPLY, 0.1),
+        (rf"^{_HEDGE}(?:(?:if|when|unless|while|as) )?{_PRONOUN}", 0.15),
+        (_REFERENCE, 0.05),
         (r"^(?:\S+ ){1,7}(?:it|this|they|them)\b", 0.6),
         (r"\b(?:i (?:was|had|have|went|grew|got|rarely|never|am|don.?t know)|i.(?:m|ve)|my|me)\b", 0.35),
         (r"[?？]\W*$|https?://|\[\w+ removed\]", 0.2),
     )
-]  # fmt: skip
+]
 _POSITION = re.compile(
     r"\b(?:should|must|needs?|ought|right|wrong|important|rules?|allowed?)\b", re.IGNORECASE
 )
@@ -29,7 +36,7 @@ _ENOUGH_WORDS = 12
 def stands_alone(text: str) -> float:
     """From 0 to 1. In other languages than English, only length and punctuation tell.
 
-    >>> texts = "Buses should run until midnight on every weekday.", "Yes, it should.", "They are awful to me."
+    >>> texts = "Buses should run until midnight every weekday.", "Yes, it should.", "They are awful."
     >>> [stands_alone(text) > 0.3 for text in texts]
     [True, False, False]
     """

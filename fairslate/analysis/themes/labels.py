@@ -56,7 +56,7 @@ def _usual(wordings: Counter[str]) -> str:
 def quotes(
     members: Integers, texts: Sequence[str], writers: Integers, fit: Floats, space: Space
 ) -> list[int]:
-    """The passages nearest to a theme's heart: by different people, unlike each other, and whole if possible."""
+    """The passages nearest to a theme's heart, by different people and unlike each other."""
     central = members[np.argsort(-fit[members], kind="stable")[:200]].tolist()
 
     def merit(position: int) -> float:
@@ -67,9 +67,9 @@ def quotes(
     for position in sorted(central, key=merit, reverse=True):
         others = np.array(chosen, np.intp)
         same = any(texts[position].casefold() == texts[other].casefold() for other in chosen)
-        if not same and writers[position] not in writers[others]:
-            if space[position : position + 1].similarities(space[others]).max(initial=0) < _TOO_ALIKE:
-                chosen.append(position)
+        alike = space[position : position + 1].similarities(space[others]).max(initial=0) >= _TOO_ALIKE
+        if not (same or alike or writers[position] in writers[others]):
+            chosen.append(position)
         if len(chosen) == QUOTES:
             break
     return chosen

@@ -85,14 +85,14 @@ class QuestionThemes:
         if not self.themes:
             return f"Little was found: no theme is shared among {counted(self.people, 'person', 'people')}."
         if self.people < FEWEST_PEOPLE:
-            return f"With only {counted(self.people, 'person', 'people')}, the themes say little. Read the answers."
+            return f"With only {self.people} people, the themes say little. Read the answers."
         if self.clarity is None:
             return "The answers are too short or too alike to test, so the themes are only counts of words."
         # Shuffled words scatter about 1, and the more widely the fewer the people.
         if self.clarity < 1.08 + 0.4 / self.people**0.5:
             return (
-                "Little was found: the answers are hardly more alike than with their words shuffled, so these "
-                "groups may be chance. Read the answers before relying on them."
+                "Little was found: the answers are hardly more alike than with their words shuffled, so "
+                "these groups may be chance. Read the answers before relying on them."
             )
         return ""
 

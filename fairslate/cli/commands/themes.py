@@ -61,7 +61,7 @@ def command(
             console.paragraph(theme.label + named, f"{theme.people:>8,}  ")
         console.paragraph(
             f"{counted(each.people, 'person', 'people')} answered in their own words. Answers in no theme: "
-            f"{len(each.unthemed):,}. Pasted letters: {sum(len(letter.answers) for letter in each.letters):,}. "
+            f"{len(each.unthemed):,}. Pasted letters: {sum(len(one.answers) for one in each.letters):,}. "
             f"Blank: {each.blank:,}. “n/a” and the like: {each.not_applicable:,}. {each.caution}",
             "  ",
         )

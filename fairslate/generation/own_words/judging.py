@@ -17,7 +17,7 @@ from fairslate.oracles.generative.calibration import auc
 from fairslate.oracles.generative.panel import MOST_MISSING, checked_chances
 from fairslate.oracles.proxies import ApprovalQuestion, Proxy
 
-ANCHORS = 8
+ANCHORS = 6
 #: Judgements held out from each kind of inference, to test it.
 TESTS = 200
 #: How each approval came about, by the code in `Judged.basis`.

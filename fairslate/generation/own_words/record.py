@@ -28,8 +28,8 @@ class OwnWordsRecord:
     def notes(self) -> Sequence[str]:
         """What a reader must know before trusting the slate."""
         notes = [
-            f"For {test.people:,} people, approvals were {test.basis}, and on held-out judgements that did no "
-            "better than treating everyone alike. Their places in the groups mean little."
+            f"For {test.people:,} people, approvals were {test.basis}, and on held-out judgements that "
+            "did no better than treating everyone alike. Their places in the groups mean little."
             for test in self.judged.tests
             if test.auc is None or test.baseline_auc is None or test.auc < test.baseline_auc + 0.03
         ]

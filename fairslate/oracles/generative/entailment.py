@@ -3,20 +3,32 @@
 Small chat models judge no better than a coin, while these do the job at a fraction of the cost.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from fairslate.core.arrays import Flags, Floats
 from fairslate.core.scenario import Scenario
 from fairslate.models import Client, CostEstimate, Message, Reply, Request
+from fairslate.models.embeddings import Embedder
 from fairslate.models.entailment import LABELS
 from fairslate.models.prompts import defuse
-from fairslate.oracles.generative.excerpts import Passage, Relevance, passages
+from fairslate.oracles.generative.excerpts import QUESTION_WORDS, Passage, Relevance, passages, texts_of
 from fairslate.oracles.proxies import ApprovalQuestion
 from fairslate.text.sentences import first_words, joined, sentences, word_count
 
+#: The weight of each signal in the log odds of approval, from `benchmarks/free_text.py judge`.
+SIGNALS = {
+    "their nearest words entail it": 0.2,
+    "their next nearest do": 0.1,
+    "it entails their words": 0.1,
+    "its cosine with their words": 1.2,
+    "its cosine with all the answers": 1.4,
+}
+INTERCEPT = -1.6
 PREMISE_WORDS = 70
 HYPOTHESIS_WORDS = 80
 SHORT_WORDS = 35
@@ -25,37 +37,72 @@ REST_WEIGHT = 0.3
 _FEWEST_OPENING_WORDS = 10
 _HARDLY = 0.1
 #: Chances below this tell nothing about which way a neutral pair leans.
-_NOISE = 0.01
+_NOISE = 1e-4
+_MOST_CENTRED = 1000
 _BARE_ANSWER_WORDS = 8
 
 
 class EntailmentJudge:
-    """The premise is the few dozen words of a persona that are nearest to the statement.
+    """Blends the `SIGNALS`. The premise is the few dozen words of a persona nearest to the statement.
 
     These models are trained on short hypotheses, so a statement's opening is judged apart from its rest.
     """
 
     def __init__(self, client: Client, scenario: Scenario) -> None:
         self.client = client
-        self._relevance = Relevance(scenario)
+        self._relevance, self._embed = Relevance(scenario), scenario.embed or Embedder(cache=False)
+        self._texts = texts_of(scenario)
+        self._answers: dict[str, list[str]] = defaultdict(list)
+        for answer in scenario.answers:
+            self._answers[answer.question].append(answer.text)
+        self._centre = cache(self._centre_of)
 
     def requests(self, question: ApprovalQuestion) -> list[Request]:
-        text = question.statement.text
+        """The opening and the rest from the nearest words, the opening from the next, and backwards."""
+        statement = question.statement
         known = [passage for passage in passages(question.persona) if passage.kind != "passed"]
-        premise = " ".join(map(_claim, self._relevance.most_relevant(known, text, PREMISE_WORDS)))
-        return [_pair(premise, hypothesis, "approval") for hypothesis in hypotheses(text)]
+        asked = first_words(statement.question, QUESTION_WORDS)
+        own = [passage for passage in known if asked and passage.question == asked]
+        first = self._premise(own or known, statement.text)
+        second = self._premise([each for each in known if each.text[:30] not in first], statement.text)
+        claims = hypotheses(statement.text)
+        pairs = [(first, claims[0]), (first, claims[-1]), (second or first, claims[0])]
+        pairs.append((first_words(statement.text, HYPOTHESIS_WORDS), hypotheses(first)[0]))
+        return [_pair(*pair, "approval") for pair in pairs]
+
+    def signals(self, questions: Sequence[ApprovalQuestion]) -> Floats:
+        """Questions × `SIGNALS`."""
+        asked = [self.requests(question) for question in questions]
+        distinct = {request.messages: request for group in asked for request in group}
+        replies = self.client.ask_many([*distinct.values()], label="Asking the proxies")
+        entails, _, contradicts = _chances(replies).T
+        # Most pairs are neutral, but still lean one way.
+        lean = dict(zip(distinct, np.log((entails + _NOISE) / (contradicts + _NOISE)), strict=True))
+        opening, rest, further, back = np.array(
+            [[lean[each.messages] for each in group] for group in asked]
+        ).T
+        statements = self._embed([question.statement.text for question in questions])
+        premises = self._embed([group[0].messages[0].content for group in asked])
+        centres = np.array([self._centre(question.statement.question) for question in questions])
+        cosines = (np.einsum("ij,ij->i", statements, other) for other in (premises, centres))
+        return np.column_stack([(1 - REST_WEIGHT) * opening + REST_WEIGHT * rest, further, back, *cosines])
 
     def chances(self, questions: Sequence[ApprovalQuestion]) -> Floats:
-        asked = [self.requests(question) for question in questions]
-        replies = self.client.ask_many(
-            [each for group in asked for each in group], label="Asking the proxies"
-        )
-        log_odds = logit(approval_of(*_chances(replies).T))
-        pieces = np.split(log_odds, np.cumsum([len(group) for group in asked]))[:-1]
-        return expit([(1 - REST_WEIGHT) * each[0] + REST_WEIGHT * each[-1] for each in pieces])
+        if not questions:
+            return np.zeros(0)
+        return expit(self.signals(questions) @ np.array([*SIGNALS.values()]) + INTERCEPT)
 
     def estimate(self, questions: Sequence[ApprovalQuestion]) -> CostEstimate:
-        return CostEstimate.of([each for question in questions for each in self.requests(question)])
+        distinct = ({each.messages: each for each in self.requests(question)} for question in questions)
+        return CostEstimate.of([each for group in distinct for each in group.values()])
+
+    def _premise(self, known: Sequence[Passage], statement: str) -> str:
+        return " ".join(map(_claim, self._relevance.most_relevant(known, statement, PREMISE_WORDS)))
+
+    def _centre_of(self, question: str) -> Floats:
+        texts = (self._answers.get(question) if question else None) or self._texts or [""]
+        centre = self._embed(texts[:: 1 + len(texts) // _MOST_CENTRED]).mean(axis=0)
+        return centre / np.linalg.norm(centre)
 
 
 def hypotheses(statement: str) -> list[str]:
@@ -66,12 +113,6 @@ def hypotheses(statement: str) -> list[str]:
     while rest and word_count(opening) < _FEWEST_OPENING_WORDS:
         opening = joined([opening, rest.pop(0)])
     return [first_words(part, HYPOTHESIS_WORDS) for part in (opening, joined(rest)) if part]
-
-
-def approval_of(entails: Floats, neutral: Floats, contradicts: Floats) -> Floats:
-    """Most pairs are neutral, but still lean one way. A neutral pair with no lean does not approve."""
-    support, opposition = np.sqrt(entails + _NOISE), np.sqrt(contradicts + _NOISE)
-    return support / (support + opposition) * (1 - 0.1 * neutral)
 
 
 def entailment_says_same(client: Client, pairs: Sequence[tuple[str, str]]) -> Flags:

@@ -1,0 +1,115 @@
+"""A real server on loopback, and people who use it as a browser without JavaScript would."""
+
+import json
+import re
+import signal
+import subprocess
+import sys
+import time
+from html import unescape
+
+import httpx
+import numpy as np
+
+from tests.scripted_town import CAMPS, REASONS
+
+SEEDS = [f"More {camp} would be {reason}." for camp in CAMPS for reason in REASONS[:4]]
+
+
+class Server:
+    def __init__(self, folder, *options, before=None):
+        self.folder, self.options, self.before = folder, options, before
+        self.start("--port", 0)
+
+    def start(self, *options):
+        command = [sys.executable, "-m", "fairslate", "serve", self.folder, "--json", *self.options, *options]
+        self.process = subprocess.Popen(
+            list(map(str, command)),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            preexec_fn=self.before,
+        )
+        self.links = json.loads(self.process.stdout.readline() or "{}")
+        assert "url" in self.links, self.process.communicate()
+        self.url, self.token = self.links["url"], self.links["organiser_url"].rpartition("/")[2]
+
+    def stop(self, how=signal.SIGINT):
+        """What it printed after its links."""
+        self.process.send_signal(how)
+        return "".join(self.process.communicate(timeout=30))
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        if self.process.poll() is None:
+            self.stop()
+
+    def visitor(self):
+        return Visitor(self.url)
+
+    def organiser(self):
+        return Visitor(self.url, self.links["organiser_url"])
+
+
+class Visitor:
+    def __init__(self, url, first="/"):
+        self.http = httpx.Client(
+            base_url=url, follow_redirects=True, timeout=120, verify=False, trust_env=False
+        )
+        self.csrf = None
+        self.get(first)
+
+    def _read(self, response):
+        self.page = response.text if "html" in response.headers.get("content-type", "") else ""
+        self.csrf = self.field("csrf") or self.csrf
+        return response
+
+    def get(self, path):
+        return self._read(self.http.get(path))
+
+    def post(self, path, **form):
+        if self.csrf is None:
+            self.get("/write")
+        return self._read(self.http.post(path, data={"csrf": self.csrf} | form))
+
+    def field(self, name):
+        found = re.search(rf'name="{name}" value="([^"]*)"', self.page)
+        return found and found[1]
+
+    @property
+    def shown(self):
+        """The statement that they are asked to vote on."""
+        found = re.search(r'id="statement">(.*?)</p>', self.page)
+        return found and unescape(found[1])
+
+    def vote(self, vote):
+        return self.post("/vote", statement=self.field("statement"), vote=vote)
+
+    def vote_on(self, most, opinion):
+        self.get("/")
+        for _ in range(most):
+            if self.shown:
+                self.vote(opinion(self.shown))
+
+    def configure(self, **changes):
+        form = {"question": "What next?", "k": 4, "review": "before", "results": "voters"}
+        return self.post("/organiser/settings", **form | changes)
+
+    def wait_for(self, path, text):
+        for _ in range(600):
+            if text in self.get(path).text:
+                return
+            time.sleep(0.2)
+        raise AssertionError(f"{path} never said {text!r}: {self.page}")
+
+
+def opinion_of(camp, seed, noise=0.08):
+    rng = np.random.default_rng(seed)
+    return lambda text: "agree" if (camp in text) != (rng.random() < noise) else "disagree"
+
+
+def seeds_file(folder):
+    (path := folder / "seeds.txt").write_text("\n".join(SEEDS))
+    return path
