@@ -76,7 +76,7 @@ def themes(
         questions.append(replace(found, empty=scenario.source.empty_answers.get(question, {})))
     if model.dry_run:
         return CostEstimate.of(unsent)
-    name, warnings = embed and getattr(embed, "name", "your own"), []
+    name, warnings = None if embed is None else str(getattr(embed, "name", "your own")), []
     texts = [answer.text for answers in asked.values() for answer in answers[:500]]
     if name == NAMED["small"] and language_of(texts) not in ("en", None):
         warnings.append(

@@ -121,7 +121,7 @@ def _listening(host: str, port: int) -> socket.socket:
             raise InputError(
                 f"Port {port} is in use by another program. Stop that, or choose another with --port."
             ) from None
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
         raise InputError(f"Cannot listen on {host}, port {port}: {cause}. Check --host and --port.") from None
 
 

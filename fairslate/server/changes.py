@@ -95,12 +95,12 @@ def _key(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().rstrip(".。 ")
 
 
-def _insert(db: sqlite3.Connection, *row: object) -> int | None:
+def _insert(db: sqlite3.Connection, *row: object) -> int:
     return db.execute(
         "INSERT OR IGNORE INTO statements (final, text, key, origin, status, author, ballot_id, at) "
         "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
         (*row, _now()),
-    ).lastrowid
+    ).lastrowid or 0
 
 
 def seed(db: sqlite3.Connection, texts: Iterable[str]) -> int:
@@ -108,9 +108,9 @@ def seed(db: sqlite3.Connection, texts: Iterable[str]) -> int:
     return sum(post(db, text, "organiser", "shown") for text in texts)
 
 
-def moderate(db: sqlite3.Connection, statements: Iterable[int], status: str) -> None:
+def moderate(db: sqlite3.Connection, approved: Iterable[int], rejected: Iterable[int]) -> None:
     """The ballot of a final round is fixed."""
-    rows = [(status, statement) for statement in statements]
+    rows = [("shown", each) for each in approved] + [("rejected", each) for each in rejected]
     db.executemany("UPDATE statements SET status = ? WHERE id = ? AND ballot_id IS NULL", rows)
 
 

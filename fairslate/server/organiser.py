@@ -169,7 +169,7 @@ async def moderate(visit: Organiser) -> Response:
     )
     listing = visit.form.get("list") if visit.form.get("list") in _STATUSES else ""
     await visit.live.save(
-        lambda db: (changes.moderate(db, approved, "shown"), changes.moderate(db, rejected, "rejected"))
+        lambda db: changes.moderate(db, approved, rejected)
     )
     return go_to(f"{HOME}/statements?list={listing}&page={whole(visit.form.get('page', '1'))}")
 

@@ -33,7 +33,7 @@ class Grouping:
 def sample_of(texts: Sequence[str], writers: Integers, size: int, rng: np.random.Generator) -> Integers:
     """Neither one long answer nor one much repeated phrase can fill it."""
     seen: Counter[str | int] = Counter()
-    kept = []
+    kept: list[int] = []
     for position in rng.permutation(len(texts)).tolist():
         text, writer = texts[position].casefold(), int(writers[position])
         if len(kept) < size and seen[text] < _MOST_COPIES and seen[writer] < _MOST_OF_A_WRITER:

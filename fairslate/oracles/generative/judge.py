@@ -91,7 +91,7 @@ class ChatJudge:
                     chances[positions] = [self._scale[answer] for answer in answers]
                 self._understood += bool(answers)
                 self._misunderstood += not answers
-        left = np.flatnonzero(np.isnan(chances))
+        left = np.flatnonzero(np.isnan(chances)).tolist()
         replies = self.client.ask_many([self.request(questions[i]) for i in left], label="Asking the proxies")
         chances[left] = [self._chance(reply) for reply in replies]
         # Beside answered lists, the singles are the hard cases. The panel then counts all the questions.

@@ -23,7 +23,7 @@ Arrivals = Generator[tuple[int, Outcome], None, None]
 
 _TRIES = 2
 # The cells already fill the cores.
-_ONE_THREAD = {
+ONE_THREAD = {
     f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR")
 } | {"VECLIB_MAXIMUM_THREADS": "1"}
 _payload: list[bytes] = []
@@ -54,7 +54,7 @@ def in_processes(function: Callable[..., Any], cells: Mapping[int, Cell], worker
     running: dict[Future[Outcome], tuple[int, ProcessPoolExecutor]] = {}
 
     def new_pool() -> ProcessPoolExecutor:
-        return ProcessPoolExecutor(1, initializer=_start, initargs=(payload, os.getpid()), env=_ONE_THREAD)
+        return ProcessPoolExecutor(1, initializer=_start, initargs=(payload, os.getpid()), env=ONE_THREAD)
 
     pools = [new_pool() for _ in range(workers)]
     idle = list(pools)
@@ -92,10 +92,14 @@ def _submit(pool: ProcessPoolExecutor, cell: Cell) -> Future[Outcome]:
 
 
 def _start(payload: bytes, parent: int) -> None:
-    # Ctrl-C reaches the whole process group; the parent alone answers it.
+    follow(parent)
+    _payload.append(payload)
+
+
+def follow(parent: int) -> None:
+    """Make this worker end with its parent. Ctrl-C reaches them both, and the parent alone answers it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_leave_with, args=(parent,), daemon=True).start()
-    _payload.append(payload)
 
 
 def _leave_with(parent: int) -> None:
