@@ -95,7 +95,7 @@ def read_postings(db: sqlite3.Connection) -> dict[int, Posting]:
 
 def read_votes(db: sqlite3.Connection, statements: list[int]) -> Cast:
     """The votes on these statements. Each is fetched as one number, which is three times as quick."""
-    rows = db.execute("SELECT person << 32 | statement << 3 | (value + 1) << 1 | by_lot FROM votes")
+    rows = db.execute("SELECT (person << 32) + statement * 8 + (value + 1) * 2 + by_lot FROM votes")
     packed = np.fromiter((row[0] for row in rows), np.int64)
     cast = Cast(packed >> 32, (packed & 0xFFFFFFFF) >> 3, (packed >> 1 & 3) - 1, (packed & 1).astype(bool))
     return cast.where(np.isin(cast.statement, statements))

@@ -98,7 +98,7 @@ class Visitor:
         return self.post("/organiser/settings", **form | changes)
 
     def wait_for(self, path, text):
-        for _ in range(600):
+        for _ in range(300):
             if text in self.get(path).text:
                 return
             time.sleep(0.2)
