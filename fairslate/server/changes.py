@@ -96,11 +96,14 @@ def _key(text: str) -> str:
 
 
 def _insert(db: sqlite3.Connection, *row: object) -> int:
-    return db.execute(
-        "INSERT OR IGNORE INTO statements (final, text, key, origin, status, author, ballot_id, at) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        (*row, _now()),
-    ).lastrowid or 0
+    return (
+        db.execute(
+            "INSERT OR IGNORE INTO statements (final, text, key, origin, status, author, ballot_id, at) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            (*row, _now()),
+        ).lastrowid
+        or 0
+    )
 
 
 def seed(db: sqlite3.Connection, texts: Iterable[str]) -> int:

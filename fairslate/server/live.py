@@ -79,7 +79,7 @@ class Live:
     async def erase(self, key: bytes) -> None:
         await self.save(lambda db: changes.erase(db, key))
         self.offers.pop(key, None)
-        self._erased = True
+        self._erased = not self.store.scrub()
 
     @property
     def standing(self) -> Standing | None:
@@ -171,6 +171,7 @@ class Live:
     def stop(self) -> None:
         self._fitter.stop()
         self.chores.stop()
+        self.store.scrub()
 
 
 def _rest(started: float) -> float:

@@ -168,9 +168,7 @@ async def moderate(visit: Organiser) -> Response:
         for name in ("approve", "reject")
     )
     listing = visit.form.get("list") if visit.form.get("list") in _STATUSES else ""
-    await visit.live.save(
-        lambda db: changes.moderate(db, approved, rejected)
-    )
+    await visit.live.save(lambda db: changes.moderate(db, approved, rejected))
     return go_to(f"{HOME}/statements?list={listing}&page={whole(visit.form.get('page', '1'))}")
 
 

@@ -22,13 +22,13 @@ from fairslate.text.sentences import first_words, joined, sentences, word_count
 
 #: The weight of each signal in the log odds of approval, from `benchmarks/free_text.py judge`.
 SIGNALS = {
-    "their nearest words entail it": 0.2,
-    "their next nearest do": 0.1,
-    "it entails their words": 0.1,
-    "its cosine with their words": 1.2,
-    "its cosine with all the answers": 1.4,
+    "their nearest words entail it": 0.17,
+    "their next nearest do": 0.11,
+    "it entails their words": 0.08,
+    "its cosine with their words": 1.24,
+    "its cosine with all the answers": 1.36,
 }
-INTERCEPT = -1.6
+INTERCEPT = -1.35
 PREMISE_WORDS = 70
 HYPOTHESIS_WORDS = 80
 SHORT_WORDS = 35

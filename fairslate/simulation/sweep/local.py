@@ -23,9 +23,9 @@ Arrivals = Generator[tuple[int, Outcome], None, None]
 
 _TRIES = 2
 # The cells already fill the cores.
-ONE_THREAD = {
-    f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR")
-} | {"VECLIB_MAXIMUM_THREADS": "1"}
+ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR")} | {
+    "VECLIB_MAXIMUM_THREADS": "1"
+}
 _payload: list[bytes] = []
 _function: list[Callable[..., Any]] = []
 
