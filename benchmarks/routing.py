@@ -1,8 +1,8 @@
-"""Adaptive against random routing at equal votes, on twins of real conversations, by people's true opinions.
+"""Divisive against random routing at equal votes, on twins of real conversations, by people's true opinions.
 
 Run with `python benchmarks/routing.py [CONVERSATION ...]`. By default it takes conversations that played no
 part in designing the routing. Those that did are brexit-consensus, american-assembly.bowling-green and
-march-on.operation-marchin-orders.
+15-per-hour-seattle.
 """
 
 import sys
@@ -55,9 +55,9 @@ def scores(source: str, routing: object, seed: int, attention: int = ATTENTION) 
 
 def show(name: str, ours: np.ndarray, theirs: np.ndarray) -> None:
     """Both are seeds × measures."""
-    for measure, adaptive, random in zip(MEASURES, ours.T, theirs.T, strict=True):
-        low, high = stats.ttest_rel(adaptive, random).confidence_interval()
-        measured = f"{adaptive.mean():.3f} against {random.mean():.3f} ({low:+.3f} to {high:+.3f})"
+    for measure, divisive, random in zip(MEASURES, ours.T, theirs.T, strict=True):
+        low, high = stats.ttest_rel(divisive, random).confidence_interval()
+        measured = f"{divisive.mean():.3f} against {random.mean():.3f} ({low:+.3f} to {high:+.3f})"
         target = ("above random", low > 0) if measure in MEASURES[:2] else ()
         print_row(f"{name}: {measure}", measured, *target)
 
@@ -68,7 +68,7 @@ if __name__ == "__main__":
     for name in sys.argv[1:] or HELD_OUT:
         source = str(DATA / "polis" / name)
         pair = [
-            [scores(source, routing, seed) for seed in range(SEEDS)] for routing in ("adaptive", "random")
+            [scores(source, routing, seed) for seed in range(SEEDS)] for routing in ("divisive", "random")
         ]
         results.append(np.array(pair))
         show(name, *results[-1])

@@ -9,6 +9,7 @@ from fairslate.agents.belief import Belief
 from fairslate.agents.record import UNSEEN, PublicRecord
 from fairslate.core.arrays import Flags, Floats, Group
 from fairslate.core.scenario import ENOUGH_VOTES
+from fairslate.core.votes import AGREE
 from fairslate.oracles.votes.pools import PLATITUDE_PENALTY
 
 #: `routing(record, belief, people, attention, rng)` gives priorities as people × statements.
@@ -21,7 +22,7 @@ RIVAL, RALLYING, SEATED = 0.2, 0.15, 0.25
 #: Statements are drawn in proportion to this power of their use: near enough the best, but not all alike.
 _SHARPNESS = 4
 _FEWEST_TRIED = 10
-#: The share of votes drawn by lot, which shows whether the aimed ones lean.
+#: The share of `divisive` votes that are drawn by lot, which shows whether the others lean.
 RANDOM_SHARE = 0.15
 
 
@@ -42,19 +43,9 @@ def by_popularity(
 def adaptive(
     record: PublicRecord, belief: Belief | None, people: Group, attention: int, rng: np.random.Generator
 ) -> Floats:
-    """`aimed`, but for a share of the votes that are drawn by lot."""
-    priority = np.argsort(np.argsort(aimed(record, belief, people, attention, rng))).astype(np.float32)
-    drawn = rng.random(priority.shape) < RANDOM_SHARE * attention / max(1, priority.shape[1])
-    return priority + drawn * np.float32(priority.shape[1])
-
-
-def aimed(
-    record: PublicRecord, belief: Belief | None, people: Group, attention: int, rng: np.random.Generator
-) -> Floats:
     """Ask the votes that could change the slate: who sits in which seat, or which statement holds it."""
     if belief is None or not belief.seats:
-        shortlist = _within_reach(record, len(people) * attention, rng.random(len(record.statements)))
-        return at_random(record, belief, people, attention, rng) + shortlist
+        return _opening(record, people, attention, rng)
     chances = np.full((len(record.statements), len(belief.voters)), 0.5, np.float32)
     chances[: len(belief.chances)] = belief.chances
     cost = np.float32(PLATITUDE_PENALTY) * chances.mean(axis=1, keepdims=True)
@@ -72,6 +63,42 @@ def aimed(
     weights = use.T[row[people]]
     weights[row[people] < 0] = use.mean(axis=1)  # Of a newcomer, nothing is known.
     return _drawn(np.maximum(weights, np.float32(1e-6)) ** _SHARPNESS, rng)
+
+
+def divisive(
+    record: PublicRecord, belief: Belief | None, people: Group, attention: int, rng: np.random.Generator
+) -> Floats:
+    """`most_divisive`, but for a share of the votes that are drawn by lot."""
+    ranks = np.argsort(np.argsort(most_divisive(record, belief, people, attention, rng))).astype(np.float32)
+    m = max(1, ranks.shape[1])
+    return ranks + np.float32(m) * (rng.random(ranks.shape) < RANDOM_SHARE * attention / m)
+
+
+def most_divisive(
+    record: PublicRecord, belief: Belief | None, people: Group, attention: int, rng: np.random.Generator
+) -> Floats:
+    """Ask about what parts the groups, since that places people and wins seats, and about what still might.
+
+    Everyone gets the same priorities, so who sees a statement does not depend on how they would vote.
+    """
+    if belief is None or not belief.seats:
+        return _opening(record, people, attention, rng)
+    votes, member = record.votes[belief.voters].T, np.eye(len(belief.seats), dtype=np.float32)[belief.seat_of]
+    agrees, cast = (votes == AGREE) @ member, (votes != UNSEEN) @ member
+    expected = np.full(cast.shape, 0.5)
+    expected[: len(belief.chances)] = belief.chances @ member / member.sum(axis=0).clip(1)
+    rate, total = (agrees.sum(axis=1) + 1) / (cast.sum(axis=1) + 2), cast.sum(axis=1)
+    promise = ((agrees + 4 * expected) / (cast + 4)).var(axis=1) + rate * (1 - rate) / np.sqrt(total + 1) / 2
+    weights = (promise / promise.max()) ** (2 * _SHARPNESS)
+    tried = _within_reach(record, len(people) * attention // 5, promise)
+    # A statement on trial is shown as much as the best, until it has the votes to be a candidate.
+    weights = np.where(tried, np.where(record.tally()[1] < ENOUGH_VOTES, 1, weights), 1e-4 * weights)
+    return _drawn(np.tile(np.float32(weights + 1e-12), (len(people), 1)), rng)
+
+
+def _opening(record: PublicRecord, people: Group, attention: int, rng: np.random.Generator) -> Floats:
+    shortlist = _within_reach(record, len(people) * attention, rng.random(len(record.statements)))
+    return at_random(record, None, people, attention, rng) + shortlist
 
 
 def _within_reach(record: PublicRecord, budget: int, promise: Floats) -> Flags:
@@ -123,6 +150,6 @@ def _drawn(weights: Floats, rng: np.random.Generator) -> Floats:
     return weights / (rng.standard_exponential(weights.shape, np.float32) + np.float32(1e-12))
 
 
-ROUTINGS: dict[str, Routing] = {"random": at_random, "popular": by_popularity, "adaptive": adaptive}
+ROUTINGS: dict[str, Routing] = {"random": at_random, "popular": by_popularity, "adaptive": adaptive, "divisive": divisive}
 #: For a live consultation, which draws and records its own lots.
-AIMS: dict[str, Routing] = {"random": at_random, "adaptive": aimed}
+AIMS: dict[str, Routing] = {"random": at_random, "divisive": most_divisive}

@@ -35,7 +35,7 @@ def townspeople(server, n, votes=9):
 
 def test_planted_camps_get_their_quota_and_the_export_and_final_round_agree(tmp_path, cli):
     with Server(
-        tmp_path / "town", "--statements", seeds_file(tmp_path), "-k", 4, "--routing", "adaptive"
+        tmp_path / "town", "--statements", seeds_file(tmp_path), "-k", 4, "--routing", "divisive"
     ) as server:
         organiser = server.organiser()
         organiser.configure(questions="Age | Young | Old")

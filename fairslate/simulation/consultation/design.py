@@ -138,7 +138,7 @@ class ModeratorDesign(Section):
     settings: dict[str, Any] = {}
     fill: bool = True
     generates: Annotated[int, Field(ge=0, le=100)] = 0
-    routing: Annotated[Any, _name_or_own("random", "popular", "adaptive")] = "random"
+    routing: Annotated[Any, _name_or_own("random", "popular", "adaptive", "divisive")] = "random"
     attention: Annotated[int, Field(ge=1, le=1000)] = 5
     opening: Annotated[int, Field(ge=0, le=5000)] = 10
     intake: Annotated[int, Field(ge=0, le=1000)] = 5
