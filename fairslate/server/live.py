@@ -26,6 +26,8 @@ _log = logging.getLogger("fairslate")
 _REST, _REPEAT = 1.0, 60.0
 #: Unasked, the model drafts again only once the people placed have grown by this factor.
 _GROWTH, _FEWEST_PLACED = 1.5, 20
+#: So that a late statement can catch up, this share of the votes goes to those with too few to compete.
+_TRIAL_SHARE = 0.3
 _MOST_REMEMBERED = 200_000
 
 
@@ -108,6 +110,9 @@ class Live:
             return None
         if self.settings.final:
             return Offer(self.rng.choice([id for id in unseen if self.shown[id].ballot_id] or [*unseen]))
+        on_trial = [id for id in self.fit.on_trial if id in unseen]
+        if on_trial and len(self.fit.on_trial) < len(self.shown) and self.rng.random() < _TRIAL_SHARE:
+            return Offer(self.rng.choice(on_trial))
         # The lot is drawn from every statement. Drawn from the unseen, it would inherit the routing's bias.
         by_lot = self.routing == "random" or self.rng.random() < RANDOM_SHARE
         lot = self.rng.choice([*self.shown]) if by_lot else None

@@ -22,7 +22,7 @@ from fairslate.analysis.verification.returns import Returns
 from fairslate.analysis.verification.verdict import Verification, verified
 from fairslate.core.arrays import Group, Integers
 from fairslate.core.errors import InputError
-from fairslate.core.scenario import Scenario, Source
+from fairslate.core.scenario import ENOUGH_VOTES, Scenario, Source
 from fairslate.scenarios.census import is_census
 from fairslate.scenarios.readers.selection import DEFAULT_MIN_VOTES
 from fairslate.server.export import ballot_name, write_export
@@ -57,6 +57,7 @@ class Fit:
     queues: Integers = field(default_factory=lambda: np.empty((_STRANGERS, 0), np.int32))
     rows: Mapping[int, int] = field(default_factory=dict)
     unspoken: Unspoken | None = None
+    on_trial: Sequence[int] = ()
 
     def queue(self, person: int, luck: int) -> list[int]:
         return self.queues[self.rows.get(person, len(self.rows) + luck % _STRANGERS)].tolist()
@@ -71,7 +72,8 @@ def refit(path: Path, routing: str, run_export: RunExport) -> Fit:
             return Fit(verdict=_verdict(settings, shown, cast))
         if settings.status != "open":
             return Fit(_settled(db, settings.k, cast, run_export))
-    return _moderated(settings.k, shown, cast, routing) if shown else Fit()
+    on_trial = [posting.id for posting in shown if posting.votes.total < ENOUGH_VOTES]
+    return replace(_moderated(settings.k, shown, cast, routing), on_trial=on_trial) if shown else Fit()
 
 
 def result_of(db: sqlite3.Connection, k: int, run_export: RunExport) -> Result:

@@ -70,3 +70,13 @@ def test_adaptive_routing_asks_people_about_the_seat_that_they_were_given():
         return np.mean([statement in theirs for statement, theirs in zip(own, shown, strict=True)])
 
     assert asked_about_own_seat("adaptive") > 2 * asked_about_own_seat("random")
+
+
+def test_divisive_routing_asks_about_what_parts_the_groups():
+    moderator = {"routing": "divisive", "attention": 10, "opening": 30, "intake": 0}
+    model = fairslate.Consultation({"population": {"n": 200}, "moderator": moderator}, rng=0)
+    model.step()
+    belief = model.moderator.belief
+    parting = belief.chances.var(axis=1)
+    shown = np.concatenate(model.moderator.route(belief.voters, 3))
+    assert parting[shown].mean() > 1.1 * parting.mean()

@@ -174,6 +174,16 @@ def test_a_models_drafts_are_marked_and_wait_for_approval(tmp_path):
         assert draft in people[0].get("/").text and "Written by a language model" in people[0].page
 
 
+def test_a_late_statement_is_shown_more_until_it_can_compete(tmp_path):
+    with Server(tmp_path / "town", "--statements", seeds_file(tmp_path), "-k", 4) as server:
+        organiser = server.organiser()
+        townspeople(server, 22, votes=12)
+        organiser.post("/organiser/statements", text="Plant a forest.")
+        organiser.wait_for("/organiser", "1 statement has too few votes")
+        # By lot alone it would come first 8 times in 100, and with its trial 35.
+        assert 18 <= sum(server.visitor().shown == "Plant a forest." for _ in range(100)) <= 55
+
+
 @pytest.mark.parametrize(("bias", "alarms"), [(0, range(4)), (0.2, range(95, 101))])
 def test_routed_votes_are_said_to_lean_only_when_they_do(bias, alarms):
     rng, statement, found = np.random.default_rng(0), np.repeat(np.arange(20), 100), 0
