@@ -150,6 +150,11 @@ def _drawn(weights: Floats, rng: np.random.Generator) -> Floats:
     return weights / (rng.standard_exponential(weights.shape, np.float32) + np.float32(1e-12))
 
 
-ROUTINGS: dict[str, Routing] = {"random": at_random, "popular": by_popularity, "adaptive": adaptive, "divisive": divisive}
+ROUTINGS: dict[str, Routing] = {
+    "random": at_random,
+    "popular": by_popularity,
+    "adaptive": adaptive,
+    "divisive": divisive,
+}
 #: For a live consultation, which draws and records its own lots.
 AIMS: dict[str, Routing] = {"random": at_random, "divisive": most_divisive}

@@ -2,15 +2,21 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
-import numpy as np
-
-from fairslate.agents.procedure import check_seats
+from fairslate.agents.procedure import Procedure, check_seats
+from fairslate.agents.rules import Rule
 from fairslate.analysis.audit.completions import has_gaps, plausible_verdicts
+from fairslate.analysis.audit.equal_groups import seated_equally
 from fairslate.analysis.audit.verdicts import Audit, audit_slate, axiom_keys
+from fairslate.analysis.audit.voices import Voice
+from fairslate.api import naming, writers
+from fairslate.api.naming import Ids
 from fairslate.api.select import check_scenario, is_world
 from fairslate.core.errors import InputError
+from fairslate.core.options import refuse_unknown
+from fairslate.core.pool import Pool
 from fairslate.core.scenario import Scenario
 from fairslate.core.slate import Slate
 from fairslate.core.text import counted
@@ -20,15 +26,7 @@ if TYPE_CHECKING:
     from fairslate.analysis.audit.worlds import WorldAudit
     from fairslate.scenarios.synthetic.world import World
 
-Ids = str | Iterable[Any]
 Names = str | Iterable[str]
-
-_WHY_NOT = {
-    "excluded": "it was struck with --exclude",
-    "moderated": "the conversation's moderator rejected it",
-    "profile": "it reads as a census question; --candidate overrules that",
-    "too-new": "too few people voted on it",
-}
 
 
 @overload
@@ -48,30 +46,36 @@ def audit(  # type: ignore[misc]
     strict: bool = False,
     seed: int = 0,
     time_limit: float = 10.0,
+    out: str | Path | None = None,
+    **report: Any,
 ) -> "Audit | WorldAudit":
-    """Check the statements with these ids against `jr`, `ejr_plus`, `ejr` and `pjr`, whichever are named.
+    """Check the statements with these ids against `jr`, `ejr_plus`, `ejr`, `pjr` and `bjr`, as named.
 
     k defaults to the number of ids. With `strict`, the slate's near-duplicates may challenge it.
-    `time_limit` is the seconds that the search for `ejr` or `pjr` may take. `bjr` stays None, and
-    `unchecked` says why. A world is checked for JR and EJR+ against its whole universe.
+    `time_limit` is the seconds that the search for `ejr` or `pjr` may take. For `bjr` it looks for equal
+    groups, and also sets each camp's seats beside its size. `out` is a folder for the whole report, which
+    takes the keywords of `Result.save`. A world is checked for JR and EJR+ against its whole universe.
 
     >>> ballots = Scenario.from_approvals([[1, 1, 0], [1, 1, 0], [0, 0, 1], [0, 0, 1]])
     >>> audit(ballots, ["0", "1"]).jr
     Verdict(holds=False, witness=Witness(statement='2', level=1, size=2))
     """
-    wanted, listed = axiom_keys(axioms), _listed(ids)
-    unchecked = {"bjr": "it needs everyone's seat, which ids do not give"} if "bjr" in wanted else {}
-    if is_world(scenario):
+    wanted, listed = axiom_keys(axioms), naming.listed(ids)
+    refuse_unknown(report, ("foreword", "docx", "save_approvals"))
+    if out is None and any(report.values()):
+        raise InputError("--foreword and --docx are for the report. Add --out.")
+    if is_world(scenario) and out is None:
         from fairslate.analysis.audit.worlds import audit_world
 
         if hard := {"ejr", "pjr"} & set(wanted):
             raise InputError(
                 f"The {min(hard).upper()} audit needs a list of statements. Pass world.scenario()."
             )
+        unchecked = {"bjr": "it needs a list of statements"} if "bjr" in wanted else {}
         return replace(audit_world(scenario, listed, k), unchecked=unchecked)
     check_scenario(scenario)
-    listed = _by_text(scenario, [ids] if isinstance(ids, str) else listed) or listed
-    if k is None and not listed:
+    listed = naming.ids_in(scenario, ids if isinstance(ids, str) else listed)
+    if not listed and (k is None or out is not None):
         raise InputError("The slate is empty. Give its statements' ids, such as --slate 3,12,40.")
     k = len(listed) if k is None else k
     check_seats(k, scenario.n)
@@ -80,57 +84,53 @@ def audit(  # type: ignore[misc]
         raise InputError(
             f"The slate has {counted(len(distinct), 'statement')}, but k = {k}. Raise -k or leave it out."
         )
-    scenario = _with_candidates(scenario, distinct)
+    scenario = naming.with_candidates(scenario, distinct)
     model = model_of(scenario)
     pool = pool_of(scenario, model)
     slate = Slate(int(k), tuple(scenario.statements[scenario.columns[each]] for each in distinct))
-    result = replace(
-        audit_slate(pool, slate, wanted, strict=strict, time_limit=time_limit), unchecked=unchecked
-    )
+    result = audit_slate(pool, slate, wanted, strict=strict, time_limit=time_limit)
+    if listed and ("bjr" in wanted or out is not None):
+        seats = [pool.columns[each] for each in (listed if len(listed) <= k else distinct)]
+        seated, bjr = seated_equally(pool, seats, int(k), strict)
+        if out is not None:
+            from fairslate.analysis.slates.assessment import assessed
+
+            whole = assessed(
+                scenario, pool, seated, Procedure(int(k), _GIVEN), seed=seed, usage={},  # type: ignore[arg-type]
+                writer=writers.RUN, strict=strict, model=model, bjr=bjr,
+            )  # fmt: skip
+            # How often the groups that were found would satisfy BJR says nothing of other groups.
+            plausible = {axiom: share for axiom, share in whole.audit.plausible.items() if axiom != "bjr"}
+            result = replace(whole.audit, ejr=result.ejr, pjr=result.pjr, plausible=plausible)
+            replace(whole, audit=result).save(out, **report)
+            return result
+        result = replace(result, bjr=bjr, voices=_voices(scenario, pool, seated, seed))
+    elif "bjr" in wanted:
+        result = replace(result, unchecked={"bjr": "the slate is empty"})
     if model is None or not has_gaps(scenario):
         return result
     plausible = plausible_verdicts(scenario, model, pool, slate, seed, strict)
     return replace(result, plausible={axiom: share for axiom, share in plausible.items() if axiom in wanted})
 
 
-def _listed(ids: Ids) -> list[str]:
-    """Ids from a comma-separated string, or from a list of ids or of a result's entries."""
-    if isinstance(ids, str):
-        return [each.strip() for each in ids.split(",") if each.strip()]
-    return [str(getattr(each, "id", each)) for each in ids]
+def _voices(scenario: Scenario, pool: Pool, slate: Slate, seed: int) -> tuple[Voice, ...]:
+    if scenario.real_votes is None:
+        return ()
+    from fairslate.analysis.slates.camps import has_camps
+    from fairslate.analysis.slates.division import divided
+    from fairslate.analysis.slates.reruns import cross_validated, manageable
+
+    reruns = cross_validated(manageable(scenario), Procedure(slate.k, thorough=False), seed)
+    division = divided(scenario, pool) if reruns and has_camps(reruns, seed) else None
+    return division.voices(slate) if division else ()
 
 
-def _by_text(scenario: Scenario, names: list[str]) -> list[str] | None:
-    """The ids of statements, where some are named by their whole text. None if that is not the case."""
-    if all(name in scenario.columns for name in names):
-        return None
-    known = {s.text: s.id for s in reversed(scenario.statements) if s.text} | {
-        id_: id_ for id_ in scenario.columns
-    }
-    return [known[name] for name in names] if all(name in known for name in names) else None
+def given() -> None:
+    """Names the process in the report on somebody else's slate."""
 
 
-def _with_candidates(scenario: Scenario, ids: list[str]) -> Scenario:
-    """Bring back named statements that were set aside, where there are votes to judge them by."""
-    missing = [each for each in ids if each not in scenario.columns]
-    if not missing:
-        return scenario
-    aside = {each.statement.id: place for place, each in enumerate(scenario.set_aside)}
-    for each in missing:
-        if each not in aside:
-            raise InputError(
-                f"No statement has the id {each!r}. `fairslate inspect INPUT --statements` lists the ids."
-            )
-        reason = scenario.set_aside[aside[each]].reason
-        if scenario.votes is None or reason in ("excluded", "moderated"):
-            raise InputError(f"Statement {each!r} is not a candidate: {_WHY_NOT[reason]}.")
-    assert scenario.votes is not None and scenario.aside_votes is not None
-    back = np.array([aside[each] for each in missing])
-    rest = np.setdiff1d(np.arange(len(scenario.set_aside)), back)
-    return replace(
-        scenario,
-        statements=(*scenario.statements, *(scenario.set_aside[place].statement for place in back)),
-        votes=scenario.votes.beside(scenario.aside_votes.restricted(statements=back)),
-        set_aside=tuple(scenario.set_aside[place] for place in rest),
-        aside_votes=scenario.aside_votes.restricted(statements=rest),
-    )
+_GIVEN = Rule(
+    given,
+    "Somebody else chose this slate. People were then placed in the equal groups that suit it best.",
+    needs_writer=True,
+)

@@ -14,6 +14,7 @@ from fairslate.api import writers
 from fairslate.core.intervals import Interval
 from fairslate.core.scenario import Scenario
 from fairslate.core.votes import Votes
+from fairslate.core.weights import whole
 from fairslate.generation.gathering import Gathered, gather
 from fairslate.generation.oracles import ModelOracles
 from fairslate.generation.record import GenerationRecord, recorded
@@ -28,7 +29,7 @@ def run_with_model(oracles: ModelOracles, procedure: Procedure, strict: bool = F
     for every statement that was fully scored.
     """
     gathered = gather(oracles, procedure)
-    pool, seed = gathered.pool, oracles.seed
+    pool, seed = replace(gathered.pool, weights=whole(oracles.scenario.weights)), oracles.seed
     slate = gathered.slate or procedure.choose(pool, seed)
     record = recorded(oracles, pool, slate.statements, members_of(slate, pool))
     result = assessed(
@@ -83,7 +84,8 @@ def _with_uncertainty(result: Result, record: GenerationRecord, strict: bool) ->
 def budget_with_model(oracles: ModelOracles, procedure: Procedure, words: int, strict: bool) -> BudgetResult:
     """Gather a pool as for `procedure`, and spend the budget on it."""
     gathered = gather(oracles, procedure)
-    result = budgeted(oracles.scenario, gathered.pool, words, strict, writers.BUDGET)
+    pool = replace(gathered.pool, weights=whole(oracles.scenario.weights))
+    result = budgeted(oracles.scenario, pool, words, strict, writers.BUDGET)
     statements, groups = [e.statement for e in result.slate], [e.group for e in result.slate]
     record = recorded(oracles, gathered.pool, statements, groups)
     return replace(result, generation=record, usage=_usage(oracles, gathered))

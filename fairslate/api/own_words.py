@@ -50,6 +50,10 @@ def run_in_own_words(
         else int(np.clip(A_SEAT * procedure.k, FEWEST, MOST))
     )
     candidates = candidates_of(scenario, count, options.max_words, embed, rng)
+    pinned = [
+        scenario.statements[scenario.columns[each]] for each in procedure.pins if each in scenario.columns
+    ]
+    candidates = list(dict.fromkeys([*pinned, *candidates]))
     if not candidates:
         raise InputError("No answer can be a statement: they are all “n/a” or the like.")
     panel = scenario.n if options.ask_everyone else min(scenario.n, options.panel or PANEL)
@@ -62,7 +66,7 @@ def run_in_own_words(
         cost = judge.proxy.estimate(sample) if hasattr(judge.proxy, "estimate") else CostEstimate()
         return cost.times(plan.questions / len(sample), plan.questions / len(sample))
     found = judged(scenario, candidates, judge.proxy, plan, embed, rng)
-    pool = _pool(Scenario(scenario.participants, candidates), found.chances, embed)
+    pool = _pool(Scenario(scenario.participants, candidates, weights=scenario.weights), found.chances, embed)
     record, spent = OwnWordsRecord(judge.name, plan, found, pool, ledger), ledger.usage
     usage = {name: getattr(spent, name) for name in ("model_calls", "input_tokens", "output_tokens")}
     result: Result | BudgetResult

@@ -10,6 +10,7 @@ from fairslate.analysis.slates.assessment import assessed
 from fairslate.analysis.slates.budget import BudgetResult, budgeted
 from fairslate.analysis.slates.result import Result
 from fairslate.api import writers
+from fairslate.api.naming import Ids, ids_in, with_candidates
 from fairslate.api.select import check_scenario, given
 from fairslate.core import progress
 from fairslate.core.errors import InputError
@@ -53,6 +54,7 @@ def run(
     sample_size: int | None = None,
     fill: bool = True,
     strict: bool = False,
+    pin: Ids = (),
     embeddings: Any = None,
     llm: Any = None,
     dry_run: bool = False,
@@ -64,7 +66,8 @@ def run(
 
     `process` is a name or your own generator function, and other keywords are its settings.
     `fill` fills the seats that it leaves spare. With `strict`, the slate's near-duplicates may
-    challenge it in the audit. `Result.save` writes the report. `words` is a budget of words, in place
+    challenge it in the audit. `pin` names statements that take a seat whatever the votes say.
+    `Result.save` writes the report. `words` is a budget of words, in place
     of k seats: a statement then stands for people in proportion to its length. `embeddings` is `small`,
     `multilingual`, or a model's name or folder: the meaning of the texts then counts beside the votes.
 
@@ -86,7 +89,16 @@ def run(
     check_seats(k, scenario.n)
     settings = given(sample_size=sample_size, llm=llm, dry_run=dry_run, **settings)
     language_model, generation = take_model_options(settings)
-    procedure, ledger = Procedure(k, process, fill, settings=settings), language_model.open_ledger()
+    pins = tuple(dict.fromkeys(ids_in(scenario, [pin] if isinstance(pin, int) else pin or ())))
+    if pins and words is not None:
+        raise InputError("--pin gives a seat, and --words has none. Use -k.")
+    if len(pins) > k:
+        raise InputError(f"--pin names {len(pins)} statements for {k} seats. Raise -k.")
+    scenario = with_candidates(scenario, list(pins))
+    procedure, ledger = (
+        Procedure(k, process, fill, settings=settings, pins=pins),
+        language_model.open_ledger(),
+    )
     procedure.check([*signature(run).parameters, *keywords_of(ModelSettings, GenerationSettings)])
     if embeddings is not None:
         scenario = replace(scenario, embed=open_embeddings(embeddings, cache=bool(language_model.cache)))
@@ -136,8 +148,8 @@ def run(
     return assessed(
         scenario,
         pool,
-        moderator.slate,
-        moderator.procedure,
+        procedure.choose(pool, seed) if pins else moderator.slate,
+        procedure,
         seed=seed,
         usage=usage,
         writer=writers.RUN,

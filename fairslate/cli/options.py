@@ -38,6 +38,14 @@ Embeddings = Annotated[
         help="Read texts for meaning: small (English), multilingual, a model's name or folder, or none.",
     ),
 ]
+Pins = Annotated[
+    list[str] | None, typer.Option("--pin", metavar="IDS", help="Seat these statements. The report says so.")
+]
+Foreword = Annotated[
+    Path | None,
+    typer.Option("--foreword", metavar="FILE", help="Your own words for the report, in Markdown."),
+]
+Docx = Annotated[bool, typer.Option("--docx", help="Also write the report for Word, as report.docx.")]
 Workers = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Local processes; one a core by default.")
 ]

@@ -15,7 +15,15 @@ if TYPE_CHECKING:
 
 
 def run_and_show(
-    read: Callable[[], "Scenario"], out: Path, *, as_json: bool, save_approvals: bool = False, **options: Any
+    read: Callable[[], "Scenario"],
+    out: Path,
+    *,
+    as_json: bool,
+    save_approvals: bool = False,
+    foreword: Path | None = None,
+    docx: bool = False,
+    pin: list[str] | None = None,
+    **options: Any,
 ) -> None:
     """`options` are keywords of `fairslate.run`."""
     check_writable(out)
@@ -23,12 +31,15 @@ def run_and_show(
         # The matrices are thin, so OpenBLAS's threads would only spin. NumPy reads this as it loads.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with console.showing_progress():
+        from fairslate.analysis.report.foreword import foreword_html
+
+        foreword_html(foreword)  # A missing file should not cost a run.
         scenario = read()
         from fairslate.api.run import run
 
-        result = run(scenario, **options)
+        result = run(scenario, pin=",".join(pin or ()), **options)
         if not isinstance(result, CostEstimate):
-            report = result.save(out, save_approvals=save_approvals)
+            report = result.save(out, save_approvals=save_approvals, foreword=foreword, docx=docx)
     if isinstance(result, CostEstimate):
         show_estimate(result, as_json, options)
     elif as_json:

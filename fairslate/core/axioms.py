@@ -1,6 +1,7 @@
 """JR, EJR+ and BJR, checked exactly against every statement of a pool.
 
-`k` is the number of seats asked for, which may exceed the slate's length.
+`k` is the number of seats asked for, which may exceed the slate's length. With survey weights, every
+count of people is a sum of weights.
 A slate's near-duplicates challenge only when `strict`.
 """
 
@@ -23,12 +24,14 @@ class Witness:
 
     For JR and EJR+ they approve it, and fewer than `level` statements of the slate.
     For BJR they put it at `level` or higher, and their own seat's statement lower.
+    With survey weights, `share` is their part of everyone's weight.
     """
 
     statement: str
     level: int
     size: int
     participants: tuple[str, ...] = field(repr=False)
+    share: float | None = field(default=None, repr=False, kw_only=True)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -36,6 +39,7 @@ class Witness:
             "level": self.level,
             "size": self.size,
             "participants": list(self.participants),
+            **({} if self.share is None else {"share": self.share}),
         }
 
 
@@ -59,7 +63,10 @@ class Verdict:
 
 @dataclass(frozen=True, eq=False)
 class Coalition:
-    """The people who share the statement at `column`, or its `level`, and are not served as well."""
+    """The people who share the statement at `column`, or its `level`, and are not served as well.
+
+    `size` is their weight.
+    """
 
     column: int
     level: int
@@ -69,7 +76,10 @@ class Coalition:
     def witness(self, pool: Pool) -> Witness:
         listed = bits.members_of(self.members, pool.n)[:MOST_LISTED].tolist()
         ids = tuple(pool.participants[position] for position in listed)
-        return Witness(pool.statements[self.column].id, self.level, self.size, ids)
+        share = None if pool.weights is None else self.size / pool.total
+        return Witness(
+            pool.statements[self.column].id, self.level, bits.size_of(self.members), ids, share=share
+        )
 
     def verdict(self, pool: Pool, k: int, seats: int = 1) -> Verdict:
         """A violation if the coalition is large enough to be owed that many of the k seats."""
@@ -81,8 +91,9 @@ def challengers(pool: Pool, slate: Sequence[int], strict: bool = False) -> Flags
     return np.ones(pool.m, np.bool_) if strict else pool.seatable_with(slate)
 
 
-def _largest(rows: Bits, among: Bits, allowed: Flags, level: int) -> Coalition:
-    support = bits.support_among(rows, among) * allowed
+def largest(pool: Pool, rows: Bits, among: Bits, allowed: Flags, level: int) -> Coalition:
+    """Of the allowed statements, the one whose row holds the most of `among`."""
+    support = pool.support_among(rows, among) * allowed
     column = int(support.argmax())
     members = rows[column] & among if allowed[column] else np.zeros_like(among)
     return Coalition(column, level, int(support[column]), members)
@@ -95,7 +106,7 @@ def uncovered(pool: Pool, slate: Sequence[int]) -> Bits:
 
 def largest_uncovered(pool: Pool, slate: Sequence[int], *, strict: bool = False) -> Coalition:
     """The most uncovered participants who share one statement."""
-    return _largest(pool.approvals, uncovered(pool, slate), challengers(pool, slate, strict), 1)
+    return largest(pool, pool.approvals, uncovered(pool, slate), challengers(pool, slate, strict), 1)
 
 
 def largest_underserved(
@@ -105,7 +116,7 @@ def largest_underserved(
     allowed = challengers(pool, seats, strict)
     groups = np.stack([bits.pack(assignment == seat) for seat in range(len(seats))])
     coalitions = [
-        _largest(layer, np.bitwise_or.reduce(groups & ~layer[list(seats)], axis=0), allowed, level)
+        largest(pool, layer, np.bitwise_or.reduce(groups & ~layer[list(seats)], axis=0), allowed, level)
         for level, layer in enumerate(pool.layers, pool.lowest + 1)
     ]
     return max(coalitions, key=lambda coalition: coalition.size)
@@ -127,8 +138,8 @@ def check_ejr_plus(pool: Pool, slate: Sequence[int], k: int, *, strict: bool = F
     most_support = int((pool.support * allowed).max())
     for level in range(1, highest + 1):
         short = served[0] & ~served[level]
-        if pool.quota(k).owes(min(most_support, bits.size_of(short)), level):
-            verdict = _largest(pool.approvals, short, allowed, level).verdict(pool, k, level)
+        if pool.quota(k).owes(min(most_support, pool.weight_of(short)), level):
+            verdict = largest(pool, pool.approvals, short, allowed, level).verdict(pool, k, level)
             if not verdict.holds:
                 return verdict
     return Verdict(True)
@@ -162,7 +173,7 @@ def check_cost_bjr(
     for level, layer in enumerate(pool.layers, pool.lowest + 1):
         served = np.bitwise_or.reduce(groups.reshape(-1, layer.shape[1]) & layer[list(seats)], axis=0)
         short = bits.everyone(pool.n) & ~served
-        owed = allowed & pool.quota(budget).owes(bits.support_among(layer, short), costs)
+        owed = allowed & pool.quota(budget).owes(pool.support_among(layer, short), costs)
         if owed.any():
-            return Verdict(False, _largest(layer, short, owed, level).witness(pool))
+            return Verdict(False, largest(pool, layer, short, owed, level).witness(pool))
     return Verdict(True)

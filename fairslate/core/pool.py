@@ -43,7 +43,7 @@ class Pool:
     Camps can be found where there is a model of people's opinions. `predicted` is its chance of approving,
     which no real vote overrides, and `positions(group)` puts those who think alike close together.
     Where every statement has few votes, `doubt` is the standard error of each one's share, and counts
-    against it.
+    against it. `weights` are survey weights in whole units. `beside` are statements seated for other people.
     """
 
     participants: Sequence[str]
@@ -58,6 +58,8 @@ class Pool:
     predicted: Measure | None = None
     positions: Callable[[Group], Floats] | None = None
     doubt: Floats | None = None
+    weights: Integers | None = None
+    beside: tuple[int, ...] = ()
 
     @classmethod
     def from_levels(
@@ -87,21 +89,45 @@ class Pool:
 
     def quota(self, k: int) -> Quota:
         """What these people are owed of k seats."""
-        return Quota(self.n, k)
+        return Quota(self.total, k)
+
+    @cached_property
+    def total(self) -> int:
+        """Everyone's weight."""
+        return self.n if self.weights is None else int(self.weights.sum())
+
+    def support_among(self, rows: Bits, group: Bits) -> Integers:
+        """The weight of the members of `group` in each row."""
+        if self.weights is None:
+            return bits.support_among(rows, group)
+        return np.rint(bits.weight_among(rows, self.weights * bits.unpack(group, self.n) * 1.0)).astype(
+            np.int64
+        )
+
+    def weight_of(self, group: Bits) -> int:
+        return (
+            bits.size_of(group)
+            if self.weights is None
+            else int(self.weights[bits.unpack(group, self.n)].sum())
+        )
+
+    def mean(self, values: np.ndarray, group: Group | None = None) -> Floats:
+        """The weighted mean over the last axis, which is a group or everyone."""
+        if self.weights is None:
+            return values.mean(axis=-1, dtype=float)
+        return np.average(values, axis=-1, weights=self.weights if group is None else self.weights[group])
 
     @cached_property
     def support(self) -> Integers:
-        """The number of approvers of each statement."""
-        return bits.support_among(self.approvals, bits.everyone(self.n))
+        """The weight of each statement's approvers."""
+        return self.support_among(self.approvals, bits.everyone(self.n))
 
     @cached_property
     def shares(self) -> Floats:
         """The expected share of everyone who approves each statement."""
         if self.chance is None:
-            return self.support / self.n
-        return np.concatenate(
-            [self.chances(block).mean(axis=1, dtype=float) for block in blocks(self.m, self.n)]
-        )
+            return self.support / self.total
+        return np.concatenate([self.mean(self.chances(block)) for block in blocks(self.m, self.n)])
 
     @cached_property
     def columns(self) -> Mapping[str, int]:
@@ -141,7 +167,7 @@ class Pool:
     def seatable_with(self, slate: Iterable[int]) -> Flags:
         """The statements that may be seated beside a slate, or challenge it: all but its near-duplicates."""
         allowed = np.ones(self.m, np.bool_)
-        seated = list(slate)
+        seated = [*self.beside, *slate]
         for column in seated if self.twins is not no_twins else ():
             if twins := self.twins(column):
                 allowed[list(twins)] = False
@@ -165,6 +191,7 @@ class Pool:
             worth=stored(self.worth),
             chance=stored(self.chance),
             predicted=stored(self.predicted),
+            weights=None if self.weights is None else self.weights[group],
             positions=place and (lambda members: place(group[members])),
         )
 

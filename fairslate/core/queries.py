@@ -31,7 +31,8 @@ class GenerativeOracle(Protocol):
 
         It is neither in `excluded` nor a near-duplicate of a statement there. Given a rank r, it is
         the statement whose r-th keenest supporter is keenest. That query fills equal seats, of which
-        one statement may hold several, so it may return an excluded statement itself.
+        one statement may hold several, so it may return an excluded statement itself. With
+        survey weights, the rank is a weight.
         """
         ...
 
@@ -54,5 +55,5 @@ class Round:
 
 
 #: A generator function `process(n, k, approval_oracle, generative_oracle)` that yields its rounds.
-#: It is given `rng`, and any other setting, if it has a keyword argument of that name.
+#: It is given `rng`, `weights`, and any other setting, if it has a keyword argument of that name.
 Process = Callable[..., Iterator[Round]]

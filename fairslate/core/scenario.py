@@ -18,6 +18,7 @@ from fairslate.core.persona import Answer, Attribute, Opinion, Persona
 from fairslate.core.pool import Pool
 from fairslate.core.statement import Reason, SetAside, Statement
 from fairslate.core.votes import AGREE, DISAGREE, Ratings, Tally, Votes
+from fairslate.core.weights import effective_size, whole
 
 #: A candidate needs this many real votes, or n/5 if that is fewer.
 ENOUGH_VOTES = 20
@@ -32,6 +33,8 @@ class Source:
     `detected` holds each guess of the reader, such as the encoding, in words. `warnings` are those of the
     `notes` that change what a result means. `columns` says how each column of a table was read.
     `empty_answers` counts, for each question, the cells that were left out, by what they held.
+    By statement id, `exported` has the agrees and disagrees that the input itself states, and `uncounted`
+    those cast by people who were left out. `census` has the population's shares, by attribute and value.
     """
 
     title: str = ""
@@ -44,6 +47,9 @@ class Source:
     warnings: tuple[str, ...] = ()
     columns: tuple[MappedColumn, ...] = ()
     empty_answers: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
+    exported: Mapping[str, tuple[int, int]] = field(default_factory=dict)
+    uncounted: Mapping[str, tuple[int, int]] = field(default_factory=dict)
+    census: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,7 +60,7 @@ class Scenario:
     Grades of agreement in words are `ratings`, and are repeated without their grades in `votes`.
     With none of them there is only free text, in `answers` and the statements.
     `aside_votes` has a column for each statement in `set_aside`: they still say who is like whom.
-    `weights` are each participant's survey weight as the input gives it, with NaN where it gives none.
+    `weights` are each participant's survey weight, above 0. Without them everyone counts once.
     `embed` is there if the user has named embeddings. In a `sampled` design, such as Remesh's, people vote on
     a few of each other's answers, so that no statement is set aside for having few votes.
     """
@@ -76,6 +82,11 @@ class Scenario:
     def __post_init__(self) -> None:
         if self.ballots is not None:
             bits.prepare_counting(self.ballots)
+        if self.weights is not None:
+            weights = np.asarray(self.weights, float)
+            if weights.shape != (self.n,):
+                raise InputError(f"There must be one weight for each of the {self.n:,} participants.")
+            object.__setattr__(self, "weights", weights)
 
     def __repr__(self) -> str:
         return f"<Scenario {self.source.title!r}: {self.n:,} participants, {self.m:,} statements>"
@@ -115,7 +126,7 @@ class Scenario:
     def ballot_pool(self) -> Pool:
         """Complete ballots as a pool. It is kept, so that a sweep over k or processes indexes them once."""
         assert self.ballots is not None
-        return Pool(self.participants, self.statements, (self.ballots,))
+        return Pool(self.participants, self.statements, (self.ballots,), weights=whole(self.weights))
 
     def tally(self, column: int, group: Group | None = None) -> Tally:
         """The real votes on a candidate, of a group or all. On a ballot, not approving is disagreeing."""
@@ -127,6 +138,23 @@ class Scenario:
             return Tally(0, 0, 0)
         voters, values = self.real_votes.on(column)
         return Tally.of(values if group is None else values[np.isin(voters, group, kind="table")])
+
+    def agreement(self, column: int, group: Group | None = None) -> tuple[float, float]:
+        """The real agrees and all real votes, as in `tally`. Weights scale both to their effective size."""
+        if self.weights is None:
+            tally = self.tally(column, group)
+            return tally.agree, tally.total
+        voters, values = self.cast_on(column)
+        kept = slice(None) if group is None else np.isin(voters, group, kind="table")
+        weights = self.weights[voters[kept]]
+        size = effective_size(weights)
+        return (size * float(weights @ (values[kept] == AGREE) / weights.sum()) if size else 0.0), size
+
+    def cast_on(self, column: int) -> tuple[Group, Integers]:
+        """Who really voted on a candidate, and how."""
+        if self.ballots is not None:
+            return np.arange(self.n), np.where(bits.unpack(self.ballots[column], self.n), AGREE, DISAGREE)
+        return (np.empty(0, np.intp),) * 2 if self.real_votes is None else self.real_votes.on(column)
 
     def persona(self, position: int) -> Persona:
         """What is known about the participant at a position."""

@@ -11,7 +11,7 @@ class Statement:
     `text` is empty for ballots that only number their candidates. `author` is a participant's id.
     A generated statement cites in `sources` the participants' texts that it was written from.
     `content` is for oracles whose statements are not text, such as a box in space. `question` is the one
-    that its author was answering.
+    that its author was answering. A `seeded` one is the organiser's.
     """
 
     id: str
@@ -21,6 +21,7 @@ class Statement:
     sources: tuple[str, ...] = field(default=(), compare=False, repr=False)
     content: Any = field(default=None, compare=False, repr=False)
     question: str = field(default="", compare=False, repr=False)
+    seeded: bool = field(default=False, compare=False, repr=False)
 
 
 #: Why a statement is not a candidate: a census question, rejected by the conversation's moderator,

@@ -29,7 +29,7 @@ class ExactOracle:
         self, participants: Group, excluded: Sequence[Statement] = (), rank: int | None = None
     ) -> Statement | None:
         pool = self.pool
-        taken = [pool.columns[statement.id] for statement in excluded if statement.id in pool.columns]
+        taken = [*pool.beside, *(pool.columns[each.id] for each in excluded if each.id in pool.columns)]
         if not pool.m:
             return None
         if rank is not None:
@@ -37,7 +37,7 @@ class ExactOracle:
         if len(participants) == pool.n:
             support = pool.support.copy()
         else:
-            support = bits.support_among(pool.approvals, bits.bits_of(participants, pool.n))
+            support = pool.support_among(pool.approvals, bits.bits_of(participants, pool.n))
         for column in taken:
             support[column] = -1
             for twin in pool.twins(column):
@@ -52,12 +52,14 @@ class ExactOracle:
         # Summed over the layers, this is the total level of each statement's `rank` keenest.
         total = np.zeros(self.pool.m, np.int64)
         for layer in self.pool.layers:
-            support = bits.support_among(layer, group)
+            support = self.pool.support_among(layer, group)
             total += np.minimum(support, rank)
             reaching = tied[support[tied] >= rank]
             tied = reaching if len(reaching) else tied
         if self.pool.worth is None or len(tied) == 1:
             return int(tied[total[tied].argmax()])
+        if self.pool.weights is not None:
+            rank = round(rank / self.pool.weights[participants].mean())
         return int(tied[self._top_grades(tied, participants, rank).argmax()])
 
     def _top_grades(self, columns: Integers, participants: Group, rank: int) -> Floats:

@@ -25,7 +25,9 @@ class ServeOptions:
         None, "0 picks a free one. By default the last one, or 8000.", "N", least=0, most=65535
     )
     public_url: str | None = option(None, "The address that people use, for the links and QR code.", "URL")
-    routing: str = option("random", "What to ask whom: random or divisive.", "NAME", choices=("random", "divisive"))
+    routing: str = option(
+        "random", "What to ask whom: random or divisive.", "NAME", choices=("random", "divisive")
+    )
 
     def __post_init__(self) -> None:
         check_options(self)

@@ -190,12 +190,15 @@ class Deliberation(mesa.Model):
 
     def _coverage(self, slate: Sequence[Statement]) -> float | None:
         if self.pool is not None:
-            return 1 - bits.size_of(uncovered(self.pool, self._columns(self.pool, slate))) / self.pool.n
+            return (
+                1
+                - self.pool.weight_of(uncovered(self.pool, self._columns(self.pool, slate))) / self.pool.total
+            )
         return None if self.world is None else 1 - float(self._in_world(slate)[1].mean())
 
     def _largest_uncovered(self, slate: Sequence[Statement]) -> int | None:
         if self.pool is not None:
-            return largest_uncovered(self.pool, self._columns(self.pool, slate)).size
+            return bits.size_of(largest_uncovered(self.pool, self._columns(self.pool, slate)).members)
         if self.world is None:
             return None
         oracle, left = self._in_world(slate)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from fairslate.agents.rules import Rule
+from fairslate.core import bits
 from fairslate.core.arrays import Integers
 from fairslate.core.pool import Pool
 from fairslate.core.queries import ApprovalOracle, GenerativeOracle, Round
@@ -37,7 +38,7 @@ def _in_order(pool: Pool, order: Integers, k: int) -> Iterator[Round]:
         if len(slate) == k:
             return
         if allowed[column]:
-            yield Round(pool.statements[column], True, pool.n, int(pool.support[column]))
+            yield Round(pool.statements[column], True, pool.n, bits.size_of(pool.approvals[column]))
             slate.append(column)
             allowed = pool.seatable_with(slate)
 

@@ -5,29 +5,35 @@ from collections.abc import Iterator
 import numpy as np
 
 from fairslate.agents.rules import Rule
+from fairslate.core.arrays import Integers
 from fairslate.core.queries import APPROVES, ApprovalOracle, GenerativeOracle, Round
 from fairslate.core.quota import Quota
 from fairslate.core.statement import Statement
+from fairslate.core.weights import weight_of
 
 
-def ejr(n: int, k: int, approval: ApprovalOracle, generation: GenerativeOracle) -> Iterator[Round]:
+def ejr(
+    n: int, k: int, approval: ApprovalOracle, generation: GenerativeOracle, *, weights: Integers | None = None
+) -> Iterator[Round]:
     """For ℓ from k down, seat what ℓn/k people with under ℓ statements approve. This gives EJR+."""
-    everyone, quota = np.arange(n), Quota(n, k)
+    everyone = np.arange(n)
+    quota = Quota(weight_of(everyone, weights), k)
     approved = np.zeros(n, np.int32)
     slate: list[Statement] = []
     level = k
     while level >= 1 and len(slate) < k:
         short = np.flatnonzero(approved < level)
         # A group below the quota cannot earn a seat, so no query is spent on it.
-        statement = generation.generate(short, tuple(slate)) if quota.owes(len(short), level) else None
+        owed = quota.owes(weight_of(short, weights), level)
+        statement = generation.generate(short, tuple(slate)) if owed else None
         if statement is None or statement in slate:
             yield Round(None, False, len(short), 0, level)
             level -= 1
             continue
         approves = approval.approval(statement, everyone) >= APPROVES
-        support = int(np.count_nonzero(approves & (approved < level)))
-        seated = quota.owes(support, level)
-        yield Round(statement, seated, len(short), support, level)
+        supporters = approves & (approved < level)
+        seated = quota.owes(weight_of(supporters, weights), level)
+        yield Round(statement, seated, len(short), int(np.count_nonzero(supporters)), level)
         if seated:
             slate.append(statement)
             approved += approves

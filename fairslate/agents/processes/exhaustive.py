@@ -7,11 +7,13 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from fairslate.agents.rules import Rule
+from fairslate.core.arrays import Integers
 from fairslate.core.errors import InputError
 from fairslate.core.progress import tracked
 from fairslate.core.queries import APPROVES, ApprovalOracle, GenerativeOracle, Round
 from fairslate.core.quota import Quota
 from fairslate.core.statement import Statement
+from fairslate.core.weights import enough, weight_of
 from fairslate.oracles.wrappers import check_size
 
 
@@ -23,9 +25,14 @@ def exhaustive(
     *,
     sample_size: int | None = None,
     most_queries: int = 200_000,
+    weights: Integers | None = None,
 ) -> Iterator[Round]:
-    """Ask about every set of ⌈n/k⌉ people, and seat what n/k uncovered people approve. This gives JR."""
-    size = Quota(n, k).needed()
+    """Ask about every set of ⌈n/k⌉ people, and seat what n/k uncovered people approve. This gives JR.
+
+    With weights, it asks about every set that is owed a seat and can spare nobody.
+    """
+    quota = Quota(weight_of(np.arange(n), weights), k)
+    size = len(enough(np.arange(n) if weights is None else np.argsort(weights), quota.needed(), weights))
     if sample_size is not None:
         check_size(sample_size)
         if sample_size < size:
@@ -35,18 +42,27 @@ def exhaustive(
             )
     # The exact count can itself take minutes to work out.
     digits = (math.lgamma(n + 1) - math.lgamma(size + 1) - math.lgamma(n - size + 1)) / math.log(10)
-    if digits > 15 or math.comb(n, size) > most_queries:
-        count = f"about 10^{digits:,.0f}" if digits > 15 else f"{math.comb(n, size):,}"
+    sizes = range(size if weights is None else 1, size + 1)
+    if digits > 15 or (queries := sum(math.comb(n, each) for each in sizes)) > most_queries:
+        count = f"about 10^{digits:,.0f}" if digits > 15 else f"{queries:,}"
         raise InputError(
             f"Too many subsets: 'exhaustive' would ask about every {size:,} of the {n:,} people, which is "
             f"{count} queries, and its limit is {most_queries:,}. Use --process sampled or jr."
         )
-    subsets = tracked(itertools.combinations(range(n), size), "Asking about subsets", math.comb(n, size))
-    return _rounds(n, k, approval, generation, subsets)
+    subsets = (subset for each in sizes for subset in itertools.combinations(range(n), each))
+    if weights is not None:
+        weighed = ((subset, weights[list(subset)]) for subset in subsets)
+        subsets = (s for s, own in weighed if quota.owes(own.sum()) and not quota.owes(own.sum() - own.min()))
+    return _rounds(n, quota, weights, approval, generation, tracked(subsets, "Asking about subsets", queries))
 
 
 def _rounds(
-    n: int, k: int, approval: ApprovalOracle, generation: GenerativeOracle, subsets: Iterable[Sequence[int]]
+    n: int,
+    quota: Quota,
+    weights: Integers | None,
+    approval: ApprovalOracle,
+    generation: GenerativeOracle,
+    subsets: Iterable[Sequence[int]],
 ) -> Iterator[Round]:
     uncovered = set(range(n))
     slate: list[Statement] = []
@@ -61,7 +77,7 @@ def _rounds(
         tried.add(statement)
         group = np.array(sorted(uncovered))
         supporters = group[approval.approval(statement, group) >= APPROVES]
-        if Quota(n, k).owes(len(supporters)):
+        if quota.owes(weight_of(supporters, weights)):
             yield Round(statement, True, len(group), len(supporters))
             slate.append(statement)
             uncovered.difference_update(supporters.tolist())

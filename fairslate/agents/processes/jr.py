@@ -5,13 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from fairslate.agents.rules import Rule
-from fairslate.core.arrays import Group
+from fairslate.core.arrays import Group, Integers
 from fairslate.core.queries import APPROVES, ApprovalOracle, GenerativeOracle, Round
 from fairslate.core.statement import Statement
 
 
-def jr(n: int, k: int, approval: ApprovalOracle, generation: GenerativeOracle) -> Iterator[Round]:
-    """Seat the statement that most of the uncovered approve, up to k times. The slate satisfies JR."""
+def jr(
+    n: int, k: int, approval: ApprovalOracle, generation: GenerativeOracle, *, weights: Integers | None = None
+) -> Iterator[Round]:
+    """Seat the statement that most of the uncovered approve, up to k times. The slate satisfies JR.
+
+    It compares nothing with a quota, so `weights` count only through the generative oracle.
+    """
     uncovered: Group = np.arange(n)
     slate: list[Statement] = []
     while len(slate) < k and len(uncovered):

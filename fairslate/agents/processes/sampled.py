@@ -6,10 +6,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from fairslate.agents.rules import Rule
+from fairslate.core.arrays import Integers
 from fairslate.core.errors import InputError
 from fairslate.core.queries import APPROVES, ApprovalOracle, GenerativeOracle, Round
 from fairslate.core.quota import Quota
 from fairslate.core.statement import Statement
+from fairslate.core.weights import weight_of
 from fairslate.oracles.everyone import everyone_of
 from fairslate.oracles.wrappers import check_size
 
@@ -47,6 +49,7 @@ def sampled(
     vc_dimension: int | None = None,
     delta: float = 0.05,
     constant: float = 1.0,
+    weights: Integers | None = None,
 ) -> Iterator[Round]:
     """Process 2, with each of at most 2k generative queries asked of a fresh sample.
 
@@ -61,7 +64,7 @@ def sampled(
             )
         sample_size = sample_bound(k, vc_dimension, delta, constant)
     check_size(sample_size)
-    return _rounds(n, k, approval, generation, rng, sample_size)
+    return _rounds(n, k, approval, generation, rng, sample_size, weights)
 
 
 def _rounds(
@@ -71,16 +74,18 @@ def _rounds(
     generation: GenerativeOracle,
     rng: np.random.Generator,
     size: int,
+    weights: Integers | None,
 ) -> Iterator[Round]:
     everyone = everyone_of(n)
+    quota = Quota(weight_of(everyone, weights), k + 1)
     approved = np.zeros(n, np.min_scalar_type(k))
     slate: list[Statement] = []
     level = k
     while level >= 1 and len(slate) < k:
         short = approved < level
-        considered, statement, support = int(np.count_nonzero(short)), None, 0
+        considered, statement, support, backing = int(np.count_nonzero(short)), None, 0, 0
         # A group below the quota cannot earn a seat, so no query is spent on it.
-        if Quota(n, k + 1).exceeded_by(considered, level):
+        if quota.exceeded_by(considered if weights is None else weight_of(short, weights), level):
             sample = everyone if size >= n else rng.choice(n, size, replace=False, shuffle=False)
             if len(group := sample[short[sample]]):
                 statement = generation.generate(group, tuple(slate))
@@ -88,8 +93,9 @@ def _rounds(
             grades: np.ndarray = np.asarray(approval.approval(statement, everyone))
             approves = grades if grades.dtype == bool else grades >= APPROVES
             support = int(np.count_nonzero(approves & short))
+            backing = support if weights is None else weight_of(approves & short, weights)
         # The quota is ℓn/(k + 1), not ℓn/k: the gap between the two absorbs the sampling error.
-        seated = Quota(n, k + 1).exceeded_by(support, level)
+        seated = quota.exceeded_by(backing, level)
         yield Round(statement, seated, considered, support, level)
         if seated and statement is not None:
             slate.append(statement)

@@ -26,7 +26,7 @@ def pav(
     slate: list[int] = []
     approved = np.zeros(n)
     while len(slate) < k and (allowed := _open(pool, slate)).any():
-        gain = bits.weight_among(pool.approvals, 1 / (approved + 1))
+        gain = bits.weight_among(pool.approvals, _each(pool) / (approved + 1))
         yield _seat(pool, slate, _least(-gain, allowed))
         approved += bits.unpack(pool.approvals[slate[-1]], n)
 
@@ -56,7 +56,7 @@ def equal_shares(
 
 def _by_load(pool: Pool, k: int, slate: list[int], load: Floats) -> Iterator[Round]:
     while len(slate) < k and (allowed := _open(pool, slate)).any():
-        shared = (1 + bits.weight_among(pool.approvals, load)) / np.maximum(pool.support, 1)
+        shared = (1 + bits.weight_among(pool.approvals, _each(pool) * load)) / np.maximum(pool.support, 1)
         yield _seat(pool, slate, _least(np.where(pool.support > 0, shared, k + 1), allowed))
         load[bits.unpack(pool.approvals[slate[-1]], pool.n)] = shared[slate[-1]]
 
@@ -65,7 +65,7 @@ def _cheapest(pool: Pool, money: Floats, allowed: Flags) -> tuple[int, float] | 
     """The statement and its price a head. Each pass keeps those that can be had at the best price so far."""
     columns, price = np.flatnonzero(allowed & (pool.support > 0)), 1.0
     while len(columns):
-        raised = bits.weight_among(pool.approvals[columns], np.minimum(money, price))
+        raised = bits.weight_among(pool.approvals[columns], _each(pool) * np.minimum(money, price))
         if raised.max() < 1 - _AFFORD:
             break
         lower = _least_price(pool, money, int(columns[raised.argmax()]))
@@ -79,8 +79,16 @@ def _cheapest(pool: Pool, money: Floats, allowed: Flags) -> tuple[int, float] | 
 
 def _least_price(pool: Pool, money: Floats, column: int) -> float:
     """The poorest approvers pay all that they have, and the others split the rest."""
-    purses = np.sort(money[bits.unpack(pool.approvals[column], pool.n)])
-    return float(((1 - purses.cumsum() + purses) / np.arange(len(purses), 0, -1)).max())
+    approvers = bits.members_of(pool.approvals[column], pool.n)
+    approvers = approvers[np.argsort(money[approvers])]
+    weights = np.broadcast_to(_each(pool), pool.n)[approvers]
+    purses = weights * money[approvers]
+    return float(((1 - purses.cumsum() + purses) / weights[::-1].cumsum()[::-1]).max())
+
+
+def _each(pool: Pool) -> np.ndarray:
+    """Each person's weight. Money and loads are for one unit of it."""
+    return np.ones(1) if pool.weights is None else pool.weights * 1.0
 
 
 def _open(pool: Pool, slate: list[int]) -> Flags:
@@ -96,7 +104,7 @@ def _least(values: Floats, allowed: Flags) -> int:
 
 def _seat(pool: Pool, slate: list[int], column: int) -> Round:
     slate.append(column)
-    return Round(pool.statements[column], True, pool.n, int(pool.support[column]))
+    return Round(pool.statements[column], True, pool.n, bits.size_of(pool.approvals[column]))
 
 
 PAV = Rule(

@@ -7,6 +7,7 @@ from fairslate.core.arrays import Integers
 from fairslate.core.errors import InputError
 from fairslate.core.pool import Pool
 from fairslate.core.slate import Slate
+from fairslate.core.weights import enough
 from fairslate.text.sentences import word_count
 
 
@@ -31,8 +32,11 @@ def within_budget(pool: Pool, costs: Integers, budget: int) -> Slate:
     for layer in (*reversed(pool.layers), None):
         while len(waiting := np.flatnonzero(assignment < 0)):
             group = bits.bits_of(waiting, pool.n)
-            support = bits.support_among(pool.layers[0] if layer is None else layer, group)
-            owed = pool.seatable_with(seats) & quota.owes(len(waiting) if layer is None else support, costs)
+            support, left = (
+                pool.support_among(pool.layers[0] if layer is None else layer, group),
+                pool.weight_of(group),
+            )
+            owed = pool.seatable_with(seats) & quota.owes(left if layer is None else support, costs)
             new = owed.copy()
             new[seats] = False
             if not (new if layer is None else owed).any():
@@ -41,10 +45,10 @@ def within_budget(pool: Pool, costs: Integers, budget: int) -> Slate:
             merit = support / costs if layer is None else support
             seats.append(int(np.where(new if new.any() else owed, merit, -1).argmax()))
             # Round down while the people placed so far have paid for the words, so that few words go unused.
-            unpaid = quota.needed(int(costs[seats].sum())) - (pool.n - len(waiting))
-            size = max(1, unpaid, costs[seats[-1]] * pool.n // budget)
-            keenest = np.argsort(-pool.grades(seats[-1:], waiting)[0], kind="stable")[:size]
-            assignment[waiting[keenest]] = len(seats) - 1
+            unpaid = quota.needed(int(costs[seats].sum())) - (pool.total - left)
+            size = max(1, unpaid, costs[seats[-1]] * pool.total // budget)
+            keenest = np.argsort(-pool.grades(seats[-1:], waiting)[0], kind="stable")
+            assignment[enough(waiting[keenest], size, pool.weights)] = len(seats) - 1
     return Slate(len(seats), tuple(pool.statements[seat] for seat in seats), assignment)
 
 
@@ -54,12 +58,12 @@ def with_spare_words(pool: Pool, slate: Slate, costs: Integers, budget: int) -> 
     seats, added = pool.columns_of(slate.seats), list[int]()
     first = [seats.index(column) for column in seats]
     unpaid = bits.pack(~np.isin(slate.assignment, first))
-    support = bits.support_among(pool.approvals, unpaid)
+    support = pool.support_among(pool.approvals, unpaid)
     while True:
         shown = list({*seats, *added})
         fits = pool.seatable_with(shown) & (costs <= budget - costs[shown].sum())
         fits[shown] = False
         # A statement that most of them reject is not theirs, however well it fits.
-        if not (fits := fits & (2 * support > bits.size_of(unpaid))).any():
+        if not (fits := fits & (2 * support > pool.weight_of(unpaid))).any():
             return added
         added.append(int(np.where(fits, support, -1).argmax()))

@@ -9,8 +9,11 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from fairslate.core.arrays import Floats, Group, Integers
+from fairslate.core.quota import Quota
+from fairslate.core.weights import enough
 
 _TINY = 1e-6  # Smaller gains are rounding.
+_PRICE_SWEEPS = 25
 
 
 def total_value(values: Floats, seat: Integers) -> float:
@@ -31,6 +34,31 @@ def optimal_assignment(values: Floats, seat: Integers) -> Integers:
     while (cycle := _gaining_cycle(best_move)) and _pass_along(values, groups, cycle):
         best_move[cycle] = [_best_moves(values, groups, source) for source in cycle]
     return _seats(groups, seat)
+
+
+def equal_groups(values: Floats, seat: Integers, weights: Integers | None) -> Integers:
+    """`optimal_assignment` or, with weights, a good one whose groups differ by at most the heaviest person.
+
+    That problem is hard. Seats get prices at which they draw equal weights, and then fill in turn.
+    """
+    if weights is None:
+        return optimal_assignment(values, seat)
+    k, quota = len(values), Quota(int(weights.sum()), len(values))
+    # People with equal values would otherwise all move at one price.
+    values = values + 1e-4 * np.random.default_rng(0).random(values.shape)
+    prices = np.zeros(k)
+    for each in list(range(k)) * (_PRICE_SWEEPS if k > 1 else 0):
+        lead = values[each] - best_elsewhere(values, prices, each)
+        order = np.argsort(-lead)
+        last = len(enough(order, quota.needed(), weights))
+        prices[each] = lead[order[last - 1 : last + 1]].mean()
+    seat = np.full(len(weights), k - 1, np.int32)
+    for each in range(k - 1):
+        free = np.flatnonzero(seat == k - 1)
+        lead = values[each, free] - best_elsewhere(values[each:, free], prices[each:], 0)
+        wanted = quota.needed(each + 1) - int(weights[seat < each].sum())
+        seat[enough(free[np.argsort(-lead)], wanted, weights)] = each
+    return seat
 
 
 def resettled(values: Floats, seat: Integers, changed: int) -> Integers:

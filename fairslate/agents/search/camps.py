@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fairslate.agents.search.assignment import optimal_assignment
+from fairslate.agents.search.assignment import equal_groups, optimal_assignment
 from fairslate.agents.search.clusters import (
     apportioned_centres,
     centres_of,
@@ -24,6 +24,7 @@ from fairslate.core.arrays import Floats, Integers
 from fairslate.core.axioms import largest_underserved
 from fairslate.core.pool import Pool, evenly
 from fairslate.core.slate import Slate
+from fairslate.core.weights import in_proportion
 
 #: A statement's merit for a group is the share of it that agrees, plus this times the share of everyone
 #: that does not. The second part counts only if most of the group agrees, so unpopularity wins no seat.
@@ -85,10 +86,13 @@ class _Search:
     def __init__(self, pool: Pool, k: int) -> None:
         assert pool.predicted is not None and pool.positions is not None
         self.pool, self.k, self.sample = pool, k, evenly(pool.n, MOST_PEOPLE)
+        if pool.weights is not None:  # Equal numbers of this sample are equal weights.
+            self.sample = in_proportion(pool.weights, min(3 * pool.n, MOST_PEOPLE))
+        people, copies = np.unique(self.sample, return_inverse=True)
         self.predict, self.place = pool.predicted, pool.positions
         self.points = self.place(self.sample)
         self.predicted = self.predict(np.arange(pool.m), self.sample)
-        chances = pool.chances(np.arange(pool.m), self.sample)
+        chances = pool.chances(np.arange(pool.m), people).take(copies, axis=1)
         self.agreed = (chances == 1).astype(np.float32)
         self.voted = self.agreed + (chances == 0)
         self.distinction = DISTINCTION * (1 - chances.mean(axis=1, keepdims=True))
@@ -114,7 +118,7 @@ class _Search:
             fit -= LAST_COHESION * distances(points, self._centres(draft.assignment))
             for layer, claims in zip(pool.layers, owed, strict=True):
                 fit += bits.unpack(layer[draft.seats], pool.n) * claims
-            assignment = optimal_assignment(fit, assignment)
+            assignment = equal_groups(fit, assignment, pool.weights)
             worst = largest_underserved(pool, draft.seats, assignment)
             if worst.size <= most_underserved:
                 return draft.seats, assignment

@@ -23,7 +23,7 @@ def filled(slate: Slate, pool: Pool) -> Slate:
         exactly = served[:-1] & ~served[1:]
         gain = np.zeros(pool.m)
         for level in np.flatnonzero(exactly.any(axis=1)).tolist():
-            gain += bits.support_among(pool.approvals, exactly[level]) / (level + 1)
+            gain += pool.support_among(pool.approvals, exactly[level]) / (level + 1)
         seats.append(int(np.where(allowed, gain.round(6), -1).argmax()))
         served[1:] |= served[:-1] & pool.approvals[seats[-1]]
     added = tuple(pool.statements[seat] for seat in seats[len(slate.seats) :])

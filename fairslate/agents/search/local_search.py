@@ -47,8 +47,11 @@ class _Draft:
 
 
 def improved(slate: Slate, pool: Pool) -> Slate:
-    """A slate with the same group sizes that is at least as good, and no further from BJR."""
-    if slate.assignment is None:
+    """A slate with the same group sizes that is at least as good, and no further from BJR.
+
+    Its trades are person for person, so it leaves a weighted slate as it is.
+    """
+    if slate.assignment is None or pool.weights is not None:
         return slate
     seats = pool.columns_of(slate.seats)
     search = _Search(pool, _Draft(seats, slate.assignment, pool.values(seats)))

@@ -48,7 +48,7 @@ def plausible_verdicts(
     group, seats = pool.sample(MOST_PEOPLE, rng), pool.columns_of(slate.seats)
     sample = pool.among(group)
     graded = scenario.ratings is None and len(pool.layers) == 2
-    typical = bits.pack(characteristic(model.chances(np.arange(pool.m), group)))
+    typical = bits.pack(characteristic(model.chances(np.arange(pool.m), group), sample.weights))
     held: dict[str, list[bool | None]] = {}
     draws = _completions(scenario, model, np.arange(pool.m), group, rng)
     for approves in progress.tracked(draws, "Auditing other ways the unseen votes could fall", DRAWS):
@@ -72,9 +72,10 @@ def expected_support(
 ) -> list[Interval]:
     """The share of everyone expected to agree with each statement, had they all seen it."""
     rng = np.random.default_rng([seed, DRAWS, 1])
-    draws = _completions(scenario, model, np.array(columns, np.intp), pool.sample(10 * MOST_PEOPLE, rng), rng)
-    spreads = 1.96 * np.std([approves.mean(axis=1) for approves in draws], axis=0, ddof=1)
-    shares = pool.chances(columns).mean(axis=1, dtype=float)
+    group = pool.sample(10 * MOST_PEOPLE, rng)
+    draws = _completions(scenario, model, np.array(columns, np.intp), group, rng)
+    spreads = 1.96 * np.std([pool.mean(approves, group) for approves in draws], axis=0, ddof=1)
+    shares = pool.mean(pool.chances(columns))
     return [
         Interval(share, max(0.0, share - spread), min(1.0, share + spread))
         for share, spread in zip(shares.tolist(), spreads.tolist(), strict=True)

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from fairslate.core import bits
-from fairslate.core.arrays import Bits, Flags, Integers
+from fairslate.core.arrays import Bits, Flags, Floats, Integers
 from fairslate.core.axioms import MOST_LISTED, Verdict, Witness, challengers, check_ejr_plus
 from fairslate.core.errors import InputError
 from fairslate.core.pool import Pool
@@ -43,8 +43,7 @@ class _Undecided(Exception):
 class _Question:
     """Do `quota` of `people` all approve some `level` of the statements at `columns`?"""
 
-    approvals: Bits
-    n: int
+    pool: Pool
     columns: Integers
     people: Bits
     level: int
@@ -64,7 +63,7 @@ def check_ejr(
     with step("Checking EJR"):
         for level in range(1, highest + 1):
             short, quota = served[0] & ~served[level], pool.quota(k).needed(level)
-            question = _pruned(_Question(pool.approvals, pool.n, columns, short, level, quota))
+            question = _pruned(_Question(pool, columns, short, level, quota))
             try:
                 if shared := _search(question, SEARCH_STEPS, deadline):
                     return _violation(pool, seated, question, shared)
@@ -92,7 +91,7 @@ def check_pjr(
     try:
         for level in range(1, highest + 1):
             short, quota = served[0] & ~served[level], pool.quota(k).needed(level)
-            whole = _Question(pool.approvals, pool.n, columns, short, level, quota)
+            whole = _Question(pool, columns, short, level, quota)
             for question in _shunning(whole, seated, len(seated) - level + 1, deadline):
                 if shared := _search(question, math.inf, deadline):
                     return _violation(pool, seated, question, shared)
@@ -112,7 +111,7 @@ def _shunning(question: _Question, seats: Sequence[int], count: int, deadline: f
         yield question
         return
     for place in range(len(seats) - count + 1):
-        rest = replace(question, people=question.people & ~question.approvals[seats[place]])
+        rest = replace(question, people=question.people & ~question.pool.approvals[seats[place]])
         yield from _shunning(rest, seats[place + 1 :], count - 1, deadline)
 
 
@@ -126,12 +125,14 @@ def _pruned(question: _Question) -> _Question:
     """Drop statements with too few supporters, and people with too few statements, until nothing changes."""
     columns, people = question.columns, question.people
     while len(columns):
-        kept = columns[bits.support_among(question.approvals[columns], people) >= question.quota]
-        people = people & bits.in_at_least(question.approvals[kept], question.n, question.level)[-1]
+        kept = columns[
+            question.pool.support_among(question.pool.approvals[columns], people) >= question.quota
+        ]
+        people = people & bits.in_at_least(question.pool.approvals[kept], question.pool.n, question.level)[-1]
         if len(kept) == len(columns):
             break
         columns = kept
-    return _Question(question.approvals, question.n, columns, people, question.level, question.quota)
+    return replace(question, columns=columns, people=people)
 
 
 def _search(question: _Question, steps: float, deadline: float) -> list[int] | None:
@@ -144,13 +145,13 @@ def _search(question: _Question, steps: float, deadline: float) -> list[int] | N
         steps -= 1
         if steps < 0 or time.monotonic() > deadline:
             raise _Undecided
-        support = bits.support_among(question.approvals[rest], people)
+        support = question.pool.support_among(question.pool.approvals[rest], people)
         rest = rest[np.argsort(-support, kind="stable")[: np.count_nonzero(support >= question.quota)]]
         if len(rest) and len(chosen) + 1 == question.level:
             return [*chosen, int(rest[0])]
         if len(rest):
             stack.append((chosen, people, rest[1:]))
-            stack.append(([*chosen, int(rest[0])], people & question.approvals[rest[0]], rest[1:]))
+            stack.append(([*chosen, int(rest[0])], people & question.pool.approvals[rest[0]], rest[1:]))
     return None
 
 
@@ -159,12 +160,15 @@ def _solve(question: _Question, seconds: float) -> list[int] | None:
         raise _Undecided
     if bits.size_of(question.people) * len(question.columns) > 50 * _MOST_ENTRIES:
         return _search(question, math.inf, time.monotonic() + seconds)
-    people = bits.members_of(question.people, question.n)
-    matrix = bits.flags_among(question.approvals[question.columns], people).T
-    ballots, weights = np.unique(matrix, axis=0, return_counts=True)
+    people = bits.members_of(question.people, question.pool.n)
+    matrix = bits.flags_among(question.pool.approvals[question.columns], people).T
+    ballots, which = np.unique(matrix, axis=0, return_inverse=True)
+    own = None if question.pool.weights is None else question.pool.weights[people]
+    weights = np.bincount(which.ravel(), own).astype(np.int64)
     if ballots.size > _MOST_ENTRIES:
         return _search(question, math.inf, time.monotonic() + seconds)
-    chosen = _program(ballots, weights, question.level, question.quota, seconds)
+    unit = 1 if own is None else own.mean()
+    chosen = _program(ballots, weights / unit, question.level, question.quota / unit, seconds)
     if chosen is None:
         return None
     # The solver works to a tolerance, and a witness must count out exactly.
@@ -173,7 +177,7 @@ def _solve(question: _Question, seconds: float) -> list[int] | None:
     return question.columns[chosen].tolist()
 
 
-def _program(ballots: Flags, weights: Integers, level: int, quota: int, seconds: float) -> Integers | None:
+def _program(ballots: Flags, weights: Floats, level: int, quota: float, seconds: float) -> Integers | None:
     """x says which distinct ballots join the coalition, and y which statements they share."""
     from scipy import sparse
     from scipy.optimize import Bounds, LinearConstraint, milp
@@ -204,4 +208,5 @@ def _violation(pool: Pool, slate: Sequence[int], question: _Question, shared: Se
     listed = tuple(pool.participants[i] for i in bits.members_of(people, pool.n)[:MOST_LISTED].tolist())
     ids = tuple(pool.statements[column].id for column in sorted(shared))
     outside = pool.statements[min(set(shared) - set(slate))].id
-    return Verdict(False, EJRWitness(outside, question.level, bits.size_of(people), listed, ids))
+    share = None if pool.weights is None else pool.weight_of(people) / pool.total
+    return Verdict(False, EJRWitness(outside, question.level, bits.size_of(people), listed, ids, share=share))

@@ -1,16 +1,18 @@
 """The full audit of a slate: each axiom's verdict, coverage and the margin."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from fairslate.core import axioms, bits
+from fairslate.analysis.audit.voices import Voice
+from fairslate.core import axioms
 from fairslate.core.axioms import Verdict, Witness
 from fairslate.core.names import unknown
 from fairslate.core.notebook import html_table
 from fairslate.core.pool import Pool
 from fairslate.core.quota import Quota
 from fairslate.core.slate import Slate
+from fairslate.core.weights import effective_size
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,7 +30,9 @@ class Audit:
     others who share one statement, or None if they approve nothing at all. Verdicts were checked against
     `checked` statements, which leaves out the slate's `near_duplicates`. `twin_of` gives the slate
     statement that each of those repeats. Where votes were predicted,
-    `plausible` gives the share of plausible completions of them in which each axiom holds.
+    `plausible` gives the share of plausible completions of them in which each axiom holds. `voices`
+    sets each camp's seats beside its size, where the votes show camps. With survey weights, the shares are
+    weighted, and `effective_n` is Kish's effective sample size.
     """
 
     n: int
@@ -45,6 +49,8 @@ class Audit:
     twin_of: Mapping[str, str] = field(default_factory=dict)
     pjr: Verdict | None = None
     unchecked: Mapping[str, str] = field(default_factory=dict)
+    voices: tuple[Voice, ...] = ()
+    effective_n: float | None = None
 
     def __repr__(self) -> str:
         said = [f"{AXIOMS[key]} {each.outcome}" for key, each in self.verdicts.items()]
@@ -68,7 +74,16 @@ class Audit:
     @property
     def margin(self) -> float:
         """The largest cohesive uncovered coalition over n/k. JR holds while it is under 1."""
-        return Quota(self.n, self.k).share(self.largest_uncovered.size) if self.largest_uncovered else 0.0
+        if (largest := self.largest_uncovered) is None:
+            return 0.0
+        return Quota(self.n, self.k).share(largest.size) if largest.share is None else largest.share * self.k
+
+    @property
+    def one_sided(self) -> bool | None:
+        """Whether it speaks for some camp, and not for another that is owed a seat. None without camps."""
+        if not self.voices:
+            return None
+        return any(each.heard for each in self.voices) and any(each.left_out for each in self.voices)
 
     @property
     def verdicts(self) -> Mapping[str, Verdict]:
@@ -88,6 +103,9 @@ class Audit:
             "largest_uncovered": self.largest_uncovered and self.largest_uncovered.to_json(),
             "margin": self.margin,
             "plausible_completions": dict(self.plausible) or None,
+            "camps": [asdict(each) for each in self.voices],
+            "one_sided": self.one_sided,
+            "effective_n": self.effective_n,
         }
 
 
@@ -138,7 +156,8 @@ def audit_slate(
         bjr=bjr,
         ejr=ejr,
         pjr=pjr,
-        coverage=1 - bits.size_of(axioms.uncovered(pool, seats)) / pool.n,
+        coverage=1 - pool.weight_of(axioms.uncovered(pool, seats)) / pool.total,
+        effective_n=None if pool.weights is None else effective_size(pool.weights),
         largest_uncovered=largest.witness(pool) if largest.size else None,
         checked=int(allowed.sum()),
         near_duplicates=tuple(pool.statements[column].id for column in (~allowed).nonzero()[0].tolist()),

@@ -84,8 +84,8 @@ def left_out(scenario: Scenario, pool: Pool, slate: Slate, groups: Sequence[Grou
     unserved, unspoken = bits.size_of(short_of(pool.approvals)), short_of(speaks_for)
     allowed = axioms.challengers(pool, seats)
     allowed[seats] = False
-    support = bits.support_among(speaks_for, unspoken) * allowed
+    support = pool.support_among(speaks_for, unspoken) * allowed
     column = int(support.argmax())
     wanted = Voted(pool.statements[column], tally_of(scenario, pool.statements[column]))
-    members = bits.members_of(speaks_for[column] & unspoken, pool.n)[: support[column]]
+    members = bits.members_of(speaks_for[column] & unspoken, pool.n)[: pool.n if support[column] else 0]
     return LeftOut(unserved, bits.size_of(unspoken) - unserved, members, wanted if len(members) else None)

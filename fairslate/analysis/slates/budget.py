@@ -92,9 +92,16 @@ class BudgetResult:
             "slate": [entry.to_json() | {"words": word_count(entry.text)} for entry in self.slate],
         }
 
-    def save(self, folder: str | Path, *, save_approvals: bool = False) -> Path:
+    def save(
+        self,
+        folder: str | Path,
+        *,
+        save_approvals: bool = False,
+        foreword: str | Path | None = None,
+        docx: bool = False,
+    ) -> Path:
         """Write the report and its data into a folder, and return the report's path."""
-        return self.writer(self, Path(folder), save_approvals)
+        return self.writer(self, Path(folder), save_approvals, foreword, docx)
 
 
 def budgeted(

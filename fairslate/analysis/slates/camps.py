@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from fairslate.agents.search.assignment import optimal_assignment
+from fairslate.agents.search.assignment import equal_groups
 from fairslate.agents.search.clusters import free_clusters
 from fairslate.analysis.slates.reruns import QUICK_SWEEPS, Rerun, without_votes
 from fairslate.core import progress
@@ -16,6 +16,7 @@ from fairslate.core.intervals import Interval, wilson
 from fairslate.core.scenario import Scenario
 from fairslate.core.slate import Slate
 from fairslate.core.votes import AGREE, PASS
+from fairslate.core.weights import whole
 from fairslate.oracles.votes.pools import model_of
 from fairslate.oracles.votes.vote_model import one_thread_each
 
@@ -117,21 +118,18 @@ def blind_agreement(scenario: Scenario, slate: Slate, seed: int) -> tuple[Interv
     if votes is None or not slate.seats or any(each not in scenario.columns for each in slate.ids):
         return None
     seats = np.array([scenario.columns[statement.id] for statement in slate.seats])
-    on_slate, overall = np.isin(votes.statement, seats), [scenario.tally(seat) for seat in seats]
-    if on_slate.all() or not all(tally.total for tally in overall):
+    on_slate, overall = np.isin(votes.statement, seats), [scenario.agreement(seat) for seat in seats]
+    if on_slate.all() or not all(cast for _, cast in overall):
         return None
-    rng, by_chance = np.random.default_rng(seed), float(np.mean([t.agree / t.total for t in overall]))
+    rng, by_chance = np.random.default_rng(seed), float(np.mean([agree / cast for agree, cast in overall]))
     rates, variances = [], []
     with progress.step("Placing people by their other votes"):
         for _ in range(int(np.clip(_VOTES_PLACED // len(votes), 1, _MOST_SPLITS))):
             placed = _placed_blind(scenario, seats, rng.permutation(scenario.n) % 2)
-            for seat, everyone in zip(seats, overall, strict=True):
-                own = scenario.tally(seat, np.flatnonzero(placed == seat))
-                rates.append(
-                    (own.agree + _VOTES_AT_CHANCE * everyone.agree / everyone.total)
-                    / (own.total + _VOTES_AT_CHANCE)
-                )
-                variances.append(np.count_nonzero(seats == seat) / max(1, own.total))
+            for seat, (all_agree, all_cast) in zip(seats, overall, strict=True):
+                agree, cast = scenario.agreement(seat, np.flatnonzero(placed == seat))
+                rates.append((agree + _VOTES_AT_CHANCE * all_agree / all_cast) / (cast + _VOTES_AT_CHANCE))
+                variances.append(np.count_nonzero(seats == seat) / max(1, cast))
     # Seats weigh alike, so the one with the fewest votes sets the precision.
     rate, trials = float(np.mean(rates)), len(seats) / float(np.mean(variances))
     low, high = wilson(rate * trials, trials)
@@ -148,4 +146,4 @@ def _placed_blind(scenario: Scenario, seats: Integers, half: Integers) -> Intege
         for each, model in enumerate(threads.map(lambda part: model_of(part, QUICK_SWEEPS), parts)):
             assert model is not None
             chances[:, half == each] = model.chances(seats, np.flatnonzero(half == each))
-    return seats[optimal_assignment(chances, np.arange(scenario.n) % len(seats))]
+    return seats[equal_groups(chances, np.arange(scenario.n) % len(seats), whole(scenario.weights))]

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from fairslate.analysis.slates.membership import members_of
 from fairslate.analysis.slates.reruns import GroupCheck, Rerun, unseen_rate
 from fairslate.core.intervals import Interval, wilson
 from fairslate.core.pool import Pool
 from fairslate.core.scenario import Scenario
 from fairslate.core.slate import Slate
+from fairslate.core.votes import AGREE
 
 
 def estimate_represented(
@@ -20,24 +23,24 @@ def estimate_represented(
     if any(statement_id not in scenario.columns for statement_id in slate.ids):
         return None
     groups = members_of(slate, pool)
-    tallies = [
-        scenario.tally(scenario.columns[each], group) for each, group in zip(slate.ids, groups, strict=True)
-    ]
-    agreeing = sum(tally.agree for tally in tallies)
-    unseen = sum(map(len, groups)) - sum(tally.total for tally in tallies)
+    agrees, unvoted, chances = np.zeros((3, pool.n))
+    for each, group in zip(slate.ids, groups, strict=True):
+        vote, (voters, values) = np.full(pool.n, np.nan), scenario.cast_on(scenario.columns[each])
+        vote[voters] = values
+        agrees[group], unvoted[group] = vote[group] == AGREE, np.isnan(vote[group])
+        chances[group] = pool.chances([pool.columns[each]], group)[0]
+    agreeing, unseen, expected = pool.mean(np.array([agrees, unvoted, chances])).tolist()
     if not unseen:
-        return Interval(*[agreeing / scenario.n] * 3)
+        return Interval(*[agreeing] * 3)
     checks = [check for each in reruns for check in each.checks]
     rate = unseen_rate(checks)
     if rate is None:
         return None
-    low, high = _interval(rate, checks, unseen)
-    estimate, low, high = ((agreeing + unseen * share) / scenario.n for share in (rate, low, high))
+    low, high = _interval(rate, checks, int(unvoted.sum()))
+    estimate, low, high = (agreeing + unseen * share for share in (rate, low, high))
     # Hidden votes come mostly from keen voters, who are the easiest to place. The model's own
     # expectation covers the others too, so the range reaches down to it.
-    seats = zip(pool.columns_of(slate.statements), groups, strict=True)
-    expected = sum(float(pool.chances([column], group).sum(dtype=float)) for column, group in seats)
-    return Interval(estimate, min(low, expected / scenario.n), high)
+    return Interval(estimate, min(low, expected), high)
 
 
 def _interval(rate: float, checks: Sequence[GroupCheck], unseen: int) -> tuple[float, float]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from fairslate.agents.procedure import Procedure
 from fairslate.analysis.audit.verdicts import Audit
 from fairslate.analysis.slates.camps import Camps
+from fairslate.analysis.slates.division import Division
 from fairslate.analysis.slates.stability import Stability
 from fairslate.core.arrays import Group
 from fairslate.core.intervals import Interval
@@ -43,6 +44,7 @@ class Entry:
     `votes` and `member_votes` are real votes, of everyone and of its group. `expected_support` also
     counts predictions for those who did not vote, and is None where there are none.
     `distinctive` says whether agreeing with it sets its group apart, and is None for ballots.
+    A `pinned` statement was seated by the organiser.
     """
 
     statement: Statement
@@ -55,6 +57,7 @@ class Entry:
     group: Group = field(repr=False)
     _participants: Sequence[str] = field(repr=False)
     distinctive: bool | None = None
+    pinned: bool = False
 
     def __repr__(self) -> str:
         return f"<Entry {self.id!r}: {one_line(self.text, 50)!r}, {counted(self.seats, 'seat')}>"
@@ -83,6 +86,7 @@ class Entry:
             "origin": self.origin,
             "seats": self.seats,
             "filled": self.filled,
+            "pinned": self.pinned,
             "distinctive": self.distinctive,
             "votes": self.votes.to_json(),
             "member_votes": self.member_votes.to_json(),
@@ -90,6 +94,20 @@ class Entry:
             "stability": self.stability and self.stability.to_json(),
             "members": self.members,
         }
+
+
+@dataclass(frozen=True, eq=False)
+class Unpinned:
+    """The slate without the pins. `agreeing` is the share expected to agree with their own statement."""
+
+    slate: Slate
+    audit: Audit
+    agreeing: float
+    agreeing_with_pins: float
+
+    def to_json(self) -> dict[str, Any]:
+        shares = {"agreeing": self.agreeing, "agreeing_with_pins": self.agreeing_with_pins}
+        return {"slate": self.slate.ids, "audit": self.audit.to_json(), **shares}
 
 
 def frame_of(slate: Sequence[Entry]) -> "pd.DataFrame":
@@ -108,7 +126,7 @@ def frame_of(slate: Sequence[Entry]) -> "pd.DataFrame":
 class Result:
     """A slate with its audit. `camps` and `represented` are None where no real vote can check them.
 
-    `warnings` holds whatever changes the meaning of the result.
+    `warnings` holds whatever changes the meaning of the result. `division` holds the camps, if any were found.
     """
 
     slate: tuple[Entry, ...]
@@ -124,6 +142,8 @@ class Result:
     generation: Generation | None = None
     camps: Camps | None = None
     warnings: tuple[str, ...] = ()
+    division: Division | None = None
+    unpinned: Unpinned | None = None
     #: Writes the folder. The API hands it over, so that a result knows nothing of reports.
     writer: Callable[..., Any] = field(kw_only=True, repr=False, compare=False)
 
@@ -168,6 +188,7 @@ class Result:
             "promised": list(self.procedure.promises),
             "audit": self.audit.to_json(),
             "audit_scope": self.audit.scope_json(),
+            **({"without_pins": self.unpinned.to_json()} if self.unpinned else {}),
             "usage": dict.fromkeys(USAGE, 0) | dict(self.usage),
             **({"generation": self.generation.to_json()} if self.generation else {}),
             "left_out": {"participants": source.participants_left_out, "statements": len(aside)},
@@ -176,6 +197,16 @@ class Result:
             "slate": [entry.to_json() for entry in self.slate],
         }
 
-    def save(self, folder: str | Path, *, save_approvals: bool = False) -> Path:
-        """Write the report and its data into a folder, whole or not at all, and return the report's path."""
-        return self.writer(self, Path(folder), save_approvals)
+    def save(
+        self,
+        folder: str | Path,
+        *,
+        save_approvals: bool = False,
+        foreword: str | Path | None = None,
+        docx: bool = False,
+    ) -> Path:
+        """Write the report and its data into a folder, whole or not at all, and return the report's path.
+
+        `foreword` is a Markdown file, and `docx` adds a Word copy.
+        """
+        return self.writer(self, Path(folder), save_approvals, foreword, docx)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fairslate.agents.procedure import Procedure
-from fairslate.core import bits, progress
+from fairslate.core import progress
 from fairslate.core.arrays import Floats
 from fairslate.core.pool import Pool
 from fairslate.core.slate import Slate
@@ -77,5 +77,5 @@ def _recurrence(pool: Pool, column: int, own: Sequence[int], others: Sequence[li
 
 
 def _overlap(pool: Pool, column: int) -> Floats:
-    both = bits.support_among(pool.approvals, pool.approvals[column])
+    both = pool.support_among(pool.approvals, pool.approvals[column])
     return both / np.maximum(pool.support + pool.support[column] - both, 1)

@@ -1,13 +1,14 @@
 """`fairslate audit`"""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from fairslate.cli import console
 from fairslate.cli.option_groups import with_input_options
-from fairslate.cli.options import AsJson, Input, Seed, Strict, load_input
-from fairslate.core.errors import InputError
+from fairslate.cli.options import AsJson, Docx, Foreword, Input, Seed, Strict, load_input
+from fairslate.core.files import check_writable
 
 VIOLATED, UNDECIDED = 1, 4
 
@@ -21,11 +22,16 @@ def command(
     ] = None,
     require: Annotated[
         list[str] | None,
-        typer.Option(metavar="AXIOM", help="Also end with status 1 if this fails: ejr_plus, ejr or pjr."),
+        typer.Option(
+            metavar="AXIOM", help="Also end with status 1 if this fails: ejr_plus, ejr, pjr or bjr."
+        ),
     ] = None,
     time_limit: Annotated[
         float, typer.Option(metavar="SECONDS", help="How long the search for EJR or PJR may take.")
     ] = 10.0,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write the whole report here.")] = None,
+    foreword: Foreword = None,
+    docx: Docx = False,
     strict: Strict = False,
     seed: Seed = 0,
     as_json: AsJson = False,
@@ -41,14 +47,21 @@ def command(
     from fairslate.cli.audit_summary import show_audit
 
     required = ["jr", *(key for names in require or () for key in axiom_keys(names))]
-    if "bjr" in required:
-        raise InputError(
-            "BJR needs everyone's seat, which a list of ids does not give. `fairslate run` checks it."
-        )
+    if out is not None:
+        check_writable(out)
     with console.showing_progress():
         scenario = load_input(source, reading)
         result = audit(
-            scenario, slate, k, [*required, "ejr_plus"], strict=strict, seed=seed, time_limit=time_limit
+            scenario,
+            slate,
+            k,
+            [*required, "ejr_plus", "bjr"],
+            strict=strict,
+            seed=seed,
+            time_limit=time_limit,
+            out=out,
+            foreword=foreword,
+            docx=docx,
         )
     if as_json:
         console.print_json(
@@ -56,6 +69,8 @@ def command(
         )
     else:
         show_audit(result)
-    outcomes = [result.verdicts[axiom].holds for axiom in required]
+        if out is not None:
+            console.say(f"Report: {out / 'report.html'}")
+    outcomes = [getattr(result.verdicts.get(axiom), "holds", None) for axiom in required]
     if not all(outcomes):
         raise typer.Exit(VIOLATED if False in outcomes else UNDECIDED)

@@ -2,12 +2,19 @@
 
 from pathlib import Path
 
-from fairslate.cli.options import AsJson, Out, ProcessName, Seats, Seed, load_input
+from fairslate.cli.options import AsJson, Docx, Foreword, Out, Pins, ProcessName, Seats, Seed, load_input
 from fairslate.cli.running import run_and_show
 
 
 def command(
-    k: Seats = 5, process: ProcessName = "balanced", seed: Seed = 0, out: Out = None, as_json: AsJson = False
+    k: Seats = 5,
+    process: ProcessName = "balanced",
+    seed: Seed = 0,
+    out: Out = None,
+    as_json: AsJson = False,
+    pin: Pins = None,
+    foreword: Foreword = None,
+    docx: Docx = False,
 ) -> None:
     """Run on a bundled, fictional town consultation.
 
@@ -19,6 +26,9 @@ def command(
         lambda: load_input(town(), {}),
         out or Path("fairslate-demo"),
         as_json=as_json,
+        foreword=foreword,
+        docx=docx,
+        pin=pin,
         k=k,
         process=process,
         seed=seed,

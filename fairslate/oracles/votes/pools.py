@@ -11,6 +11,7 @@ from fairslate.core.errors import InputError
 from fairslate.core.pool import Measure, Pool, blocks
 from fairslate.core.scenario import Embed, Scenario
 from fairslate.core.votes import AGREE, Ratings, Votes
+from fairslate.core.weights import whole
 from fairslate.oracles.votes.near_duplicates import NearDuplicates
 from fairslate.oracles.votes.positions import Positions
 from fairslate.oracles.votes.text_model import fit_text_model
@@ -108,13 +109,13 @@ def pool_of_chances(
     shares = np.empty(m, np.float32)
     for block in progress.tracked(blocks(m, n), "Filling in unseen votes"):
         expected = predicted(block, everyone)
-        typical[block] = bits.pack(characteristic(expected))
+        typical[block] = bits.pack(characteristic(expected, scenario.weights))
         chances = (
             chance.over(expected, block, everyone)
             if isinstance(chance, Overridden)
             else chance(block, everyone)
         )
-        approvals[block], shares[block] = bits.pack(chances >= 0.5), chances.mean(axis=1, dtype=float)
+        approvals[block], shares[block] = bits.pack(chances >= 0.5), _shares(chances, scenario.weights)
     if doubt is not None:
         shares = np.minimum(1, shares + doubt / PLATITUDE_PENALTY)
     worded = any(statement.text for statement in scenario.statements)
@@ -127,12 +128,17 @@ def pool_of_chances(
         predicted=predicted,
         positions=Positions(predicted, n, np.ones(m, np.intp)),
         doubt=doubt,
+        weights=whole(scenario.weights),
     )
 
 
-def characteristic(chances: Floats) -> Flags:
+def _shares(chances: Floats, weights: np.ndarray | None) -> Floats:
+    return chances.mean(axis=1, dtype=float) if weights is None else chances @ (weights / weights.sum())
+
+
+def characteristic(chances: Floats, weights: np.ndarray | None = None) -> Flags:
     """Where a predicted chance (statements × everyone) is a half or more, and well above everyone's."""
-    return chances >= np.maximum(0.5, chances.mean(axis=1, keepdims=True) + CHARACTERISTIC_LEAD)
+    return chances >= np.maximum(0.5, np.average(chances, 1, weights, keepdims=True) + CHARACTERISTIC_LEAD)
 
 
 def _worth(chance: Measure, shares: Floats, columns: Integers, group: Group) -> Floats:
@@ -169,5 +175,12 @@ def _rated(scenario: Scenario, ratings: Ratings, chance: Measure) -> Pool:
             layer[block] = bits.pack(levels > above)
     worth = Overridden(expected, entries, ((entries.value - lowest) / span).astype(np.float32))
     return Pool(
-        scenario.participants, scenario.statements, tuple(layers), lowest, ratings.approving, worth, chance
+        scenario.participants,
+        scenario.statements,
+        tuple(layers),
+        lowest,
+        ratings.approving,
+        worth,
+        chance,
+        weights=whole(scenario.weights),
     )

@@ -28,6 +28,9 @@ class ReadOptions:
         None, "Agree is -1 (or low ratings approve), or is not.", flag="--flip-votes/--no-flip-votes"
     )
     title: str | None = option(None, "The title for reports.", "TEXT")
+    only: Several = option((), "Keep only the people with this attribute. Repeatable.", "ATTRIBUTE=VALUE")
+    weight_column: str | None = option(None, "The column of survey weights to count people by.", "NAME")
+    census: Any = option(None, "Weight people to match a table of attribute,value,share.", "FILE")
     format: Any = option(None, "The file's format: table, abc, cat or pb.", "NAME")
     shape: str | None = option(None, "The table's shape: long, wide, ratings or text.", "NAME")
     columns: Any = option(None, "A column map, as `inspect --write-columns` saves it.", "FILE")

@@ -13,11 +13,13 @@ from fairslate.core.persona import Attribute
 from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Reason, Statement
 from fairslate.core.text import counted
-from fairslate.core.votes import AGREE, PASS
+from fairslate.core.votes import AGREE, DISAGREE, PASS
 from fairslate.scenarios.census import is_census
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.reading import RawInput
+from fairslate.scenarios.readers.subgroups import subgroup
 from fairslate.scenarios.readers.tables import quoted
+from fairslate.scenarios.readers.weighting import weighted
 
 #: Polis itself places nobody with fewer votes than this.
 DEFAULT_MIN_VOTES = 7
@@ -40,7 +42,8 @@ def select(reading: RawInput, name: str, options: ReadOptions) -> Scenario:
     scenario = _set_aside(scenario, excluded, "excluded")
     attributes = tuple(_attributes(scenario, profile))
     scenario = _set_aside(replace(scenario, attributes=scenario.attributes + attributes), profile, "profile")
-    scenario = scenario.without_too_new()
+    scenario = subgroup(weighted(scenario, name, options), options.only).without_too_new()
+    scenario = _with_uncounted(scenario, reading.scenario)
     if not scenario.statements and not scenario.answers:
         raise InputError(
             f"{name} has no candidate statement left: every one is moderated out, excluded, a census "
@@ -98,6 +101,18 @@ def _keep_voters(reading: RawInput, name: str, min_votes: int | None) -> Scenari
         note = f"Left out {counted(gone, 'person', 'people')} with fewer than {counted(needed, 'vote')}."
         source = replace(source, participants_left_out=gone, notes=(*source.notes, note))
     return replace(scenario.among(kept) if gone else scenario, source=source)
+
+
+def _with_uncounted(scenario: Scenario, whole: Scenario) -> Scenario:
+    """Record the votes of those who were left out, which an export's own totals include."""
+    if scenario.n == whole.n or whole.real_votes is None:
+        return scenario
+    kept = set(scenario.participants)
+    gone = np.array([who not in kept for who in whole.participants])
+    theirs = whole.real_votes.where(gone[whole.real_votes.participant])
+    counts = zip(*(theirs.per_statement(vote).tolist() for vote in (AGREE, DISAGREE)), strict=True)
+    uncounted = {each.id: pair for each, pair in zip(whole.statements, counts, strict=True) if any(pair)}
+    return replace(scenario, source=replace(scenario.source, uncounted=uncounted))
 
 
 def _set_aside(scenario: Scenario, ids: Collection[str], reason: Reason) -> Scenario:

@@ -25,6 +25,7 @@ def described(reading: RawInput, files: ExportFiles, options: ReadOptions) -> Ra
             source,
             title=values.get("topic", source.title),
             description=values.get("conversationdescription", values.get("description", source.description)),
+            detected={**source.detected, **({"address": values["url"]} if values.get("url") else {})},
             fictional=bool(parse_flag(values.get("fictional", ""))),
         )
     elif files.summary:

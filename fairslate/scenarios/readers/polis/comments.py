@@ -51,10 +51,18 @@ def read_comments(table: Table, limits: Limits, log: Log) -> Comments:
     table = _one_row_each(table, id_column, body, log)
     ids = table.ids(id_column).values
     author = table.find("author-id", "pid")
-    authors = [""] * len(ids) if author is None else map(plain_id, table.texts(author))
+    authors = [""] * len(ids) if author is None else list(map(plain_id, table.texts(author)))
     statements = tuple(
-        Statement(name, text, author=who or None)
-        for name, text, who in zip(ids, table.texts(body), authors, strict=True)
+        Statement(
+            name,
+            text,
+            "generated" if origin == "generated" else "participant",
+            who or None,
+            seeded=origin == "organiser",
+        )
+        for name, text, who, origin in zip(
+            ids, table.texts(body), authors, _origins(table, authors), strict=True
+        )
     )
     moderation, meta = np.ones(len(ids)), np.zeros(len(ids), dtype=bool)
     if (column := table.find("moderated", "mod")) is not None:
@@ -71,6 +79,15 @@ def read_comments(table: Table, limits: Limits, log: Log) -> Comments:
         meta=frozenset(ids[row] for row in np.flatnonzero(meta)),
         totals=_totals(table),
     )
+
+
+def _origins(table: Table, authors: list[str]) -> list[str]:
+    """`serve` exports them. Polis numbers people as they first act, so its 0 is whoever seeded it."""
+    if (column := table.find("origin")) is not None:
+        return table.texts(column)
+    if (column := table.find("is-seed")) is not None:
+        return ["organiser" if parse_flag(cell) else "" for cell in table.texts(column)]
+    return ["organiser" if author == "0" else "" for author in authors]
 
 
 def _one_row_each(table: Table, id_column: int, body: int, log: Log) -> Table:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 
 from fairslate.core.errors import InputError
 from fairslate.core.scenario import Scenario
+from fairslate.scenarios.readers.dates import period
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.polis import signs
 from fairslate.scenarios.readers.polis.comments import (
@@ -39,14 +41,22 @@ def read_polis(files: ExportFiles, name: str, options: ReadOptions) -> RawInput:
     cast = _read_cast(files, comments, options, log)
     if cast is None:
         log.note(
-            "This export has no vote file (votes.csv or participants-votes.csv). With --llm, a language "
-            "model can work from the texts alone."
+            "This export has no vote file (votes.csv or participants-votes.csv). `themes` and "
+            "`run --llm` work from the texts alone."
         )
         authors = {s.author for s in comments.statements if s.author and s.id not in comments.rejected}
         scenario = Scenario(tuple(by_number(authors)), comments.statements)
     else:
         scenario = Scenario(tuple(cast.participants), comments.statements, votes=cast.votes)
-    return RawInput(replace(scenario, source=log.source("")), comments.rejected, comments.meta)
+    if "dates" not in log.detected:
+        log.guess("dates", period("Statements were written", table, table.find("timestamp")))
+    totals = (
+        () if comments.totals is None else zip(comments.statements, comments.totals.tolist(), strict=True)
+    )
+    exported = {each.id: (int(pair[0]), int(pair[1])) for each, pair in totals if math.isfinite(sum(pair))}
+    return RawInput(
+        replace(scenario, source=replace(log.source(""), exported=exported)), comments.rejected, comments.meta
+    )
 
 
 def _read_cast(files: ExportFiles, comments: Comments, options: ReadOptions, log: Log) -> Cast | None:

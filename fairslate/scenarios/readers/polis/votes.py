@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from fairslate.core.errors import InputError
 from fairslate.core.text import counted
 from fairslate.core.votes import Votes
+from fairslate.scenarios.readers.dates import period
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.polis.comments import STATEMENT_ID, by_number
 from fairslate.scenarios.readers.reading import Log
@@ -45,6 +46,7 @@ def read_vote_list(source: InputFile, columns: Mapping[str, int], options: ReadO
         log.note(f"{table.file_name} has {counted(int((~cast).sum()), 'row')} with an empty vote: unseen.")
     rows = np.flatnonzero(cast & (positions >= 0))
     pairs = positions[rows].astype(np.int64) * len(voters.values) + voters.codes[rows]
+    log.guess("dates", period("Votes were cast", table, table.find("timestamp")))
     ignored = {header_key(name) for name in options.ignore_column}
     times = [table.find(name) for name in TIME_COLUMNS if header_key(name) not in ignored]
     rows = latest_rows(table, rows, pairs, values[rows], [c for c in times if c is not None], log)

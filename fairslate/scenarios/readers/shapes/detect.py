@@ -41,7 +41,9 @@ def detect_layout(table: Table, options: ReadOptions, mapped: Sequence[MappedCol
     layout.statements = free.named(options.statement_column, "--statement-column")
     layout.texts = free.named(options.text_column, "--text-column")
     layout.attributes = free.named(options.attribute_column, "--attribute-column")
-    _claim_mapped(free, layout, mapped)
+    weight = _first(free.named([options.weight_column], "--weight-column"))
+    _claim_mapped(free, layout, [each for each in mapped if not (weight and each.kind == "weight")])
+    layout.weight = weight or layout.weight
     layout.chosen = set(layout.roles())
     layout.participant = layout.participant or free.take(free.peek(headers.PARTICIPANT))
     layout.times += free.take_all(

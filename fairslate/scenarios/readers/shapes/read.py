@@ -14,6 +14,7 @@ from fairslate.core.errors import InputError
 from fairslate.core.persona import Attribute
 from fairslate.core.scenario import Scenario
 from fairslate.core.text import counted, one_line
+from fairslate.scenarios.readers.dates import period
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.polis.comments import COMMENT_COLUMNS
 from fairslate.scenarios.readers.polis.files import ExportFiles
@@ -73,7 +74,7 @@ def read_survey_folder(ratings: InputFile, responses: InputFile, options: ReadOp
     log = Log()
     tables = form_table(ratings, options, log), form_table(responses, options, log)
     for_ratings = replace(options, text_column=(), question_column=None, skip_question=())
-    for_text = replace(options, statement_column=(), vote_column=None, shape="text")
+    for_text = replace(options, statement_column=(), vote_column=None, shape="text", weight_column=None)
     rated, hide_rated = _read(tables[0], _applicable(for_ratings, *tables), log)
     wrote, hide_wrote = _read(tables[1], _applicable(for_text, *reversed(tables)), log)
     if rated.real_votes is None:
@@ -198,10 +199,15 @@ def _read_columns(
         ratings=opinions.ratings,
         attributes=read_attributes(layout, people),
         answers=read_answers(layout, people, options, log) if layout.texts or options.skip_question else (),
-        weights=read_weights(layout, people),
+        weights=read_weights(layout, people) if options.weight_column else None,
     )
     _describe(layout, log)
     _warn(layout, log)
+    if layout.weight and not options.weight_column:
+        name = quoted(layout.weight.label)
+        log.warn(f"{name} holds survey weights, which are not used. To use them, add --weight-column {name}.")
+    if layout.times:
+        log.guess("dates", period("Answers were given", table, layout.times[0].position))
     log.guess("grid questions", (one_line(question, 90) for question in opinions.grid_questions))
     column = layout.participant
     by_header = column and is_private(column.header) and not header_key(column.header).endswith("id")
@@ -215,6 +221,10 @@ def _finish(scenario: Scenario, hide: bool, options: ReadOptions, log: Log) -> R
     form = any(entry.kind in OPINIONS and not entry.header.isdecimal() for entry in log.columns)
     if form and options.min_votes is None:
         scenario = _without_the_silent(scenario, log)
+    if form:
+        scenario = replace(
+            scenario, statements=tuple(replace(s, seeded=s.author is None) for s in scenario.statements)
+        )
     if hide:
         scenario = anonymised(scenario)
         log.note("The participants' ids are names or addresses, so they were replaced by numbers.")
@@ -309,10 +319,6 @@ def _warn(layout: Layout, log: Log) -> None:
         more = f" and {len(columns) - 3:,} more" if len(columns) > 3 else ""
         log.warn(
             f"{', '.join(quoted(column.label, 50) for column in columns[:3])}{more}: {cause} (see --columns)."
-        )
-    if layout.weight:
-        log.note(
-            f"{quoted(layout.weight.label)} holds survey weights, which are not used: everyone counts once."
         )
 
 

@@ -1,0 +1,121 @@
+"""Check survey weights, and rake them to a census."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from fairslate.core.arrays import Floats
+from fairslate.core.errors import InputError
+from fairslate.core.persona import Attribute
+from fairslate.core.scenario import Scenario
+from fairslate.core.text import counted
+from fairslate.core.weights import effective_size
+from fairslate.scenarios.readers.options import DETECT, ReadOptions
+from fairslate.scenarios.readers.subgroups import attribute_called, code_of
+from fairslate.scenarios.readers.tables import parse_number, quoted, read_table
+
+#: A weight of this many times the mean is pointed out.
+EXTREME = 8
+_SWEEPS, _CLOSE = 500, 1e-7
+_COLUMNS = ("attribute", "value", "share")
+
+
+def weighted(scenario: Scenario, name: str, options: ReadOptions) -> Scenario:
+    """With a weight column and a census, raking starts from the column."""
+    ways = []
+    if options.weight_column:
+        scenario = _checked(scenario, name, options.weight_column)
+        ways.append(f"the column {quoted(options.weight_column)}")
+    if options.census is not None:
+        margins = read_census(options.census, scenario)
+        census = {a.name: dict(zip(a.values, shares.tolist(), strict=True)) for a, shares in margins.items()}
+        weights = raked(np.ones(scenario.n) if scenario.weights is None else scenario.weights, margins)
+        scenario = replace(scenario, weights=weights, source=replace(scenario.source, census=census))
+        ways.append(f"matching the census on {', '.join(census)}")
+    if not ways or scenario.weights is None:
+        return scenario
+    source, times = scenario.source, scenario.weights / scenario.weights.mean()
+    warnings = source.warnings
+    if times.max() >= EXTREME:
+        warnings += (
+            f"Some weights are extreme: the heaviest person counts for {times.max():,.0f} average ones, and "
+            f"{scenario.n:,} people are as informative as {effective_size(times):,.0f}. Consider trimming them.",
+        )
+    detected = {**source.detected, "weights": " and ".join(ways)}
+    return replace(scenario, source=replace(source, detected=detected, warnings=warnings))
+
+
+def _checked(scenario: Scenario, name: str, column: str) -> Scenario:
+    if (weights := scenario.weights) is None:
+        raise InputError(f"--weight-column is for a table of people, and {name} is not one. Use --census.")
+    for faulty, fault in ((~np.isfinite(weights), "no number"), (weights < 0, "a negative number")):
+        if faulty.any():
+            raise InputError(
+                f"{name}: {quoted(column)} has {fault} for {counted(int(faulty.sum()), 'person', 'people')}, first "
+                f"for participant {quoted(scenario.participants[int(faulty.argmax())])}. Give each a weight, or "
+                "0 to leave them out."
+            )
+    if weights.all():
+        return scenario
+    if not weights.any():
+        raise InputError(f"{name}: every weight in {quoted(column)} is 0.")
+    note = f"Left out {counted(int((weights == 0).sum()), 'person', 'people')} whose weight is 0."
+    source = replace(scenario.source, notes=(*scenario.source.notes, note))
+    return replace(scenario.among(np.flatnonzero(weights)), source=source)
+
+
+def read_census(source: Any, scenario: Scenario) -> dict[Attribute, Floats]:
+    """The share of each value of each attribute. They may be fractions or percentages."""
+    table = read_table(source, DETECT, expect=_COLUMNS)
+    margins: dict[Attribute, Floats] = {}
+    for row, (name, value, cell) in enumerate(
+        zip(*(table.texts(table.require(c)) for c in _COLUMNS), strict=True)
+    ):
+        share = parse_number(cell.removesuffix("%").strip().replace(",", "."))
+        if share is None or not 0 < share < np.inf:
+            raise InputError(f"{table.where(row)}: the share must be a number above 0, not {quoted(cell)}.")
+        attribute = attribute_called(scenario, name, table.where(row))
+        shares, code = (
+            margins.setdefault(attribute, np.zeros(len(attribute.values))),
+            code_of(attribute, value, table.where(row)),
+        )
+        if shares[code]:
+            raise InputError(
+                f"{table.where(row)}: {quoted(value)} already has a share. Delete one of the rows."
+            )
+        shares[code] = share
+    if not margins:
+        raise InputError(f"{table.name} has no rows. Give one for each value of an attribute.")
+    for attribute, shares in margins.items():
+        if lacking := [
+            attribute.values[code] for code in np.unique(attribute.codes) if code >= 0 and not shares[code]
+        ]:
+            raise InputError(
+                f"{table.name} has no share for {quoted(lacking[0])}, which some people gave for "
+                f"{quoted(attribute.name)}. Add its row."
+            )
+        if not any(abs(shares.sum() / total - 1) <= 0.021 for total in (1, 100)):
+            raise InputError(
+                f"{table.name}: the shares for {quoted(attribute.name)} add up to {shares.sum():g}, not 1 or 100."
+            )
+    return {attribute: shares / shares.sum() for attribute, shares in margins.items()}
+
+
+def raked(weights: Floats, margins: Mapping[Attribute, Floats]) -> Floats:
+    """Iterative proportional fitting. Each margin is met among the people who gave that attribute."""
+    weights = weights / weights.mean()
+    for _ in range(_SWEEPS):
+        gap = 0.0
+        for attribute, shares in margins.items():
+            known = attribute.codes >= 0
+            now = np.bincount(attribute.codes[known], weights[known], len(shares)) / weights[known].sum()
+            gap = max(gap, float(np.abs(now - shares).max()))
+            weights[known] *= shares[attribute.codes[known]] / now[attribute.codes[known]]
+        if gap < _CLOSE:
+            return weights / weights.mean()
+    raise InputError(
+        "--census: no weights meet all these shares at once, since some kinds of people did not take part. "
+        "Merge small values, or use fewer attributes."
+    )
