@@ -8,7 +8,19 @@ from fairslate.core.text import counted
 
 
 def show_audit(audit: Audit) -> None:
-    say(f"{sentences.people(audit.n)} and {counted(audit.k, 'seat')}: a seat takes {audit.quota:,}.")
+    say(
+        f"{sentences.people(audit.n)} and {counted(audit.k, 'seat')}: a seat takes {sentences.a_seat(audit)}."
+    )
+    if voices := sentences.voices(audit):
+        say()
+        paragraph(f"{voices.title}. {voices.text}")
+        for each in audit.voices:
+            paragraph(
+                f"{each.camp}: {sentences.people(each.people)} ({each.share:.0%}), worth "
+                f"{each.owed:.1f} seats. "
+                f"It has {each.seats}.",
+                "  ",
+            )
     for finding in sentences.findings(audit):
         say()
         paragraph(f"{finding.name} {finding.outcome}. {finding.answer}")

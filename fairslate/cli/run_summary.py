@@ -22,11 +22,16 @@ def show_result(result: Result | BudgetResult, report: Path) -> None:
         _show_budget(result, report)
         return
     say(f"{sentences.people(result.n)}, {counted(result.k, 'seat')}, process {result.process}")
+    if effective := result.audit.effective_n:
+        paragraph(
+            f"People are weighted, and count as {effective:,.0f} equal ones would. Votes below are "
+            "unweighted."
+        )
     for warning in result.warnings:
         paragraph(warning, "Warning: ")
     if result.camps and not result.camps.found:
         say("\nMost agreed with:")
-        for each in most_agreed(result.scenario, result.pool)[:3]:
+        for each in most_agreed(result.scenario, result.pool):
             words = each.statement.text or f"Statement {each.statement.id}"
             paragraph(f"{words} ({each.votes.agree:,} of {each.votes.total:,} agree)", " -  ")
     if headlines := sentences.headlines(result.camps):
@@ -47,6 +52,14 @@ def show_result(result: Result | BudgetResult, report: Path) -> None:
     ]
     basis = ", with unseen votes predicted" if result.audit.plausible or result.generation else ""
     paragraph(f"Audit{basis}: {', '.join(verdicts)}.")
+    if (voices := sentences.voices(result.audit)) and any(each.left_out for each in result.audit.voices):
+        paragraph(f"{voices.title}. {voices.text}")
+    if free := result.unpinned:
+        paragraph(
+            f"Without the pins the slate is {', '.join(free.slate.ids)}, and about "
+            f"{free.agreeing:.0%} would agree "
+            f"with their own statement, against {free.agreeing_with_pins:.0%} here."
+        )
     say(f"Report: {report}")
 
 
@@ -77,6 +90,7 @@ def _facts(entry: Entry, ballots: bool) -> str:
         *(["written by a model"] if entry.origin == "generated" else []),
         *([f"{entry.seats} seats"] if entry.seats > 1 else []),
         *(["does not set its group apart"] if entry.distinctive is False else []),
+        *(["pinned"] if entry.pinned else []),
         *(["fills a spare seat"] if entry.filled else []),
     ]
     return "; ".join([f"id {entry.id}", real, *marks])

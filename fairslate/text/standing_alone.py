@@ -22,6 +22,7 @@ _SIGNS = [
         (_REPLY, 0.1),
         (rf"^{_HEDGE}(?:(?:if|when|unless|while|as) )?{_PRONOUN}", 0.15),
         (_REFERENCE, 0.05),
+        (r"\bi (?:\w+ )?(?:think about|discuss|talk)\b|\bi\b.+\bi\b.+\bi\b", 0.3),
         (r"^(?:\S+ ){1,7}(?:it|this|they|them)\b", 0.6),
         (r"\b(?:i (?:was|had|have|went|grew|got|rarely|never|am|don.?t know)|i.(?:m|ve)|my|me)\b", 0.35),
         (r"[?？]\W*$|https?://|\[\w+ removed\]", 0.2),

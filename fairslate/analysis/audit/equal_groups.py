@@ -8,6 +8,7 @@ import numpy as np
 
 from fairslate.agents.search.assignment import equal_groups
 from fairslate.core import axioms, bits
+from fairslate.core.arrays import Integers
 from fairslate.core.axioms import Verdict
 from fairslate.core.pool import Pool
 from fairslate.core.slate import Slate
@@ -28,7 +29,7 @@ def seated_equally(pool: Pool, given: Sequence[int], k: int, strict: bool = Fals
     verdict = max(above, key=lambda coalition: coalition.size).verdict(pool, k)
     tried = []
     for seats in _ways(pool, list(given), k):
-        assignment = np.arange(pool.n) % k
+        assignment: Integers = np.arange(pool.n) % k
         fit = (pool.levels(seats) + pool.values(seats)).astype(np.float32)
         for attempt in range(_REPAIRS):
             assignment = equal_groups(fit, assignment, pool.weights)

@@ -97,9 +97,9 @@ def group_heatmap(result: Result, *, ax: Axes | None = None) -> Axes:
     shares = np.full((size, size), np.nan)
     for row, owner in enumerate(result.slate):
         for column, entry in enumerate(result.slate):
-            votes = tally_of(result.scenario, entry.statement, owner.group)
-            if votes.total >= FEWEST_VOTES:
-                shares[row, column] = votes.agree / votes.total
+            if tally_of(result.scenario, entry.statement, owner.group).total >= FEWEST_VOTES:
+                agree, cast = result.scenario.agreement(result.scenario.columns[entry.id], owner.group)
+                shares[row, column] = agree / cast
     edges = np.arange(size + 1) - 0.5
     mesh = ax.pcolormesh(edges, edges, shares, cmap="Blues", vmin=0, vmax=1, edgecolors="white", linewidth=1)
     if size <= _MOST_LABELLED:

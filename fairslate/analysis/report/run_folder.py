@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from fairslate.analysis.report.foreword import foreword_html
 from fairslate.analysis.report.page import render
 from fairslate.analysis.report.slate import report_page
 from fairslate.analysis.slates.budget import BudgetResult
@@ -18,7 +19,14 @@ from fairslate.core.files import staged_folder, write_csv, write_json, write_tex
 from fairslate.core.pool import blocks
 
 # Files that only some runs write, which must not outlive the run that they describe.
-_OPTIONAL = ("approvals.npz", "transcript.jsonl", "predictions.csv", "placed.csv", "columns.csv")
+_OPTIONAL = (
+    "approvals.npz",
+    "transcript.jsonl",
+    "predictions.csv",
+    "placed.csv",
+    "columns.csv",
+    "report.docx",
+)
 _OF_THE_OLD_SLATE = ("verification.html", "verification.json")
 _MEMBER_COLUMNS = ("participant", "statement", "vote")
 _SLATE_COLUMNS = (
@@ -28,9 +36,8 @@ _SLATE_COLUMNS = (
 )
 
 
-#: What every run writes: each file's name, and a function of the result and that file's path.
+#: What every run writes beside its report: each file's name, and a function of the result and that file's path.
 OUTPUTS: dict[str, Callable[[Result, Path], object]] = {
-    "report.html": lambda result, path: write_text(path, report_page(result, path.parent / "figures")),
     "result.json": lambda result, path: write_json(path, result.to_json()),
     "slate.csv": lambda result, path: write_csv(path, _SLATE_COLUMNS, _slate_rows(result)),
     "members.csv": lambda result, path: write_csv(path, _MEMBER_COLUMNS, _member_rows(result)),
@@ -39,8 +46,13 @@ OUTPUTS: dict[str, Callable[[Result, Path], object]] = {
 }
 
 
-def save_run(result: Result, folder: Path, save_approvals: bool) -> Path:
+def save_run(
+    result: Result, folder: Path, save_approvals: bool, foreword: str | Path | None, docx: bool
+) -> Path:
+    opening = foreword_html(foreword)
     with staged_folder(folder, "run", stale=_OPTIONAL, outdated=_OF_THE_OLD_SLATE) as scratch:
+        with progress.step("Writing the report"):
+            _write_report(report_page(result, scratch, opening), scratch, docx)
         for name, write in OUTPUTS.items():
             with progress.step(f"Writing {name}"):
                 write(result, scratch / name)
@@ -51,17 +63,27 @@ def save_run(result: Result, folder: Path, save_approvals: bool) -> Path:
     return folder / "report.html"
 
 
+def _write_report(page: str, folder: Path, docx: bool) -> None:
+    write_text(folder / "report.html", page)
+    if docx:
+        from fairslate.analysis.report.word import write_docx
+
+        write_docx(page, folder / "figures", folder / "report.docx")
+
+
 def _write_columns(result: Result | BudgetResult, path: Path) -> None:
     if columns := result.scenario.source.columns:
         write_column_map(path, columns)
 
 
-def save_budget(result: BudgetResult, folder: Path, save_approvals: bool) -> Path:
+def save_budget(
+    result: BudgetResult, folder: Path, save_approvals: bool, foreword: str | Path | None, docx: bool
+) -> Path:
     if save_approvals:
         raise InputError("--save-approvals is for a run with seats. Drop it, or use -k in place of --words.")
-    stale = (*_OPTIONAL, "ballot.json", "ballot.csv", "ballot-polis.csv", "figures/*")
+    stale = (*_OPTIONAL, "statements.csv", "ballot.json", "ballot.csv", "ballot-polis.csv", "figures/*")
     with staged_folder(folder, "run", stale=stale, outdated=_OF_THE_OLD_SLATE) as scratch:
-        write_text(scratch / "report.html", render("budget.html", result=result))
+        _write_report(render("budget.html", result=result, foreword=foreword_html(foreword)), scratch, docx)
         write_json(scratch / "result.json", result.to_json())
         write_csv(scratch / "slate.csv", _SLATE_COLUMNS, _slate_rows(result))
         write_csv(scratch / "members.csv", _MEMBER_COLUMNS, _member_rows(result))
@@ -111,6 +133,7 @@ def _write_approvals(result: Result, path: Path) -> None:
         "statements": np.array([statement.id for statement in pool.statements]),
         "levels": levels,
         "chances": chances,
+        **({} if pool.weights is None else {"weights": pool.weights}),
         "approving": np.array(pool.approving),
         "may_challenge": np.array([statement.id not in barred for statement in pool.statements]),
     }

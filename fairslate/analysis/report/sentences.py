@@ -6,7 +6,7 @@ from fairslate.analysis.audit.verdicts import AXIOMS, Audit
 from fairslate.analysis.slates.camps import Camps
 from fairslate.core.axioms import Verdict, Witness
 from fairslate.core.quota import Quota
-from fairslate.core.text import counted
+from fairslate.core.text import counted, one_line
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,38 @@ class Headline:
 
 def people(number: int) -> str:
     return counted(number, "person", "people")
+
+
+def a_seat(audit: Audit, seats: int = 1) -> str:
+    """What it takes to be owed so many seats: a number of people or, with weights, a share."""
+    if audit.effective_n is None:
+        return f"{Quota(audit.n, audit.k).needed(seats):,}"
+    return f"{seats / audit.k:.1%} by weight".replace(".0%", "%")
+
+
+def _size(witness: Witness) -> str:
+    return people(witness.size) + ("" if witness.share is None else f" ({witness.share:.1%} by weight)")
+
+
+def voices(audit: Audit) -> Headline | None:
+    """Whether each camp that is owed a seat has a voice. None where no camps were found."""
+    if not audit.voices:
+        return None
+    unheard = [
+        f"Nothing on the slate speaks for {each.camp} ({people(each.people)}, {each.share:.0%}), "
+        "whose view is: "
+        f"“{one_line(each.text, 200) or f'statement {each.statement}'}”"
+        for each in audit.voices
+        if each.left_out
+    ]
+    if not unheard:
+        return Headline(
+            "Both sides are heard"
+            if len(audit.voices) == 2 and all(each.heard for each in audit.voices)
+            else "No large camp is left out",
+            "Every camp large enough for a seat has a statement that speaks for it.",
+        )
+    return Headline("One-sided" if audit.one_sided else "It speaks for no camp", " ".join(unheard))
 
 
 def headlines(camps: Camps | None) -> list[Headline]:
@@ -88,13 +120,15 @@ _QUESTIONS = {
 
 def _answer(axiom: str, verdict: Verdict, audit: Audit) -> str:
     if verdict.holds is None:
+        if axiom == "bjr":
+            return "No equal groups were found that satisfy it, but some may exist."
         return "The search ran out of time. Allow more with --time-limit."
     if verdict.witness is not None:
         return _violation(axiom, verdict.witness, audit)
-    no_group = f"No group of {audit.quota:,} or more"
+    no_group = f"No group of {a_seat(audit)} or more"
     if axiom == "jr":
-        largest = audit.largest_uncovered.size if audit.largest_uncovered else 0
-        closest = f" The largest that does has {people(largest)}." if largest else ""
+        largest = audit.largest_uncovered
+        closest = f" The largest that does has {_size(largest)}." if largest else ""
         return f"{no_group} shares a statement and agrees with nothing on the slate.{closest}"
     if axiom == "bjr":
         return f"{no_group} shares a statement that would suit each of them better than their own."
@@ -106,20 +140,20 @@ def _answer(axiom: str, verdict: Verdict, audit: Audit) -> str:
 
 
 def _violation(axiom: str, witness: Witness, audit: Audit) -> str:
-    who, which = people(witness.size), f"statement {witness.statement}"
+    who, which = _size(witness), f"statement {witness.statement}"
     if axiom == "bjr":
         return (
-            f"{who} would each be better served by {which} than by their own. A seat takes {audit.quota:,}."
+            f"{who} would each be better served by {which} than by their own. A seat takes {a_seat(audit)}."
         )
     if axiom in ("ejr", "pjr"):
         which = f"{counted(witness.level, 'statement')}, among them {which},"
     how = "together" if axiom == "pjr" else "each"
-    needed = Quota(audit.n, audit.k).needed(witness.level)
+    needed = a_seat(audit, witness.level)
     if witness.level == 1:
-        return f"{who} agree with {which} and with nothing on the slate. A seat takes {needed:,}."
+        return f"{who} agree with {which} and with nothing on the slate. A seat takes {needed}."
     return (
         f"{who} agree with {which} and {how} with fewer than {witness.level} on the slate. "
-        f"{witness.level} seats take {needed:,}."
+        f"{witness.level} seats take {needed}."
     )
 
 

@@ -3,19 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
+from fairslate.analysis.slates.counts import counts_of
+from fairslate.analysis.slates.division import unrepeated
 from fairslate.core import axioms, bits
 from fairslate.core.arrays import Bits, Group
+from fairslate.core.intervals import wilson
 from fairslate.core.pool import Pool
 from fairslate.core.scenario import Scenario
 from fairslate.core.slate import Slate
 from fairslate.core.statement import Statement
 from fairslate.core.votes import Tally
-
-#: Common ground needs this share of real votes, and in every group this expected share.
-COMMON_SHARE, COMMON_IN_EVERY_GROUP = 0.7, 0.6
-_MOST_COMMON = 5
 
 
 @dataclass(frozen=True)
@@ -30,13 +27,14 @@ class Voted:
 class LeftOut:
     """`unserved` people have no statement that they approve, and `blandly_served` only a platitude.
 
-    The statement `wanted` would speak for `members` of them.
+    The statement `wanted` would speak for `members` of them. `shares` are those of the first two, by weight.
     """
 
     unserved: int
     blandly_served: int
     members: Group
     wanted: Voted | None
+    shares: tuple[float, float]
 
 
 def tally_of(scenario: Scenario, statement: Statement, group: Group | None = None) -> Tally:
@@ -45,28 +43,12 @@ def tally_of(scenario: Scenario, statement: Statement, group: Group | None = Non
     return Tally(0, 0, 0) if column is None else scenario.tally(column, group)
 
 
-def most_agreed(scenario: Scenario, pool: Pool) -> list[Voted]:
+def most_agreed(scenario: Scenario, pool: Pool, most: int = 3) -> list[Voted]:
     """The statements most surely agreed with, by real votes, however few agree."""
-    return common_ground(scenario, pool, (), 0)
-
-
-def common_ground(
-    scenario: Scenario, pool: Pool, groups: Sequence[Group], least: float = COMMON_SHARE
-) -> list[Voted]:
-    """The statements most surely agreed with, by real votes, that no group is expected to reject."""
-    voted = [Voted(statement, tally_of(scenario, statement)) for statement in pool.statements]
-    agree, cast = np.array([(each.votes.agree, each.votes.total) for each in voted]).T
-    share = (agree + 1) / (cast + 2)
-    surely = share - 2 * np.sqrt(share * (1 - share) / (cast + 2))  # Few votes count against a statement.
-    found: list[int] = []
-    for column in np.argsort(-surely, kind="stable").tolist():
-        if len(found) == _MOST_COMMON:
-            break
-        if cast[column] and agree[column] >= least * cast[column] and pool.seatable_with(found)[column]:
-            chances = pool.chances([column])[0]
-            if all(chances[group].mean() >= COMMON_IN_EVERY_GROUP for group in groups if len(group)):
-                found.append(column)
-    return [voted[column] for column in found]
+    counts = counts_of(scenario, pool.statements)
+    voted = counts.effective[0] > 0
+    surely = wilson(counts.share[0] * counts.effective[0], counts.effective[0].clip(1))[0]
+    return [Voted(pool.statements[j], counts.tally(j)) for j in unrepeated(pool, surely, voted, most)]
 
 
 def left_out(scenario: Scenario, pool: Pool, slate: Slate, groups: Sequence[Group]) -> LeftOut:
@@ -81,11 +63,15 @@ def left_out(scenario: Scenario, pool: Pool, slate: Slate, groups: Sequence[Grou
 
     # Of votes, the top layer holds the approvals that set people apart.
     speaks_for = pool.layers[-1] if scenario.votes is not None else pool.approvals
-    unserved, unspoken = bits.size_of(short_of(pool.approvals)), short_of(speaks_for)
+    unserved, unspoken = short_of(pool.approvals), short_of(speaks_for)
     allowed = axioms.challengers(pool, seats)
     allowed[seats] = False
     support = pool.support_among(speaks_for, unspoken) * allowed
     column = int(support.argmax())
     wanted = Voted(pool.statements[column], tally_of(scenario, pool.statements[column]))
     members = bits.members_of(speaks_for[column] & unspoken, pool.n)[: pool.n if support[column] else 0]
-    return LeftOut(unserved, bits.size_of(unspoken) - unserved, members, wanted if len(members) else None)
+    bland = unspoken & ~unserved
+    shares = pool.weight_of(unserved) / pool.total, pool.weight_of(bland) / pool.total
+    return LeftOut(
+        bits.size_of(unserved), bits.size_of(bland), members, wanted if len(members) else None, shares
+    )

@@ -69,7 +69,8 @@ def _too_little(scenario: Scenario, k: int) -> Iterator[str]:
         yield f"{unjudged:,} of the {unjudged + scenario.m:,} statements have too few votes to compete."
     if scenario.sampled and scenario.real_votes is not None:
         yield (
-            f"Each answer was shown to only about {np.median(scenario.real_votes.per_statement()):.0f} people. "
+            "Each answer was shown to only about "
+            f"{np.median(scenario.real_votes.per_statement()):.0f} people. "
             "How the others would vote on it is predicted, from the texts and their other votes."
         )
     if scenario.real_votes is not None:

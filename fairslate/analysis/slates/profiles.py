@@ -1,5 +1,6 @@
 """Who is in a group, by persona attribute, without exposing anyone."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,10 +8,12 @@ import numpy as np
 
 from fairslate.core.arrays import Flags, Group, Integers
 from fairslate.core.persona import Attribute
+from fairslate.core.scenario import Scenario
 
 #: No share is shown that rests on fewer people than this, or leaves out fewer.
 SMALLEST_CELL = 10
 _MOST_TRAITS = 3
+_I_AM = re.compile(r"^I(?: am|['’]m) ", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,60 @@ class Trait:
     value: str
     share: float
     overall: float
+    label: str
+
+
+@dataclass(frozen=True)
+class Turnout:
+    """One value of an attribute. `people` is None where showing it would single out too few."""
+
+    label: str
+    people: int | None
+    share: float
+    weighted: float | None
+    census: float | None
+
+
+def codes_shown(attribute: Attribute) -> list[int]:
+    """Of a census statement only the yes, since the no is the rest."""
+    return [1] if _is_statement(attribute) else list(range(len(attribute.values)))
+
+
+def described(attribute: Attribute, code: int) -> str:
+    """People with one value, in words: "Region: north", or "aged 30 to 55" for "I am aged 30 to 55"."""
+    if not _is_statement(attribute):
+        return f"{attribute.name}: {attribute.values[code]}"
+    name = attribute.name.rstrip(".。 ")
+    return _I_AM.sub("", name) if _I_AM.match(name) else f"“{name}”"
+
+
+def _is_statement(attribute: Attribute) -> bool:
+    return attribute.values == ("no", "yes") and " " in attribute.name.strip() and "?" not in attribute.name
+
+
+def turnout_of(scenario: Scenario, attribute: Attribute) -> list[Turnout]:
+    """Shares are of those who gave the attribute. A hidden count is never the only one, or it would follow."""
+    known, size = attribute.codes >= 0, len(attribute.values)
+    counts = np.bincount(attribute.codes[known], minlength=size)
+    hidden = (counts > 0) & (counts < SMALLEST_CELL)
+    while hidden.any() and counts[hidden].sum() < SMALLEST_CELL and (others := ~hidden & (counts > 0)).any():
+        hidden[np.flatnonzero(others)[counts[others].argmin()]] = True
+    weights = (
+        None
+        if scenario.weights is None
+        else np.bincount(attribute.codes[known], scenario.weights[known], size)
+    )
+    return [
+        Turnout(
+            described(attribute, code) if _is_statement(attribute) else attribute.values[code],
+            None if hidden[code] else int(counts[code]),
+            counts[code] / counts.sum(),
+            None if weights is None else weights[code] / weights.sum(),
+            scenario.source.census.get(attribute.name, {}).get(attribute.values[code]),
+        )
+        for code in codes_shown(attribute)
+        if counts[code]
+    ]
 
 
 def traits_of(groups: Sequence[Group], attributes: Sequence[Attribute]) -> list[list[Trait]]:
@@ -32,13 +89,15 @@ def traits_of(groups: Sequence[Group], attributes: Sequence[Attribute]) -> list[
         cells = np.array([np.bincount(attribute.codes[group] + 1, minlength=size)[1:] for group in groups])
         known = cells.sum(axis=1)
         best: dict[int, Trait] = {}
-        for code in np.flatnonzero(totals >= SMALLEST_CELL):
+        for code in (code for code in codes_shown(attribute) if totals[code] >= SMALLEST_CELL):
             for place in np.flatnonzero(
                 _showable(cells[:, code], known, totals[code], totals.sum())
             ).tolist():
                 share, overall = float(cells[place, code] / known[place]), float(totals[code] / totals.sum())
                 if place not in best or share - overall > best[place].share - best[place].overall:
-                    best[place] = Trait(attribute.name, attribute.values[code], share, overall)
+                    best[place] = Trait(
+                        attribute.name, attribute.values[code], share, overall, described(attribute, code)
+                    )
         for place, trait in best.items():
             found[place].append(trait)
     return [sorted(traits, key=lambda t: -abs(t.share - t.overall))[:_MOST_TRAITS] for traits in found]

@@ -41,7 +41,8 @@ def weighted(scenario: Scenario, name: str, options: ReadOptions) -> Scenario:
     if times.max() >= EXTREME:
         warnings += (
             f"Some weights are extreme: the heaviest person counts for {times.max():,.0f} average ones, and "
-            f"{scenario.n:,} people are as informative as {effective_size(times):,.0f}. Consider trimming them.",
+            f"{scenario.n:,} people are as informative as {effective_size(times):,.0f}. Consider "
+            "trimming them.",
         )
     detected = {**source.detected, "weights": " and ".join(ways)}
     return replace(scenario, source=replace(source, detected=detected, warnings=warnings))
@@ -53,8 +54,10 @@ def _checked(scenario: Scenario, name: str, column: str) -> Scenario:
     for faulty, fault in ((~np.isfinite(weights), "no number"), (weights < 0, "a negative number")):
         if faulty.any():
             raise InputError(
-                f"{name}: {quoted(column)} has {fault} for {counted(int(faulty.sum()), 'person', 'people')}, first "
-                f"for participant {quoted(scenario.participants[int(faulty.argmax())])}. Give each a weight, or "
+                f"{name}: {quoted(column)} has {fault} for "
+                f"{counted(int(faulty.sum()), 'person', 'people')}, first "
+                f"for participant {quoted(scenario.participants[int(faulty.argmax())])}. Give each a "
+                "weight, or "
                 "0 to leave them out."
             )
     if weights.all():
@@ -98,7 +101,8 @@ def read_census(source: Any, scenario: Scenario) -> dict[Attribute, Floats]:
             )
         if not any(abs(shares.sum() / total - 1) <= 0.021 for total in (1, 100)):
             raise InputError(
-                f"{table.name}: the shares for {quoted(attribute.name)} add up to {shares.sum():g}, not 1 or 100."
+                f"{table.name}: the shares for {quoted(attribute.name)} add up to {shares.sum():g}, "
+                "not 1 or 100."
             )
     return {attribute: shares / shares.sum() for attribute, shares in margins.items()}
 

@@ -1,0 +1,60 @@
+"""What most people agree on and where they divide, by real votes."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from fairslate.analysis.report.listing import Row
+from fairslate.analysis.slates.division import unrepeated
+from fairslate.analysis.slates.result import Result
+
+#: "Most people agree" takes this share of a statement's real votes.
+MOST = 0.6
+_LISTED = 3
+
+
+def surely_agreed(row: Row) -> float:
+    """The share that agrees, with few votes counted against it."""
+    return _lower(row.share, row.votes.total)
+
+
+def dispute(row: Row) -> float:
+    """The share of the smaller side, with few votes counted against it."""
+    against = row.votes.disagree / max(1, row.votes.disagree + row.votes.passed) * (1 - row.share)
+    return _lower(min(row.share, against), row.votes.total)
+
+
+def _lower(share: float, votes: int) -> float:
+    share = (share * votes + 1) / (votes + 2)
+    return share - 2 * (share * (1 - share) / (votes + 2)) ** 0.5
+
+
+def most_agreed(result: Result, rows: Mapping[str, Row]) -> list[Row]:
+    """Those with the most agrees, and then those with the surest share. No camp mostly rejects any of them."""
+    pool, division = result.pool, result.division
+    own = [rows[statement.id] for statement in pool.statements]
+    popular = np.array([row.share >= MOST for row in own])
+    if division:
+        popular &= division.rates.min(axis=0) >= 0.5
+    if pool.doubt is not None:  # A handful of votes cannot rank statements, so the predictions do.
+        return [own[each] for each in unrepeated(pool, pool.shares - pool.doubt, popular, _LISTED + 1)]
+    first = unrepeated(pool, np.array([row.share * row.votes.total for row in own]), popular, _LISTED)
+    surest = unrepeated(pool, np.array([*map(surely_agreed, own)]), popular, _LISTED - 1, first)
+    return [own[each] for each in first + surest]
+
+
+def most_divided(result: Result, rows: Mapping[str, Row]) -> list[Row]:
+    """Those that part the camps most surely or, with no camps, that split people most evenly."""
+    pool, division = result.pool, result.division
+    own = [rows[statement.id] for statement in pool.statements]
+    if division:
+        gap = np.sqrt(division.shares @ np.square(division.rates - division.shares @ division.rates))
+        merit, split = (
+            gap - division.doubts.max(axis=0),
+            division.speaks_for.any(axis=0) & (division.rates.min(axis=0) < 0.5),
+        )
+        shown = [column for camp in range(len(division.shares)) for column in division.platform(camp, 1)]
+    else:
+        merit = np.array([*map(dispute, own)])
+        split, shown = merit > 0.15, []
+    return [own[each] for each in unrepeated(pool, merit, split, _LISTED - bool(division), shown)]
