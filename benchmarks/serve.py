@@ -108,7 +108,8 @@ def load(stored_votes: int = 20_000) -> None:
             1000 * times[len(times) * 95 // 100],
         )
         server.organiser().wait_for("/organiser", "Would more votes change it?")
-    measured = f"{rate:.0f} votes a second; median {1000 * times[len(times) // 2]:.0f} ms, 95th percentile {slow:.0f} ms"
+    middle = 1000 * times[len(times) // 2]
+    measured = f"{rate:.0f} votes a second; median {middle:.0f} ms, 95th percentile {slow:.0f} ms"
     print_row(
         f"{PEOPLE:,} people, {stored_votes:,} votes stored",
         measured,

@@ -30,16 +30,19 @@ def _lower(share: float, votes: int) -> float:
 
 
 def most_agreed(result: Result, rows: Mapping[str, Row]) -> list[Row]:
-    """Those with the most agrees, and then those with the surest share. No camp mostly rejects any of them."""
+    """Those with the most agrees, and then the surest shares that have a majority of every camp."""
     pool, division = result.pool, result.division
     own = [rows[statement.id] for statement in pool.statements]
     popular = np.array([row.share >= MOST for row in own])
-    if division:
-        popular &= division.rates.min(axis=0) >= 0.5
+    everywhere = popular & (division.rates.min(axis=0) >= 0.5 if division else True)
+    topics = [row.topic for row in own]
     if pool.doubt is not None:  # A handful of votes cannot rank statements, so the predictions do.
-        return [own[each] for each in unrepeated(pool, pool.shares - pool.doubt, popular, _LISTED + 1)]
+        return [
+            own[each]
+            for each in unrepeated(pool, pool.shares - pool.doubt, everywhere, _LISTED + 1, (), topics)
+        ]
     first = unrepeated(pool, np.array([row.share * row.votes.total for row in own]), popular, _LISTED)
-    surest = unrepeated(pool, np.array([*map(surely_agreed, own)]), popular, _LISTED - 1, first)
+    surest = unrepeated(pool, np.array([*map(surely_agreed, own)]), everywhere, _LISTED - 1, first, topics)
     return [own[each] for each in first + surest]
 
 
@@ -57,4 +60,9 @@ def most_divided(result: Result, rows: Mapping[str, Row]) -> list[Row]:
     else:
         merit = np.array([*map(dispute, own)])
         split, shown = merit > 0.15, []
-    return [own[each] for each in unrepeated(pool, merit, split, _LISTED - bool(division), shown)]
+    return [
+        own[each]
+        for each in unrepeated(
+            pool, merit, split, _LISTED - bool(division), shown, [row.topic for row in own]
+        )
+    ]

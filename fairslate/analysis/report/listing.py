@@ -88,12 +88,12 @@ def _reasons(result: Result) -> dict[str, str]:
         own = rates[pool.columns_of(entry.statement for _, entry in entries), np.arange(len(entries))]
         for statement, theirs in zip(pool.statements, rates, strict=True):
             best = int(theirs.argmax())
-            group = seat_label(entries[best][0])
+            group, everyones = seat_label(entries[best][0]), theirs.min() >= 0.5 and len(theirs) > 1
             reasons[statement.id] = (
                 "No group mostly agrees with it." if theirs[best] < 0.5
-                else "Every group leans to it, so it sets none apart." if theirs.min() >= 0.5 and len(theirs) > 1
-                else f"Group {group} likes it most, but agrees more with {group}." if theirs[best] < own[best]
-                else f"Group {group} likes it most, but its one seat went to {group}."
+                else "Every group leans to it, and seats go to what sets one apart." if everyones
+                else f"Group {group} likes it most, but prefers its own." if theirs[best] < own[best]
+                else f"Group {group} likes it most, but its own adds more to the slate."
             )  # fmt: skip
     elif result.procedure.name != "top":
         reasons = dict.fromkeys(pool.columns, "It was not chosen.")
@@ -118,14 +118,13 @@ def _difference(source: Source, id: str, votes: Tally) -> str:
     here = (votes.agree, votes.disagree)
     if stated in (None, here) and not any(gone):
         return ""
-    causes = [f"{gone[0]:,} and {gone[1]:,} are from people left out"] * any(gone)
-    if stated is None:
-        return f"The input has {here[0] + gone[0]:,} and {here[1] + gone[1]:,}: {causes[0]}."
-    if (rest := sum(stated) - sum(here) - sum(gone)) > 0:
-        causes.append(f"{rest:,} repeated, changed or not in its vote file")
-    elif stated != (here[0] + gone[0], here[1] + gone[1]):
-        causes.append("its totals do not match its vote file")
-    return f"The export says {stated[0]:,} and {stated[1]:,}: {'; '.join(causes)}."
+    whole = (here[0] + gone[0], here[1] + gone[1])
+    stated, causes = stated or whole, [f"{sum(gone):,} by people left out"] * any(gone)
+    if (rest := sum(stated) - sum(whole)) > 0:
+        causes.append(f"{rest:,} repeated, changed or missing from its vote file")
+    said = f"The export has {stated[0]:,} for and {stated[1]:,} against"
+    said += f", counting {' and '.join(causes)}." if causes else "."
+    return said + " Its totals do not match its own vote file." * (rest <= 0 and stated != whole)
 
 
 def write_statements(path: Path, rows: Mapping[str, Row], result: Result) -> None:

@@ -36,11 +36,11 @@ _SLATE_COLUMNS = (
 )
 
 
-#: What every run writes beside its report: each file's name, and a function of the result and that file's path.
+#: What every run writes beside its report: each file's name, and a function of the result and its path.
 OUTPUTS: dict[str, Callable[[Result, Path], object]] = {
     "result.json": lambda result, path: write_json(path, result.to_json()),
     "slate.csv": lambda result, path: write_csv(path, _SLATE_COLUMNS, _slate_rows(result)),
-    "members.csv": lambda result, path: write_csv(path, _MEMBER_COLUMNS, _member_rows(result)),
+    "members.csv": lambda result, path: _write_members(result, path),
     "ballot.json": lambda result, path: ballot_of(result.pool, result.seating).save(path.parent),
     "columns.csv": lambda result, path: _write_columns(result, path),
 }
@@ -86,7 +86,7 @@ def save_budget(
         _write_report(render("budget.html", result=result, foreword=foreword_html(foreword)), scratch, docx)
         write_json(scratch / "result.json", result.to_json())
         write_csv(scratch / "slate.csv", _SLATE_COLUMNS, _slate_rows(result))
-        write_csv(scratch / "members.csv", _MEMBER_COLUMNS, _member_rows(result))
+        _write_members(result, scratch / "members.csv")
         _write_columns(result, scratch / "columns.csv")
         if result.generation:
             result.generation.save(scratch)
@@ -97,6 +97,16 @@ def _slate_rows(result: Result | BudgetResult) -> Iterator[list[object]]:
     for entry in result.slate:
         votes = [*entry.votes.to_json().values(), *entry.member_votes.to_json().values()]
         yield [entry.id, entry.text, entry.origin, entry.seats, len(entry.group), *votes]
+
+
+def _write_members(result: Result | BudgetResult, path: Path) -> None:
+    more: dict[str, list[float]] = {}
+    if isinstance(result, Result) and result.division:
+        more["camp"] = (result.division.camp + 1).tolist()
+    if (weights := result.scenario.weights) is not None and len(weights) == result.n:
+        more["weight"] = weights.tolist()
+    rows = zip(_member_rows(result), *more.values(), strict=True)
+    write_csv(path, (*_MEMBER_COLUMNS, *more), ((*row, *rest) for row, *rest in rows))
 
 
 def _member_rows(result: Result | BudgetResult) -> Iterator[tuple[str, str, str]]:

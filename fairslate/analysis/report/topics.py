@@ -11,6 +11,7 @@ from fairslate.analysis.themes.question import themes_of
 from fairslate.core import progress
 from fairslate.core.persona import Answer
 from fairslate.core.scenario import Scenario
+from fairslate.text.terms import terms
 
 FEWEST_STATEMENTS, MOST_TOPICS = 20, 24
 _FEWEST_VOTES = 5
@@ -53,6 +54,9 @@ def with_topics(rows: Mapping[str, Row], scenario: Scenario, seed: int) -> tuple
     topics = []
     for theme, theirs in zip(found.themes, members, strict=True):
         voted = [row for row in theirs if row.candidate and row.votes.total >= _FEWEST_VOTES]
+        # A misfiled statement should not be the one that stands for a topic.
+        named = set(terms(theme.label))
+        voted = [row for row in voted if not named.isdisjoint(terms(row.statement.text))] or voted
         agreed = max((row for row in voted if row.share > 0.5), key=surely_agreed, default=None)
         disputed = max(
             (row for row in voted if row is not agreed and dispute(row) > 0.15), key=dispute, default=None

@@ -11,8 +11,8 @@ from fairslate.core.intervals import Interval, wilson
 from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
 
-#: The chance that a report claims any difference where there is none.
-FALSE_ALARMS = 0.05
+#: The chance of claiming any difference where there is none. With the groups' traits, it is under 1 in 20.
+FALSE_ALARMS = 0.035
 #: Both sides of a comparison need this many real votes.
 FEWEST_VOTERS = 20
 _MOST_VALUES = 30

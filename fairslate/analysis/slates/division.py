@@ -84,8 +84,18 @@ class Division:
         return tuple(voices)
 
 
-def unrepeated(pool: Pool, merit: Floats, eligible: Flags, most: int, shown: Sequence[int] = ()) -> list[int]:
-    """The best of the eligible statements, but none that repeats a better one or one that is `shown`."""
+def unrepeated(
+    pool: Pool,
+    merit: Floats,
+    eligible: Flags,
+    most: int,
+    shown: Sequence[int] = (),
+    topics: Sequence[str] = (),
+) -> list[int]:
+    """The best of the eligible statements, but none that repeats a better one or one that is `shown`.
+
+    Given each statement's topic, none shares one either.
+    """
     found, eligible = list(shown), eligible.copy()
     for place in range(len(shown) + most):
         if place == len(found):
@@ -95,6 +105,8 @@ def unrepeated(pool: Pool, merit: Floats, eligible: Flags, most: int, shown: Seq
         eligible &= pool.seatable_with([found[place]])
         if pool.echoes is not None and pool.m > 10 * most:
             eligible &= pool.echoes(found[place]) < _ECHO
+        if topics and topics[found[place]]:
+            eligible &= np.array(topics) != topics[found[place]]
         eligible[found[place]] = False
     return found[len(shown) :]
 

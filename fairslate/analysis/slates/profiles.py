@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtri
 
 from fairslate.core.arrays import Flags, Group, Integers
 from fairslate.core.persona import Attribute
@@ -12,6 +13,8 @@ from fairslate.core.scenario import Scenario
 
 #: No share is shown that rests on fewer people than this, or leaves out fewer.
 SMALLEST_CELL = 10
+#: The chance that one set of groups is given any trait by luck. A report has three such sets.
+FALSE_TRAITS = 0.004
 _MOST_TRAITS = 3
 _I_AM = re.compile(r"^I(?: am|['’]m) ", re.IGNORECASE)
 
@@ -56,7 +59,7 @@ def _is_statement(attribute: Attribute) -> bool:
 
 
 def turnout_of(scenario: Scenario, attribute: Attribute) -> list[Turnout]:
-    """Shares are of those who gave the attribute. A hidden count is never the only one, or it would follow."""
+    """Shares are of those who gave the attribute. No count is hidden alone, or it would follow."""
     known, size = attribute.codes >= 0, len(attribute.values)
     counts = np.bincount(attribute.codes[known], minlength=size)
     hidden = (counts > 0) & (counts < SMALLEST_CELL)
@@ -81,8 +84,10 @@ def turnout_of(scenario: Scenario, attribute: Attribute) -> list[Turnout]:
 
 
 def traits_of(groups: Sequence[Group], attributes: Sequence[Attribute]) -> list[list[Trait]]:
-    """For each of several disjoint groups, the attributes in which it differs most from everyone."""
+    """For each of several disjoint groups, the attributes in which it differs most, and beyond chance."""
     found: list[list[Trait]] = [[] for _ in groups]
+    comparisons = len(groups) * sum(len(codes_shown(attribute)) for attribute in attributes)
+    least = -ndtri(FALSE_TRAITS / 2 / max(1, comparisons))
     for attribute in attributes if groups else ():
         size = len(attribute.values) + 1
         totals = np.bincount(attribute.codes + 1, minlength=size)[1:]
@@ -94,6 +99,9 @@ def traits_of(groups: Sequence[Group], attributes: Sequence[Attribute]) -> list[
                 _showable(cells[:, code], known, totals[code], totals.sum())
             ).tolist():
                 share, overall = float(cells[place, code] / known[place]), float(totals[code] / totals.sum())
+                variance = overall * (1 - overall) * (1 / known[place] - 1 / totals.sum())
+                if abs(share - overall) - 0.5 / known[place] <= least * variance**0.5:
+                    continue
                 if place not in best or share - overall > best[place].share - best[place].overall:
                     best[place] = Trait(
                         attribute.name, attribute.values[code], share, overall, described(attribute, code)

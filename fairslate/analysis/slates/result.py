@@ -126,7 +126,7 @@ def frame_of(slate: Sequence[Entry]) -> "pd.DataFrame":
 class Result:
     """A slate with its audit. `camps` and `represented` are None where no real vote can check them.
 
-    `warnings` holds whatever changes the meaning of the result. `division` holds the camps, if any were found.
+    `warnings` holds whatever changes the meaning of the result. `division` holds the camps, if any.
     """
 
     slate: tuple[Entry, ...]

@@ -15,8 +15,9 @@ from fairslate.text.sentences import words
 
 #: Themes are found among this many passages. The others join the theme of their nearest.
 SAMPLE = 2500
-#: A passage fits no theme unless its nearest in one are, on average, this alike.
-LEAST_ALIKE = 0.16
+#: A passage fits no theme unless its nearest in one are, on average, this alike: by meaning and words,
+#: or by words alone.
+LEAST_ALIKE, LEAST_IN_WORDS = 0.16, 0.06
 _NEAREST = 3
 _MOST_COPIES, _MOST_OF_A_WRITER = 4, 12
 _SHUFFLES, _TESTED = 3, 600
@@ -51,7 +52,7 @@ def group(space: Space, writers: Integers, sample: Integers, number: int | None,
     alike = np.sqrt(links.data) * (found[links.indices] == np.repeat(theme, np.diff(links.indptr)))
     nearest = -np.sort(-alike.reshape(len(space), -1), axis=1)[:, :_NEAREST]
     others = np.clip(np.bincount(found + 1, minlength=theme.max() + 2)[theme + 1] - 1, 1, nearest.shape[1])
-    theme[nearest.sum(axis=1) / others < LEAST_ALIKE] = -1
+    theme[nearest.sum(axis=1) / others < (LEAST_ALIKE if space.meaning.size else LEAST_IN_WORDS)] = -1
     return Grouping(theme, centrality(space, theme))
 
 

@@ -1,0 +1,183 @@
+"""Themes on planted answers. The texts are model-written, and most tests go by the words alone."""
+
+import csv
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import adjusted_rand_score
+
+import fairslate
+from fairslate import InputError
+from tests.scripted_server import ScriptedServer
+
+SUBJECTS = {
+    "buses": "buses timetable evening fares drivers routes",
+    "parks": "parks trees playground benches grass shade",
+    "rents": "rents landlords tenants flats deposits eviction",
+    "clinic": "clinic doctors nurses appointments waiting pharmacy",
+}
+LETTER = "I write to oppose the quarry planned beside our river. The lorries would pass two schools and ruin the water for everyone."
+
+
+def sentence(subject, rng):
+    own = rng.choice(SUBJECTS[subject].split()[1:], 3, replace=False)
+    stray = rng.choice(" ".join(SUBJECTS.values()).split())
+    return f"We all need the {subject} to be better for {own[0]} and for {own[1]}, with more {own[2]} and {stray}."
+
+
+def planted(n=120, extra=()):
+    rng = np.random.default_rng(0)
+    subjects = rng.choice(list(SUBJECTS), n, p=[0.4, 0.3, 0.2, 0.1])
+    return subjects, [*(sentence(each, rng) for each in subjects), *extra]
+
+
+def themes(texts, *number, **options):
+    scenario = fairslate.load(
+        pd.DataFrame({"id": range(len(texts)), "text": texts}),
+        text_column="text",
+        limits={"text_length": 10**6},
+    )
+    return fairslate.themes(scenario, *number, **{"embeddings": None} | options)
+
+
+def test_planted_themes_are_found_counted_and_quoted():
+    subjects, texts = planted()
+    result = themes(texts)
+    (found,) = result.questions
+    assert adjusted_rand_score(subjects, [row[3] for row in result.rows()]) > 0.95 and not found.caution
+    for theme, subject in zip(found.themes, SUBJECTS, strict=True):
+        assert subject in theme.label and abs(theme.people - (subjects == subject).sum()) <= 2
+        assert theme.quotes and set(theme.quotes) <= set(texts)
+    assert len(themes(texts, 2).questions[0].themes) == 2
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_shuffled_words_are_said_to_hold_little(seed):
+    words = np.random.default_rng(seed).permutation(" ".join(planted()[1]).split())
+    assert (
+        "Little was found"
+        in themes([" ".join(each) for each in np.array_split(words, 120)]).questions[0].caution
+    )
+
+
+def test_long_answers_raise_several_and_the_rest_are_counted_apart():
+    rng = np.random.default_rng(1)
+    long = " ".join(sentence(each, rng) for each in ("rents", "parks", "rents"))
+    letters = [f"Dear Sir{'!' * n}\n{LETTER}" for n in range(4)] + [f"{LETTER} {sentence('buses', rng)}"]
+    result = themes(planted(extra=[long, "Zeppelins!", "", "", "n/a", "No comment.", *letters])[1])
+    mine = {
+        who: [row[3].split(",")[0] for row in result.rows() if row[0] == who] for who in ("120", "121", "130")
+    }
+    assert mine == {"120": ["rents", "parks"], "121": ["(no theme)"], "130": ["(letter 1)", "buses"]}
+    (counts,) = result.to_json()["questions"]
+    assert (counts["blank"], counts["not_applicable"], counts["letters"][0]["people"]) == (2, 2, 5)
+
+
+def test_a_facilitator_renames_merges_drops_and_supplies_themes(cli, tmp_path):
+    subjects, texts = planted()
+    pd.DataFrame({"participant": range(120), "question": "What next?", "text": texts}).to_csv(
+        "in.csv", index=False
+    )
+    assert "raised a theme" in cli("themes", "in.csv", "--embeddings", "none").out
+    listed = pd.read_csv("fairslate-themes/theme-list.csv").assign(
+        name=["<b>Städte</b>", "<b>Städte</b>", "=Homes", ""]
+    )
+    listed.to_csv("fairslate-themes/theme-list.csv", index=False, sep=";", encoding="utf-16")
+    outcome = cli(
+        "themes",
+        "in.csv",
+        "--embeddings",
+        "none",
+        "--theme-list",
+        "fairslate-themes/theme-list.csv",
+        "--json",
+    )
+    found = [
+        (each["label"], each["named_by"], each["people"]) for each in outcome.json["questions"][0]["themes"]
+    ]
+    sizes = np.isin(subjects, ["buses", "parks"]).sum(), (subjects == "rents").sum()
+    assert found == [("<b>Städte</b>", "facilitator", sizes[0]), ("=Homes", "facilitator", sizes[1])]
+    assert "<b>Städte" not in (tmp_path / "fairslate-themes/themes.html").read_text(encoding="utf-8")
+    with (tmp_path / "fairslate-themes/themes.csv").open(encoding="utf-8") as file:
+        assert {row["theme"] for row in csv.DictReader(file)} == {"<b>Städte</b>", "'=Homes", "(no theme)"}
+    (own,) = themes(texts, theme_list=["Doctors at the clinic", "Volcanoes"]).questions
+    assert abs(own.themes[0].people - (subjects == "clinic").sum()) <= 4 and own.themes[1].people == 0
+
+
+def test_a_model_names_and_merges_and_is_marked_or_else_changes_nothing(tmp_path):
+    texts = planted()[1]
+    with ScriptedServer(
+        [json.dumps({"names": ["Outdoors", "Outdoors", "Homes", "Health"]}), "No."]
+    ) as server:
+        options = vars(server.settings())
+        assert themes(texts, **options | {"dry_run": True}).calls[0] == 1 and not server.calls
+        named, failed = themes(texts, **options), themes(texts, **options)
+    assert [(each.label, each.named_by) for each in named.questions[0].themes][:2] == [
+        ("Outdoors", "model"),
+        ("Homes", "model"),
+    ]
+    assert "named by a model" in named.save(tmp_path).read_text(encoding="utf-8")
+    assert (
+        failed.questions[0].themes == themes(texts).questions[0].themes
+        and "no usable names" in failed.warnings[0]
+    )
+
+
+CHINESE = [
+    f"{start}{subject}{end}"
+    for subject in ("增加公交车班次", "降低房屋租金")
+    for start in ("希望", "请政府", "应该")
+    for end in ("。", "，谢谢。", "，越快越好。")
+]
+
+
+@pytest.mark.parametrize(
+    ("texts", "sizes"),
+    [
+        (["Fix the roads."], []),
+        (["Fix the roads."] * 30, [30]),
+        (["Parking"] * 20 + ["Housing"] * 9, [20, 9]),
+        (["👍", "🚌🚌", "😡"] * 5, []),
+        (CHINESE, [9, 9]),
+        ([" ".join(planted(2500)[1])], []),
+    ],
+)
+def test_odd_answers(tmp_path, texts, sizes):
+    result = themes(texts)
+    assert [each.people for each in result.questions[0].themes] == sizes
+    assert (result.questions[0].caution or texts is CHINESE) and result.save(tmp_path).stat().st_size < 50_000
+
+
+def test_nothing_written_is_explained():
+    with pytest.raises(InputError, match="every answer is empty"):
+        themes(["", "n/a"])
+    with pytest.raises(InputError, match="only numbers"):
+        fairslate.themes(fairslate.Scenario.from_approvals([[1]]))
+
+
+@pytest.mark.local
+def test_embeddings_join_answers_that_share_no_word(monkeypatch):
+    from fairslate.models.embeddings import Embedder
+
+    dogs = "puppies dogs terriers poodles spaniels hounds beagles labradors".split()  # noqa: SIM905
+    money = "taxes levies fees tariffs rates charges tolls costs".split()  # noqa: SIM905
+    result = themes(dogs + money, 2, embeddings="small")
+    assert adjusted_rand_score([0] * 8 + [1] * 8, [row[3] for row in result.rows()]) > 0.5
+    monkeypatch.setattr(Embedder, "_encode", None)
+    assert Embedder()(dogs).shape == (8, 384)
+
+
+def test_embeddings_that_cannot_be_had_get_one_clear_message(cli, tmp_path):
+    import os
+    import subprocess
+    import sys
+
+    (tmp_path / "in.csv").write_text("text\nFix the roads now please.\nMore buses in the evening.\n")
+    assert "which has none of" in cli("themes", "in.csv", "--embeddings", tmp_path).err
+    offline = os.environ | {"HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "1"}
+    done = subprocess.run(
+        [sys.executable, "-m", "fairslate", "themes", "in.csv"], env=offline, capture_output=True, text=True
+    )
+    assert done.returncode == 3 and done.stderr.count("Error") <= 2 and "--embeddings none" in done.stderr
