@@ -7,7 +7,7 @@ TORCH ?= torch==2.13.0
 # The tests run side by side, so each keeps to one thread.
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -q
 
-.PHONY: demo demo-local test test-browser test-local test-install test-notebooks lint bench
+.PHONY: demo demo-local test test-browser test-local test-providers test-install test-notebooks lint bench
 
 demo: .venv/.base
 	$(BIN)/fairslate demo
@@ -23,6 +23,9 @@ test-browser: .venv/.dev .venv/node_modules/axe-core
 
 test-local: .venv/.dev .venv/.local
 	$(BIN)/python -m pytest -q -m local
+
+test-providers: .venv/.dev .venv/.providers
+	$(PYTEST) -m providers
 
 test-install: .venv/.dev
 	$(PYTEST) -m install
@@ -53,6 +56,10 @@ $(BIN)/uv:
 
 .venv/.dev: pyproject.toml uv.lock | $(BIN)/uv
 	$(SYNC)
+	@touch $@
+
+.venv/.providers: .venv/.dev
+	$(SYNC) --extra anthropic --extra bedrock --extra gemini --extra ollama --extra openrouter
 	@touch $@
 
 .venv/node_modules/axe-core: | $(BIN)/uv

@@ -18,13 +18,16 @@ SUBJECTS = {
     "rents": "rents landlords tenants flats deposits eviction",
     "clinic": "clinic doctors nurses appointments waiting pharmacy",
 }
-LETTER = "I write to oppose the quarry planned beside our river. The lorries would pass two schools and ruin the water for everyone."
+LETTER = (
+    "I write to oppose the quarry planned beside our river. "
+    "The lorries would pass two schools and ruin the water for everyone."
+)
 
 
 def sentence(subject, rng):
     own = rng.choice(SUBJECTS[subject].split()[1:], 3, replace=False)
     stray = rng.choice(" ".join(SUBJECTS.values()).split())
-    return f"We all need the {subject} to be better for {own[0]} and for {own[1]}, with more {own[2]} and {stray}."
+    return f"We all need the {subject} to be good for {own[0]} and for {own[1]}, with {own[2]} and {stray}."
 
 
 def planted(n=120, extra=()):
