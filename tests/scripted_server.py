@@ -24,10 +24,15 @@ class Call:
     body: dict
     headers: dict
     number: int
+    path: str = ""
 
     @property
     def messages(self):
-        return self.body["messages"]
+        """In OpenAI's form, though Gemini and Bedrock send a turn's text in parts."""
+        turns = self.body.get("messages") or self.body["contents"]
+        parts = [turn.get("content", turn.get("parts")) for turn in turns]
+        texts = [each if isinstance(each, str) else "".join(part["text"] for part in each) for each in parts]
+        return [{**turn, "content": text} for turn, text in zip(turns, texts, strict=True)]
 
     @property
     def prompt(self):
@@ -47,6 +52,8 @@ class Answer:
     finish: str = "stop"
     refusal: str | None = None
     reasoning_tokens: int = 0
+    reasoning: str | None = None
+    input_tokens: int | None = None
 
 
 @dataclass(frozen=True)
@@ -89,9 +96,9 @@ class ScriptedServer:
         """The same for a command line. Add --no-cache or --cache FILE."""
         return ["--llm", MODEL, "--base-url", self.url]
 
-    def respond(self, body, headers):
+    def respond(self, body, headers, path):
         with self._lock:
-            call = Call(body, headers, len(self.calls))
+            call = Call(body, headers, len(self.calls), path)
             self.calls.append(call)
             self.input_tokens += estimate_tokens(call.prompt)
             self._at_once += 1
@@ -113,13 +120,20 @@ def _completion(call, answer):
     if answer.top and call.body.get("logprobs"):
         top = [{"token": token, "logprob": math.log(max(p, 1e-12))} for token, p in answer.top.items()]
         logprobs = {"content": [{**max(top, key=lambda entry: entry["logprob"]), "top_logprobs": top}]}
-    sent, written = estimate_tokens(call.prompt), estimate_tokens(answer.text or "") + answer.reasoning_tokens
-    message = {"role": "assistant", "content": answer.text, "refusal": answer.refusal}
+    sent = answer.input_tokens or estimate_tokens(call.prompt)
+    written = estimate_tokens(answer.text or "") + answer.reasoning_tokens
+    message = {
+        "role": "assistant",
+        "content": answer.text,
+        "refusal": answer.refusal,
+        "reasoning": answer.reasoning,
+    }
     return {
         "id": f"call-{call.number}",
         "object": "chat.completion",
         "created": 0,
-        "model": call.body["model"],
+        "system_fingerprint": "scripted",
+        "model": call.body.get("model", "scripted"),
         "choices": [{"index": 0, "message": message, "finish_reason": answer.finish, "logprobs": logprobs}],
         "usage": {"prompt_tokens": sent, "completion_tokens": written, "total_tokens": sent + written},
     }
@@ -143,7 +157,7 @@ class _Handler(BaseHTTPRequestHandler):
         data = self.rfile.read(size)
         if len(data) < size:
             raise ConnectionResetError
-        status, headers, text = self.server.owner.respond(json.loads(data), dict(self.headers))
+        status, headers, text = self.server.owner.respond(json.loads(data), dict(self.headers), self.path)
         payload = text.encode()
         self.send_response(status)
         for name, value in {"Content-Type": "application/json", **headers}.items():

@@ -53,7 +53,8 @@ def open_judge(
             return Judge(reader, EntailmentJudge(client, scenario), says_same)
     elif settings.llm is not None:
         # Its own client, so that unanswered repeat checks do not count as missing approvals.
-        says_same = partial(chat_says_same, settings.client_for(chat().backend, ledger))
+        repeats = settings.client_for(chat().backend, ledger)
+        repeats.optional, says_same = True, partial(chat_says_same, repeats)
     if options.proxy is None:
         return Judge(chat().name, rating_proxy(context), says_same)
     chosen: Any

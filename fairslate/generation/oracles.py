@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import cycle, islice
 
 import numpy as np
 
@@ -12,15 +13,18 @@ from fairslate.core.statement import Statement
 from fairslate.generation.judges import Judge, open_judge
 from fairslate.generation.settings import GenerationSettings, Sizes
 from fairslate.models import Ledger, ModelSettings, connect
+from fairslate.models.client import CHECKS
 from fairslate.oracles.generative.calibration import Calibration, HeldOut, calibrate, hold_out
-from fairslate.oracles.generative.excerpts import Relevance, texts_of
+from fairslate.oracles.generative.excerpts import Relevance, passages, texts_of
 from fairslate.oracles.generative.extrapolation import Extrapolator
 from fairslate.oracles.generative.growing_pool import GrowingPool
+from fairslate.oracles.generative.judge import ChatJudge
 from fairslate.oracles.generative.oracle import ModelOracle, Writer
 from fairslate.oracles.generative.panel import Panel, checked_chances
 from fairslate.oracles.generative.parts import vote_positions, word_positions
 from fairslate.oracles.generative.repeats import Repeats
 from fairslate.oracles.generative.writer import ChatWriter
+from fairslate.oracles.proxies import ApprovalQuestion
 from fairslate.oracles.votes.pools import model_of, pool_of
 from fairslate.oracles.votes.vote_model import VoteModel
 
@@ -100,6 +104,22 @@ class ModelOracles:
             max_words=self.options.max_words,
             thin=not self.options.ask_everyone,
         )
+
+    def check(self) -> None:
+        """Try a hosted writer and judge on one person at a time, so that neither fails after the other is paid."""
+        personae = ((i, self.scenario.persona(i)) for i in range(self.scenario.n))
+        people = list(islice(((i, each) for i, each in personae if any(passages(each))), CHECKS))
+        if isinstance(writer := self.writer, ChatWriter) and not writer.client.backend.in_process and people:
+            writer.client.check([writer.request(np.array([i])) for i, _ in people])
+        if (
+            isinstance(judge := self.judge.proxy, ChatJudge)
+            and not judge.client.backend.in_process
+            and people
+        ):
+            statements = cycle(Statement("check", text) for text in texts_of(self.scenario)[-CHECKS:])
+            judge.client.check(
+                [judge.request(ApprovalQuestion(each, next(statements))) for _, each in people]
+            )
 
     def one_shot(self, k: int) -> list[Statement]:
         return self.oracle.write_slate(np.arange(self.scenario.n), k)

@@ -56,6 +56,7 @@ class GenerationSettings:
     place_everyone: bool = option(
         False, "Also match people outside the sample to the slate, at k calls each."
     )
+    judge_api_key_env: str | None = option(None, "As --api-key-env, for the judge.", "NAME")
 
     def __post_init__(self) -> None:
         check_options(self)
@@ -109,7 +110,12 @@ def take_model_options(keywords: dict[str, Any]) -> tuple[ModelSettings, Generat
 
 
 def judge_settings(options: GenerationSettings, model: ModelSettings) -> ModelSettings:
-    if options.judge is None and options.judge_base_url is None:
-        return model
+    """The writer's key goes to the judge only if they have one endpoint."""
     judge = model.llm if options.judge is None else options.judge
-    return replace(model, llm=judge, base_url=options.judge_base_url or model.base_url)
+    base_url = options.judge_base_url or model.base_url
+    providers = {str(each).partition(":")[0] for each in (judge, model.llm) if each is not None}
+    shared = base_url == model.base_url and (base_url is not None or len(providers) == 1)
+    key = options.judge_api_key_env or (
+        model.api_key_env if shared or model.llm is None or model.api_key_env == "none" else None
+    )
+    return replace(model, llm=judge, base_url=base_url, api_key_env=key)

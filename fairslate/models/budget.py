@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 import threading
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import asdict, dataclass, replace
 
 from fairslate.core.errors import ModelError
-from fairslate.models.request import Completion, Reply, Request, prompt_tokens
+from fairslate.models.request import Backend, Completion, Reply, Request, prompt_tokens
 
 TRANSCRIPT_FORMAT = 1
 
@@ -48,6 +48,8 @@ class Ledger:
         self.max_tokens = max_tokens
         self.usage = ModelUsage()
         self.exchanges: list[Exchange] = []
+        #: Each endpoint's model and backend, so that what is learnt about it holds for the whole run.
+        self.endpoints: dict[Hashable, tuple[object, Backend]] = {}
         self._reserved = 0
         self._forfeited = 0
         self._changed = threading.Condition()

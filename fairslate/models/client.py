@@ -20,6 +20,15 @@ ATTEMPTS = 3
 """Times a question is put before its answer counts as missing."""
 LONGEST_WAIT = 300.0
 MOST_MISSING = 0.2
+#: So many requests are tried, one by one, before a batch larger than the second number.
+CHECKS, _CHECKED_FROM = 4, 24
+_FIXES = {
+    "empty": "Its replies are empty: check that it is a chat model, and the server's chat template.",
+    "refused": "It refuses this material. Use another model, or loosen the provider's content filter.",
+    "cut off": "It thinks for longer than its token cap. Use a model that reasons less.",
+    "unreadable": "It does not answer in the form asked for. Use a more capable model, or --judge local.",
+    "too long": "Its context is too short. Raise it on the server, or lower --context.",
+}
 
 
 class Client:
@@ -41,6 +50,8 @@ class Client:
         self.concurrency = 1 if backend.in_process else concurrency
         self.retries = retries
         self.backoff = backoff
+        #: Whether the run can do without its answers, so that they are not checked.
+        self.optional = False
         self._reached = False
         self._answered = 0
         self._missing: list[tuple[Request, str]] = []
@@ -60,6 +71,30 @@ class Client:
         `accept` is the caller's own test of an answer. Raises ModelError when the model cannot be reached
         or the budget runs out; whatever finished before that is cached.
         """
+        if len(requests) > _CHECKED_FROM and not (self._answered or self.backend.in_process or self.optional):
+            self.check(requests[:: len(requests) // CHECKS][:CHECKS])
+        replies = self._replies(requests, accept, label)
+        self._count(requests, replies)
+        return replies
+
+    def check(self, requests: Sequence[Request]) -> None:
+        """Before the spending: stop unless one of these gets a reply of the right form, wise or not."""
+        causes: Counter[str] = Counter()
+        for request in requests:
+            (reply,) = self._replies([request], None, f"Checking {self.name}")
+            if not reply.missing:
+                return
+            causes[reply.missing] += 1
+        self._forget(requests)
+        cause = causes.most_common(1)[0][0]
+        raise ModelError(
+            f"{self.name} gave no usable answer to the first {len(requests)} questions ({cause}), so the run "
+            f"stopped before spending more. {_FIXES[cause]}"
+        )
+
+    def _replies(
+        self, requests: Sequence[Request], accept: Callable[[Reply], bool] | None, label: str
+    ) -> list[Reply]:
         asked = list(requests)
         replies = [Reply(missing="empty")] * len(asked)
         waiting = list(range(len(asked)))
@@ -75,7 +110,6 @@ class Client:
             for i in waiting:
                 if replies[i].cut_off:
                     asked[i] = self._roomier(asked[i])
-        self._count(requests, replies)
         return replies
 
     def require_answers(self, most_missing: float = MOST_MISSING, least: int = 10) -> None:
@@ -83,10 +117,7 @@ class Client:
         total = self._answered + len(self._missing)
         if total < least or len(self._missing) <= most_missing * total:
             return
-        # The cause may be gone by the next run, which should then ask again.
-        for request, _ in self._missing:
-            forms = [request, self._roomier(request), self._roomier(self._roomier(request))]
-            self.cache.forget(call_key(self.backend.identity, f, n) for f in forms for n in range(ATTEMPTS))
+        self._forget([request for request, _ in self._missing])
         causes = Counter(cause for _, cause in self._missing)
         advice = (
             "Use a model with a longer context" if "too long" in causes else "Check the model, or try another"
@@ -96,6 +127,12 @@ class Client:
             f"({', '.join(f'{count:,} {cause}' for cause, count in causes.most_common())}), "
             f"so a result would not be sound. {advice}."
         )
+
+    def _forget(self, requests: Sequence[Request]) -> None:
+        """The cause may be gone by the next run, which should then ask again."""
+        for request in requests:
+            forms = [request, self._roomier(request), self._roomier(self._roomier(request))]
+            self.cache.forget(call_key(self.backend.identity, f, n) for f in forms for n in range(ATTEMPTS))
 
     def _roomier(self, request: Request) -> Request:
         # A hosted reasoning model spends hundreds of tokens before the first word of its answer.
@@ -163,7 +200,10 @@ class Client:
         return done
 
     def _send_once(self, batch: dict[str, Request]) -> dict[str, Completion]:
-        requests = list(batch.values())
+        least = getattr(self.backend, "least_tokens", 0)
+        requests = [
+            replace(each, max_tokens=least) if least > each.max_tokens else each for each in batch.values()
+        ]
         requests = requests[: self.ledger.reserve(requests)]
         completions: list[Completion] = []
         billed = False

@@ -4,17 +4,40 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from functools import cached_property
 from typing import Any
 
+from jinja2 import TemplateError
+
 from fairslate.models.cache import call_key
 from fairslate.models.loading import load_model, require_extra, similar_lengths
-from fairslate.models.request import Completion, Request, prompt_tokens
+from fairslate.models.request import Completion, Message, Request, prompt_tokens
 
 BATCH_TOKENS = 3600
 """Bounds the attention cache, which for the default writer takes 0.4 MB a token."""
 BATCH_ROWS = 16
+
+
+def chat_text(tokenizer: Any, messages: Sequence[Message]) -> str:
+    """The prompt in the model's own template, up to where its answer begins, with no thinking before it."""
+
+    def rendered(turns: Sequence[Message]) -> str:
+        plain = [asdict(turn) for turn in turns]
+        return tokenizer.apply_chat_template(
+            plain, add_generation_prompt=True, tokenize=False, enable_thinking=False
+        )
+
+    first, *rest = messages
+    text = ""
+    with suppress(TemplateError):
+        text = rendered(messages)
+    # A template with no system role either refuses that turn or leaves it out.
+    if first.role == "system" and rest and first.content not in text:
+        text = rendered([Message("user", f"{first.content}\n\n{rest[0].content}"), *rest[1:]])
+    text = text or rendered(messages)
+    return f"{text}\n</think>\n\n" if text.rstrip().endswith("<think>") else text
 
 
 class LocalChatModel:
@@ -74,9 +97,9 @@ class LocalChatModel:
             return tokenizer.encode(request.prompt)
         if not tokenizer.chat_template:
             return tokenizer.encode(f"{request.prompt}\n{request.opening}")
-        turns = [asdict(message) for message in request.messages]
-        text = tokenizer.apply_chat_template(turns, add_generation_prompt=True, tokenize=False)
-        return tokenizer.encode(text + request.opening, add_special_tokens=False)
+        return tokenizer.encode(
+            chat_text(tokenizer, request.messages) + request.opening, add_special_tokens=False
+        )
 
     def _first_tokens(self, request: Request) -> list[list[int]]:
         """The tokens that can start each choice and no other. Empty if some choice has none."""

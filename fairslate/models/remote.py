@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import json
 import math
-import os
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
+from dataclasses import replace
 from typing import Any
 
-from fairslate.core.errors import InputError, ModelError
-from fairslate.models import failures
+from fairslate.core.errors import ModelError
+from fairslate.models import failures, keys, providers
+from fairslate.models.answers import unwrap
 from fairslate.models.request import Completion, Request, TryAgain, estimate_tokens, prompt_tokens
 
+_REASONS = ("finish_reason", "stop_reason", "stopReason", "done_reason", "incomplete_details")
+_MOST_TOKENS = 16_384
 _FIELDS = {
     "temperature": ("temperature",),
     "top_p": ("top_p",),
@@ -21,47 +24,24 @@ _FIELDS = {
 }
 
 
-def open_model(spec: str, base_url: str | None, timeout: float) -> Any:
-    """The chat model for `provider:model`. With an address, the provider may be left out."""
-    from langchain.chat_models import init_chat_model
-
-    options: dict[str, Any] = {"timeout": timeout, "max_retries": 0}
-    if base_url:
-        options["base_url"] = base_url
-        if ":" not in spec:
-            spec = f"openai:{spec}"
-    if spec.startswith("openai:") and (base_url or _address_in_environment()):
-        options["api_key"] = os.environ.get("OPENAI_API_KEY") or "none"
-        options["use_responses_api"] = False
-    try:
-        return init_chat_model(spec, **options)
-    except ImportError as error:
-        raise InputError(f"--llm {spec} needs a package that is not installed. {error}") from None
-    except Exception as error:
-        cause = failures.redact(str(error), failures.keys_in_environment())
-        if "api_key" in cause.lower() or "credentials" in cause.lower():
-            variable = f"{spec.partition(':')[0].upper()}_API_KEY" if ":" in spec else "the provider's key"
-            raise ModelError(f"--llm {spec} needs a key. Set {variable}, or give --base-url.") from None
-        raise InputError(
-            f"--llm {spec} names no model that LangChain knows. Write provider:model, such as "
-            f"openai:gpt-4o-mini (also for any server at --base-url), or local. {cause.splitlines()[0][:200]}"
-        ) from None
-
-
 class RemoteModel:
-    """Sends one request at a time, and remembers the parameters that the endpoint refuses."""
+    """Sends one request at a time, and remembers the parameters that it refuses and the cap that it needs."""
 
     in_process = False
 
-    def __init__(self, model: Any, timeout: float, name: str | None = None) -> None:
+    def __init__(self, model: Any, timeout: float, name: str | None = None, key: str | None = None) -> None:
         self.timeout = timeout
         self.dropped: set[str] = set()
-        self._openai = hasattr(model, "root_client") and hasattr(model, "extra_body")
+        self.least_tokens = 0
+        self._openai = providers.is_openai(model)
         self._address = str(model.root_client.base_url) if self._openai else getattr(model, "base_url", None)
-        self._secrets = failures.keys_in_environment() + [
+        self._secrets = [key or "", *keys.keys_in_environment()] + [
             value.get_secret_value() for value in vars(model).values() if hasattr(value, "get_secret_value")
         ]
-        self._model = self._without_hidden_calls(model)
+        self._model = providers.tamed(model, timeout)
+        self._where = (
+            keys.redact(f" at {str(self._address).partition('?')[0]}", self._secrets) if self._address else ""
+        )
         label = getattr(model, "model_name", None) or getattr(model, "model", None)
         self.name = name or (label if isinstance(label, str) else type(model).__name__)
         settings = {} if name else getattr(model, "_identifying_params", {})
@@ -81,27 +61,24 @@ class RemoteModel:
     def complete(self, requests: Sequence[Request]) -> list[Completion]:
         (request,) = requests
         parameters = self._parameters(request)
+        if (context := getattr(self._model, "num_ctx", None)) and prompt_tokens(request) > 0.9 * context:
+            return [Completion(finish="too long")]
+        completion: Completion | Exception
         try:
-            return [self._read(request, self._invoke(request, parameters))]
+            completion = self._read(request, self._invoke(request, parameters))
+        except TryAgain:
+            raise
         except Exception as error:
-            if failures.is_too_long(error):
-                return [Completion(finish="too long")]
-            if "content_filter" in str(error) or "Refusal" in type(error).__name__:
-                return [Completion(finish="refused")]
-            # The original error may quote the key, so it is not chained.
-            raise self._explain(error, parameters) from None
-
-    def _without_hidden_calls(self, model: Any) -> Any:
-        """LangChain's cache would merge replicates, and the SDK's own retries would escape the budget."""
-        from langchain_core.globals import get_llm_cache
-
-        changes: dict[str, Any] = {}
-        if getattr(model, "cache", False) is not False and (model.cache or get_llm_cache()):
-            changes["cache"] = False
-        if self._openai:
-            root = model.root_client.with_options(max_retries=0, timeout=self.timeout)
-            changes |= {"root_client": root, "client": root.chat.completions}
-        return model.model_copy(update=changes) if changes else model
+            completion = self._instead(failures.meaning_of(error, parameters), request)
+        else:
+            if _was_cut(request, completion.input_tokens):
+                completion = replace(completion, text="", finish="too long", top=())
+        if isinstance(completion, Exception):
+            raise completion  # Outside the handler, since the original error may quote the key.
+        if completion.finish == "length" and not unwrap(completion.text):
+            # It spent the whole cap on thinking, and would do so again.
+            self.least_tokens = min(_MOST_TOKENS, max(self.least_tokens, 3 * request.max_tokens, 1024))
+        return [completion]
 
     def _parameters(self, request: Request) -> dict[str, Any]:
         wanted: dict[str, Any] = {
@@ -146,53 +123,66 @@ class RemoteModel:
         return answer.result(self.timeout)
 
     def _read(self, request: Request, message: Any) -> Completion:
-        text = failures.redact(str(getattr(message, "text", message)), self._secrets)
-        details = getattr(message, "response_metadata", {})
-        reason = str(
-            details.get("finish_reason")
-            or details.get("stop_reason")
-            or details.get("done_reason")
-            or details.get("incomplete_details")
-        ).lower()
-        refused = getattr(message, "additional_kwargs", {}).get("refusal") or any(
-            word in reason for word in ("filter", "refusal", "safety")
+        details, extra = getattr(message, "response_metadata", {}), getattr(message, "additional_kwargs", {})
+        reason = next(filter(None, map(details.get, _REASONS)), None)
+        blocked = extra.get("refusal") or (details.get("prompt_feedback") or {}).get("block_reason")
+        # Ollama streams, and a stream that breaks off gives no reason.
+        ending = (
+            "refused"
+            if blocked
+            else failures.ending_of(str(reason or "error" * hasattr(self._model, "num_ctx")))
         )
-        tokens = (details.get("logprobs") or {}).get("content") or []
+        if ending == "error":
+            raise TryAgain(f"the reply{self._where} broke off.", billed=True)
+        text = str(getattr(message, "text", message))
+        if ending == "stop" and not text.strip():
+            text = str(extra.get("reasoning_content") or "")
+        logprobs = details.get("logprobs")
+        tokens = (logprobs.get("content") if isinstance(logprobs, dict) else None) or []
         first: dict[str, Any] = next((t for t in tokens if any(c.isalnum() for c in t["token"])), {})
-        top = first.get("top_logprobs") or []
+        top = [entry for entry in first.get("top_logprobs") or [] if entry.get("logprob") is not None]
         usage = getattr(message, "usage_metadata", None) or {}
         sent = usage.get("input_tokens") or prompt_tokens(request)
         return Completion(
-            text.encode(errors="replace").decode(),
-            "refused" if refused else "length" if "length" in reason or "max_" in reason else "stop",
+            keys.redact(text, self._secrets).encode(errors="replace").decode(),
+            ending,
             tuple((entry["token"], math.exp(min(0.0, entry["logprob"]))) for entry in top),
             sent,
             # Some servers count reasoning tokens in the total alone.
             max(usage.get("output_tokens") or estimate_tokens(text), (usage.get("total_tokens") or 0) - sent),
         )
 
-    def _explain(self, error: Exception, parameters: dict[str, Any]) -> Exception:
-        cause = failures.redact(" ".join(str(error).split()), self._secrets)[:300]
-        where = (
-            failures.redact(f" at {str(self._address).partition('?')[0]}", self._secrets)
-            if self._address
-            else ""
-        )
-        if advice := failures.fatal_advice(error):
-            return ModelError(f"{self.name}{where}: {advice} The server said: {cause}")
-        if name := failures.refused_parameter(error, parameters):
-            self.dropped |= {"logprobs", "top_logprobs"} if "logprobs" in name else {name}
-            return TryAgain(cause, mended=True)
-        if failures.is_timeout(error):
-            return TryAgain(f"no reply{where} within {self.timeout:g} s. Raise --timeout.", billed=True)
-        if failures.is_passing(error):
-            if failures.status_of(error) is None:
-                cause = f"no connection{where}. Check that the server is up, and --base-url."
-            return TryAgain(cause, failures.retry_after(error))
-        if self._openai and failures.status_of(error) is None:
-            return TryAgain(f"the reply{where} is not a chat completion ({cause}). Check --base-url.")
-        return ModelError(f"{self.name}{where} could not answer: {cause}")
+    def _instead(self, failure: failures.Failure, request: Request) -> Completion | Exception:
+        """The completion that a failure amounts to, or the error to raise."""
+        said, where = keys.redact(failure.said, self._secrets)[:300], self._where
+        match failure.kind:
+            case "too long" | "refused":
+                return Completion(finish=failure.kind)
+            case "length":
+                return Completion("", "length", (), prompt_tokens(request), request.max_tokens)
+            case "parameter":
+                self.dropped |= (
+                    {"logprobs", "top_logprobs"} if "logprobs" in failure.parameter else {failure.parameter}
+                )
+                return TryAgain(said, mended=True)
+            case "timeout":
+                return TryAgain(f"no reply{where} within {self.timeout:g} s. Raise --timeout.", billed=True)
+            case "wait" if failure.status is None:
+                return TryAgain(f"no connection{where}. Check that the server is up, and --base-url.")
+            case "wait":
+                return TryAgain(said, failure.wait)
+        if failure.advice:
+            return ModelError(f"{self.name}{where}: {failure.advice} The server said: {said}")
+        if self._address and failure.status is None:
+            return TryAgain(f"the reply{where} is not a chat completion ({said}). Check --base-url.")
+        return ModelError(f"{self.name}{where} could not answer: {said}")
 
 
-def _address_in_environment() -> bool:
-    return bool(os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_BASE"))
+def _was_cut(request: Request, counted: int) -> bool:
+    """Whether a server read fewer tokens than the prompt has words, or too few and just a context's size."""
+    if counted < 256:
+        return False
+    at_a_limit = abs(counted - 2 ** round(math.log2(counted))) <= 8 and counted > 2000
+    return counted < 0.9 * len(request.prompt.split()) or (
+        at_a_limit and prompt_tokens(request) > 1.15 * counted
+    )

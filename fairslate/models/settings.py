@@ -51,6 +51,9 @@ class ModelSettings:
     price_out: float | None = option(
         None, "Price of a million output tokens, for --dry-run.", "PRICE", least=0.0
     )
+    api_key_env: str | None = option(
+        None, "The variable that holds the key, if not the provider's usual one; or none.", "NAME"
+    )
 
     def __post_init__(self) -> None:
         check_options(self)
@@ -96,7 +99,7 @@ def is_local(model: Any) -> bool:
 
 
 def connect(settings: ModelSettings, ledger: Ledger | None = None) -> Client:
-    """The client for `settings.llm`. Clients given one ledger share its budget and transcript."""
+    """The client for `settings.llm`. Clients given one ledger share its budget, transcript and endpoints."""
     spec = settings.llm
     if spec is None:
         raise InputError("This needs a language model. Give --llm provider:model, or --llm local.")
@@ -107,12 +110,17 @@ def connect(settings: ModelSettings, ledger: Ledger | None = None) -> Client:
         from fairslate.models.local import LocalChatModel
 
         return settings.client_for(LocalChatModel(spec.partition(":")[2] or LOCAL_WRITER), ledger)
-    from fairslate.models.remote import RemoteModel, open_model
+    from fairslate.models.keys import named_key
+    from fairslate.models.providers import open_model
+    from fairslate.models.remote import RemoteModel
 
-    if not isinstance(spec, str):
-        return settings.client_for(RemoteModel(spec, settings.timeout), ledger)
-    model = open_model(spec, settings.base_url, settings.timeout)
-    return settings.client_for(RemoteModel(model, settings.timeout, spec), ledger)
+    ledger, named = ledger or settings.open_ledger(), isinstance(spec, str)
+    endpoint = (spec if named else id(spec), settings.base_url, settings.api_key_env)
+    if endpoint not in ledger.endpoints:
+        key = named_key(settings.api_key_env) if settings.api_key_env else None
+        model = open_model(spec, settings.base_url, settings.timeout, key) if named else spec
+        ledger.endpoints[endpoint] = spec, RemoteModel(model, settings.timeout, spec if named else None, key)
+    return settings.client_for(ledger.endpoints[endpoint][1], ledger)
 
 
 def _is_address(text: str) -> bool:

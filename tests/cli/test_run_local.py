@@ -128,3 +128,29 @@ def test_a_wrong_model_is_explained(tmp_path):
         connect(ModelSettings(f"local:{tmp_path}", cache=False)).ask(question("Hello"))
     with pytest.raises(InputError, match="not an entailment model"):
         entailment_says_same(Client(EntailmentModel(TINY_WRITER)), [("a", "b")])
+
+
+TURNS = "{% for m in messages %}RULE<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}<|im_start|>assistant\n"
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        TURNS.replace(
+            "RULE", "{% if m.role == 'system' %}{{ raise_exception('No system role') }}{% endif %}"
+        ),
+        TURNS.replace("messages %}RULE", "messages if m.role != 'system' %}"),
+        TURNS.replace("RULE", "") + "{% if enable_thinking is not false %}Let me think:{% endif %}",
+        TURNS.replace("RULE", "") + "<think>",
+    ],
+)
+def test_a_template_with_no_system_role_or_with_thinking_still_gets_an_answer(template):
+    from fairslate.models.local import chat_text
+
+    client = connect(ModelSettings(f"local:{TINY_WRITER}", cache=False))
+    tokenizer = client.backend._loaded[0]
+    tokenizer.chat_template = template
+    messages = (Message("system", "Answer Yes or No."), Message("user", "Is ice cold?"))
+    text = chat_text(tokenizer, messages)
+    assert "Answer Yes or No." in text and text.rstrip().endswith(("assistant", "</think>"))
+    assert client.ask(Request(messages, choices=("Yes", "No"))).probabilities

@@ -1,6 +1,7 @@
 """How real endpoints misbehave, each through the real LangChain client and a loopback server."""
 
 import socket
+import sys
 import threading
 import time
 
@@ -236,3 +237,88 @@ def test_any_chat_model_object_will_do():
 def test_bad_settings_name_the_option(settings, cause):
     with pytest.raises(InputError, match=cause):
         connect(ModelSettings(**settings))
+
+
+def test_a_403_for_logprobs_is_a_refused_parameter():
+    refusal = Failure(403, "You are not allowed to request logprobs from this model")
+    assert ask(lambda call: refusal if "logprobs" in call.body else "Yes")[0].choice == "Yes"
+
+
+def test_a_cap_that_is_too_low_to_think_in_is_raised_for_every_client_of_the_run():
+    short = Failure(400, "Could not finish the message because max_tokens or model output limit was reached.")
+    with ScriptedServer(lambda call: short if call.body["max_tokens"] < 2000 else "Yes") as server:
+        first = client_of(server)
+        assert first.ask(YES_OR_NO).choice == "Yes"
+        assert connect(server.settings(), first.ledger).ask(question("Next?", max_tokens=5)).text == "Yes"
+    assert [call.body["max_tokens"] for call in server.calls] == [5, 1024, 3072, 3072]
+
+
+@pytest.mark.parametrize(
+    "shape", ['[{"error": {"message": "%s"}}]', '{"detail": "%s"}', '{"error": "%s"}', "%s"]
+)
+def test_any_shape_of_body_is_read(shape):
+    both = Failure(400, raw=shape % "max_tokens and max_completion_tokens cannot both be set")
+    reply, calls, _ = ask(lambda call: both if "max_tokens" in call.body else "Yes")
+    assert reply.choice == "Yes" and calls[-1].body["max_completion_tokens"] == 5
+    with pytest.raises(ModelError, match="could not answer: no such role"):
+        ask([Failure(400, raw=shape % "no such role")])
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [
+        Failure(400, "No.", "content_filter"),
+        Failure(400, "No.", "invalid_prompt"),
+        Failure(403, "m requires moderation"),
+    ],
+)
+def test_a_filtered_prompt_is_one_refusal(failure):
+    assert ask([failure])[0].missing == "refused"
+
+
+def test_half_a_reply_is_no_answer_and_one_in_reasoning_is():
+    assert ask([Answer("No", finish="error"), "Yes"])[0].choice == "Yes"
+    assert ask([Answer(None, reasoning="Yes")])[0].choice == "Yes"
+    assert ask([Answer("No", reasoning="Yes")])[0].choice == "No"
+    assert ask([Answer(None, reasoning="Yes", finish="length")])[0].missing == "cut off"
+
+
+@pytest.mark.parametrize(
+    ("text", "counted", "missing"), [("word " * 9000, 4096, "too long"), ("слово " * 900, 1500, None)]
+)
+def test_a_prompt_that_the_server_cut_in_silence_is_too_long(text, counted, missing):
+    assert ask([Answer("Yes", input_tokens=counted)], question(text))[0].missing == missing
+
+
+@pytest.mark.parametrize("name", ["llama3.1:8b", "mistral:7b", "gpt-oss:20b", "plain"])
+def test_a_name_with_a_colon_of_its_own_goes_to_the_server_whole(name):
+    assert ask(["Yes"], llm=name)[1][0].body["model"] == name
+
+
+def test_a_missing_package_names_its_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "langchain_anthropic", None)
+    with pytest.raises(InputError, match=r"fairslate\[anthropic\]"):
+        connect(ModelSettings("anthropic:m"))
+
+
+@pytest.mark.parametrize(
+    ("url", "variable", "warned"),
+    [
+        ("https://llm.example.org/v1", None, True),
+        ("https://notopenai.com/v1", None, True),
+        ("https://llm.example.org/v1", "none", False),
+        ("https://eu.api.openai.com/v1", None, False),
+        ("http://[::1]:8000/v1", None, False),
+    ],
+)
+def test_sending_openais_key_to_a_stranger_is_announced(monkeypatch, caplog, url, variable, warned):
+    """Connecting sends nothing."""
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    connect(ModelSettings("openai:m", url, cache=False, api_key_env=variable))
+    assert ("OPENAI_API_KEY is sent to" in caplog.text) == warned and KEY not in caplog.text
+
+
+def test_a_key_given_in_place_of_its_variables_name_is_not_repeated():
+    with pytest.raises(InputError, match="not set") as caught:
+        connect(ModelSettings("openai:m", api_key_env=KEY))
+    assert KEY not in str(caught.value)

@@ -16,7 +16,7 @@ from fairslate.server.options import ServeOptions
 if TYPE_CHECKING:
     from fairslate.server.app import Links
 
-_OF_THE_MODEL = ("llm", "base_url", "max_calls", "max_tokens", "timeout", "retries", "cache")
+_OF_THE_MODEL = ("llm", "base_url", "api_key_env", "max_calls", "max_tokens", "timeout", "retries", "cache")
 
 
 @with_options("options", ModelSettings, MODEL, only=_OF_THE_MODEL)

@@ -57,6 +57,7 @@ class ChatJudge:
             retries=client.retries,
             backoff=client.backoff,
         )
+        self._lists.optional = True
 
     @property
     def asks_lists(self) -> bool:
