@@ -106,7 +106,7 @@ class ModelOracles:
         )
 
     def check(self) -> None:
-        """Try a hosted writer and judge on one person at a time, so that neither fails after the other is paid."""
+        """Try a hosted writer and judge on single people, so that neither fails after the other is paid."""
         personae = ((i, self.scenario.persona(i)) for i in range(self.scenario.n))
         people = list(islice(((i, each) for i, each in personae if any(passages(each))), CHECKS))
         if isinstance(writer := self.writer, ChatWriter) and not writer.client.backend.in_process and people:

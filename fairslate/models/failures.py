@@ -1,4 +1,4 @@
-"""What a provider's failure means: a refused parameter, a long prompt, a cut-off, a refusal, a wait or the end."""
+"""What a provider's failure means: a bad parameter, a long prompt, a cut-off, a refusal, a wait or the end."""
 
 from __future__ import annotations
 
@@ -19,11 +19,12 @@ _TOO_LONG = re.compile(
 )
 _CUT_OFF = re.compile(r"could not finish the message|output limit was reached")
 _REFUSED = re.compile(
-    r"content[_ ]?(filter|policy|management)|invalid_prompt|requires moderation|was flagged|responsibleaipolicy"
-    r"|prohibited_content|refusalerror"
+    r"content[_ ]?(filter|policy|management)|invalid_prompt|requires moderation|was flagged"
+    r"|responsibleaipolicy|prohibited_content|refusalerror"
 )
 _SPENT = re.compile(
-    r"insufficient[_ ](quota|credit|balance|funds)|exceeded your current quota|credit balance|billing_hard_limit"
+    r"insufficient[_ ](quota|credit|balance|funds)|exceeded your current quota|credit balance"
+    r"|billing_hard_limit"
 )
 _BAD_KEY = re.compile(r"api_key_invalid|api key not valid|unrecognizedclient|expiredtoken|nocredentials")
 _PARAMETERS = {
@@ -51,7 +52,7 @@ _DAILY = "The account's quota for today is spent. Run again tomorrow: the calls 
 
 @dataclass(frozen=True)
 class Failure:
-    """`said` is the server's own message. The other fields go with the kinds "parameter", "wait" and "end"."""
+    """`said` is the server's message. The other fields go with the kinds "parameter", "wait" and "end"."""
 
     kind: Kind
     said: str
@@ -62,14 +63,14 @@ class Failure:
 
 
 def meaning_of(error: BaseException, sent: Collection[str]) -> Failure:
-    """From the status, code and body of an error and of those behind it. `sent` are the optional parameters."""
+    """From the status, code and body of an error and of its causes. `sent` are the optional parameters."""
     chain = list(_chain(error))
     bodies = [body for each in chain if (body := _body(each))]
     status = next((found for each in (*chain, *bodies) if (found := _status(each))), None)
     names = " ".join(kind.__name__ for each in chain for kind in type(each).__mro__).lower()
     said = " ".join((next(filter(None, map(_message, bodies)), "") or str(error)).split())
     text = f"{said} {json.dumps(bodies, default=str)} {names}".lower()
-    wait = next((found for each in chain if (found := _retry_after(each)) is not None), _retry_delay(text))
+    wait = next((asked for each in chain if (asked := _retry_after(each)) is not None), _retry_delay(text))
 
     def end(advice: str) -> Failure:
         return Failure("end", said, status, advice=advice)

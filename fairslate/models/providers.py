@@ -15,7 +15,7 @@ _AZURE_VERSION = "2024-10-21"
 
 @dataclass(frozen=True)
 class Provider:
-    """`extra` installs its package, `key` is its usual variable, and `home` the domain that the key is for."""
+    """`extra` installs its package, `key` is its usual variable, and `home` that key's domain."""
 
     extra: str
     key: str
@@ -124,12 +124,16 @@ def _options(provider: str, base_url: str | None, timeout: float, key: str | Non
     elif provider == "openrouter":
         options["timeout"] = round(1000 * timeout)
     elif provider.startswith("bedrock") and provider in PROVIDERS:
+        from botocore import UNSIGNED
         from botocore.config import Config
 
         del options["timeout"], options["max_retries"]
         options["config"] = Config(
             connect_timeout=timeout, read_timeout=timeout, retries={"total_max_attempts": 1}
         )
+        if key == keys.NO_KEY:
+            del options["api_key"]
+            options["config"] = options["config"].merge(Config(signature_version=UNSIGNED))
     if address and key is None and (known := PROVIDERS.get(provider)):
         keys.warn_of_stranger(known.key, known.home, address)
     return options

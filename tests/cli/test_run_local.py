@@ -130,7 +130,10 @@ def test_a_wrong_model_is_explained(tmp_path):
         entailment_says_same(Client(EntailmentModel(TINY_WRITER)), [("a", "b")])
 
 
-TURNS = "{% for m in messages %}RULE<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}<|im_start|>assistant\n"
+TURNS = (
+    "{% for m in messages %}RULE<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
+    "<|im_start|>assistant\n"
+)
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ every = pytest.mark.parametrize("name", WIRES)
 def talk(monkeypatch):
     """Yields a client and its server. A plain text in the script is a finished reply."""
     monkeypatch.setenv("AWS_DEFAULT_REGION", "us-east-1")
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "a-secret-for-signing")
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
 
     @contextmanager
@@ -102,8 +103,11 @@ def test_of_temperature_and_top_p_together_the_second_goes(talk, name):
     assert len(server.calls) == 3 and "0.5" in str(server.calls[-1].body)
 
 
-@every
-@pytest.mark.parametrize("variable", ["OTHER", "none"])
+# Bedrock's library sends a named key only over HTTPS.
+@pytest.mark.parametrize(
+    ("name", "variable"),
+    [*((name, "none") for name in WIRES), *((name, "OTHER") for name in WIRES if name != "bedrock")],
+)
 def test_another_key_or_none_can_be_named(talk, monkeypatch, name, variable):
     monkeypatch.setenv("OTHER", "another-secret-0123456789")
     with talk(name, ["Yes"], api_key_env=variable) as (client, server):

@@ -102,7 +102,7 @@ WIRES = {
     ),
     "bedrock": Wire(
         "bedrock_converse:amazon.nova-lite-v1:0",
-        "AWS_BEARER_TOKEN_BEDROCK",
+        "AWS_ACCESS_KEY_ID",
         bedrock_reply,
         bedrock_error,
         lambda body: body["inferenceConfig"]["maxTokens"],
