@@ -1,4 +1,4 @@
-"""What a provider's failure means: a bad parameter, a long prompt, a cut-off, a refusal, a wait or the end."""
+"""What a provider's failure means: a bad parameter, a long prompt, a cut-off, a refusal, a wait, the end."""
 
 from __future__ import annotations
 
