@@ -121,7 +121,6 @@ def run(
         oracles = model_oracles(scenario, language_model, generation, seed=seed, ledger=ledger)
         if dry_run:
             return forecast(oracles, procedure) + reading_cost
-        oracles.check()
         if words is not None:
             return budget_with_model(oracles, procedure, int(words), strict)
         return run_with_model(oracles, procedure, strict)

@@ -43,6 +43,7 @@ def gathering_procedure(procedure: Procedure, oracles: ModelOracles) -> Procedur
 def gather(oracles: ModelOracles, procedure: Procedure) -> Gathered:
     scenario, k = oracles.scenario, procedure.k
     live = gathering_procedure(procedure, oracles)
+    oracles.check()
     oracle = oracles.oracle
     deliberation = Deliberation(
         scenario, k, live.process, rng=oracles.seed, approval=oracle, generation=oracle, **live.settings

@@ -79,4 +79,4 @@ def test_divisive_routing_asks_about_what_parts_the_groups():
     belief = model.moderator.belief
     parting = belief.chances.var(axis=1)
     shown = np.concatenate(model.moderator.route(belief.voters, 3))
-    assert parting[shown].mean() > 1.1 * parting.mean()
+    assert parting[shown].mean() > parting.mean() + 5 * parting.std() / len(shown) ** 0.5

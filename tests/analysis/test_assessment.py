@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import fairslate
-from fairslate.analysis.slates.beyond_the_slate import common_ground, left_out
+from fairslate.analysis.slates.beyond_the_slate import left_out
 from fairslate.analysis.slates.profiles import traits_of
 from fairslate.core.persona import Attribute
 from tests.instances import parties, voting
@@ -44,8 +44,7 @@ def test_common_ground_needs_every_group_and_the_left_out_get_their_statement():
         np.repeat([[1, 1, -1, -1], [1, 1, -1, -1], [1, -1, 1, -1], [1, -1, -1, 1]], [40, 40, 15, 5], axis=0)
     )
     result = fairslate.run(scenario, 1, "top")
-    camps = [np.arange(80), np.arange(80, 100)]
-    assert [each.statement.id for each in common_ground(scenario, result.pool, camps)] == ["0"]
+    assert result.division.shared(3) == [0]
     worst = left_out(scenario, result.pool, result.seating, [result.slate[0].group])
     assert (worst.unserved, worst.blandly_served, worst.wanted.statement.id, len(worst.members)) == (
         0,
@@ -58,18 +57,16 @@ def test_common_ground_needs_every_group_and_the_left_out_get_their_statement():
 @pytest.mark.parametrize(
     ("young", "shown"),
     [
-        ((20, 12, 15), [True, True, True]),
-        (
-            (20, 9, 15),
-            [False, False, True],
-        ),  # One hidden cell could be found by subtraction, so a second goes.
-        ((21, 9, 15), [False, False, True]),  # 21 of 30 leaves a complement of 9.
-        ((3, 3, 3), [False, False, False]),
+        ((200, 40, 20), [True, True, True]),
+        # One hidden cell could be found by subtraction, so a second goes.
+        ((200, 9, 20), [False, False, True]),
+        ((291, 9, 20), [False, False, True]),  # 291 of 300 leaves a complement of 9.
+        ((9, 0, 0), [False, False, False]),
     ],
 )
 def test_small_cells_and_their_complements_are_hidden(young, shown):
     ages = Attribute.of(
-        "age", ["young" if place < count else "old" for count in young for place in range(30)]
+        "age", ["young" if place < count else "old" for count in young for place in range(300)]
     )
-    traits = traits_of(np.split(np.arange(90), 3), [ages])
+    traits = traits_of(np.split(np.arange(900), 3), [ages])
     assert [bool(each) for each in traits] == shown

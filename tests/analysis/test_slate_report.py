@@ -29,7 +29,8 @@ def hostile(tmp_path_factory):
 def test_peoples_text_stays_text(hostile, capsys):
     result, report = hostile
     page = report.read_text(encoding="utf-8")
-    assert not any(raw in page for raw in ("<script", "<img", "<i>T", "\x1b"))
+    assert not any(raw in page for raw in ("<script>document.title", "<img", "<i>T", "\x1b"))
+    assert page.count("<script") == 1  # The appendix's own.
     assert "{{ 7 * 7 }}" in page
     assert "'=HYPERLINK" in (report.parent / "slate.csv").read_text(encoding="utf-8")
     assert {entry.text for entry in result.slate} == set(HOSTILE)

@@ -106,7 +106,9 @@ def test_a_facilitator_renames_merges_drops_and_supplies_themes(cli, tmp_path):
     with (tmp_path / "fairslate-themes/themes.csv").open(encoding="utf-8") as file:
         assert {row["theme"] for row in csv.DictReader(file)} == {"<b>Städte</b>", "'=Homes", "(no theme)"}
     (own,) = themes(texts, theme_list=["Doctors at the clinic", "Volcanoes"]).questions
-    assert abs(own.themes[0].people - (subjects == "clinic").sum()) <= 4 and own.themes[1].people == 0
+    mentions = [each for each, text in enumerate(texts) if any(map(text.count, SUBJECTS["clinic"].split()))]
+    assert set(np.flatnonzero(subjects == "clinic")) <= set(own.raised) <= set(mentions)
+    assert own.themes[1].people == 0
 
 
 def test_a_model_names_and_merges_and_is_marked_or_else_changes_nothing(tmp_path):
@@ -143,14 +145,19 @@ CHINESE = [
         (["Fix the roads."] * 30, [30]),
         (["Parking"] * 20 + ["Housing"] * 9, [20, 9]),
         (["👍", "🚌🚌", "😡"] * 5, []),
-        (CHINESE, [9, 9]),
         ([" ".join(planted(2500)[1])], []),
     ],
 )
 def test_odd_answers(tmp_path, texts, sizes):
     result = themes(texts)
     assert [each.people for each in result.questions[0].themes] == sizes
-    assert (result.questions[0].caution or texts is CHINESE) and result.save(tmp_path).stat().st_size < 50_000
+    assert result.questions[0].caution and result.save(tmp_path).stat().st_size < 50_000
+
+
+def test_chinese_themes_keep_to_one_subject():
+    (found,) = themes(CHINESE).questions
+    subjects = {(theme, "公交" in text) for each in found.raised.values() for theme, text in each.items()}
+    assert len(found.raised) == len(CHINESE) and len(subjects) == len(found.themes) <= 4
 
 
 def test_nothing_written_is_explained():

@@ -98,7 +98,7 @@ def test_the_writer_and_the_judge_each_get_their_own_key(monkeypatch, tmp_path):
     ):
         with ScriptedServer(MODEL) as writer, ScriptedServer(MODEL) as judge:
             result = run(writer, api_key_env="WRITERS", judge_base_url=judge.url, judge_api_key_env=variable)
-        sent = [{call.headers["Authorization"] for call in server.calls} for server in (writer, judge)]
+        sent = [{call.headers["authorization"] for call in server.calls} for server in (writer, judge)]
         assert sent == [{"Bearer the-secret-of-WRITERS"}, {f"Bearer {expected}"}]
     result.save(tmp_path)
     assert not any(b"the-secret" in path.read_bytes() for path in tmp_path.rglob("*.*"))

@@ -240,8 +240,8 @@ def test_a_writer_that_only_refuses_stops_the_run():
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({}, "`llm='local'`"),
-        ({"judge": "local"}, "`judge` needs a language model"),
+        ({}, "fairslate themes INPUT.*--judge local"),
+        ({"panel": 50}, "`panel` needs a language model"),
         ({"llm": "local", "base_url": "http://127.0.0.1:1/v1"}, "uses no server"),
         ({"dry_run": True}, "`dry_run` needs a language model"),
         ({"llm": InProcess(), "prompt": "few-shots"}, "Did you mean 'few-shot'"),

@@ -64,7 +64,9 @@ def likeness(passages: Space, supplied: Space) -> Floats:
     for number in range(len(supplied)):
         mine = np.flatnonzero((best == number) & (direct[:, number] >= _LENDS))
         lenders[mine[np.argsort(-direct[mine, number])[: max(_BEST_MATCHES, len(mine) // 2)]]] = number
-    return (direct + passages.similarities(passages.means(lenders, len(supplied)))) / 2
+    lent = passages.similarities(passages.means(lenders, len(supplied)))
+    # Words that every answer uses are no sign of any theme.
+    return (direct + lent - passages.similarities(passages.means(np.zeros_like(lenders), 1))) / 2
 
 
 def relisted(

@@ -54,6 +54,13 @@ class Test:
     auc: float | None
     baseline_auc: float | None
 
+    @property
+    def passed(self) -> bool:
+        """Whether it beat the baseline, and a coin by about 2.5 standard errors."""
+        if self.auc is None or self.baseline_auc is None:
+            return False
+        return self.auc >= max(self.baseline_auc + 0.03, 0.5 + 1.5 / self.held_out**0.5)
+
 
 @dataclass(frozen=True, eq=False)
 class Judged:

@@ -31,7 +31,7 @@ class OwnWordsRecord:
             f"For {test.people:,} people, approvals were {test.basis}, and on held-out judgements that "
             "did no better than treating everyone alike. Their places in the groups mean little."
             for test in self.judged.tests
-            if test.auc is None or test.baseline_auc is None or test.auc < test.baseline_auc + 0.03
+            if not test.passed
         ]
         if self.judged.missing:
             notes.append(f"The judge left {self.judged.missing:,} questions unanswered. Those were inferred.")

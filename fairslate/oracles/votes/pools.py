@@ -138,7 +138,8 @@ def _shares(chances: Floats, weights: np.ndarray | None) -> Floats:
 
 def characteristic(chances: Floats, weights: np.ndarray | None = None) -> Flags:
     """Where a predicted chance (statements × everyone) is a half or more, and well above everyone's."""
-    return chances >= np.maximum(0.5, np.average(chances, 1, weights, keepdims=True) + CHARACTERISTIC_LEAD)
+    shares = chances.mean(axis=1) if weights is None else _shares(chances, weights)
+    return chances >= np.maximum(0.5, shares[:, None] + CHARACTERISTIC_LEAD)
 
 
 def _worth(chance: Measure, shares: Floats, columns: Integers, group: Group) -> Floats:

@@ -60,7 +60,8 @@ def test_a_verdict_is_true_only_if_it_holds_and_an_unchecked_axiom_says_why():
     scenario = fairslate.Scenario.from_approvals([[1, 1, 0], [1, 1, 0], [0, 0, 1], [0, 0, 1]])
     audit = fairslate.audit(scenario, ["0", "1"], axioms="jr,bjr")
     assert audit.jr is not None and not audit.jr and fairslate.audit(scenario, ["0", "2"]).jr
-    assert "everyone's seat" in audit.unchecked["bjr"] and "BJR not checked" in repr(audit)
+    audit = fairslate.audit(scenario, [], 2, axioms="jr,bjr")
+    assert audit.unchecked == {"bjr": "the slate is empty"} and "BJR not checked" in repr(audit)
     assert audit.to_frame()["axiom"].tolist() == ["jr", "bjr"]
 
 

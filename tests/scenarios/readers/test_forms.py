@@ -287,7 +287,9 @@ def test_what_could_be_an_opinion_is_warned_of_or_stops(tmp_path):
     form = {A: FIVE, B: FIVE, "Did you see the plans?": YES, "Weight": ["0,5", 1.5] * 6}
     scenario = load(save(tmp_path / "form.csv", rows_of(form)))
     assert "'Did you see the plans?': not read as opinions" in scenario.source.warnings[0]
-    assert scenario.weights.tolist() == [0.5, 1.5] * 6 and "Weight" not in attributes(scenario)
+    assert "'Weight'" in scenario.source.warnings[1] and "Weight" not in attributes(scenario)
+    assert scenario.weights is None
+    assert load(tmp_path / "form.csv", weight_column="Weight").weights.tolist() == [0.5, 1.5] * 6
     for counts, cause in ([1, 2, 6, 8], "may be a count"), ([1, 2, 3, 8], "outside the scale"):
         with pytest.raises(InputError, match=f"'Personen in Ihrem Haushalt'.*{cause}"):
             load(save(tmp_path / "form.csv", rows_of(form | {"Personen in Ihrem Haushalt": counts * 3})))
@@ -374,7 +376,7 @@ def test_public_exports(shared):
     for name, sizes in ("campus_protests", (315, 1225, 6066)), ("foreign_intervention", (323, 915, 4525)):
         scenario = load(shared / "remesh" / name)
         assert (scenario.n, scenario.m, len(scenario.votes)) == sizes
-    scenario = load(shared / "nonvoters" / "nonvoters_data.csv")
+    scenario = load(shared / "nonvoters" / "nonvoters_data.csv", weight_column="weight")
     raw = pd.read_csv(shared / "nonvoters" / "nonvoters_data.csv")
     assert scenario.weights.tolist() == pytest.approx(raw["weight"].tolist())
     assert scenario.tally(scenario.columns["Q2_3"]).total == (raw["Q2_3"] > 0).sum()
