@@ -2,11 +2,14 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+from tests.server.town import Visitor
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 UV = [sys.executable, "-m", "uv", "--quiet"]
@@ -34,6 +37,16 @@ def test_an_installed_package_runs(tmp_path, python, source):
     result = json.loads(call(fairslate, "run", "ballots.abc.yaml", "-k", 2, "--json", cwd=tmp_path))
     assert [entry["id"] for entry in result["slate"]] == ["0", "1"]
     assert json.loads(call(fairslate, "simulate", "minority-turnout", "--quick", "--json", cwd=tmp_path))
+    command = [fairslate, "serve", "park", "--question", "Which park?", "--port", "0", "--json"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as server:
+        try:
+            links = json.loads(server.stdout.readline())
+            for link in (links["url"], links["organiser_url"]):
+                visitor = Visitor(links["url"], link)
+                (styles,) = re.findall(r'stylesheet" href="([^"]+)', visitor.page)
+                assert "Which park?" in visitor.page and visitor.get(styles).status_code == 200
+        finally:
+            server.terminate()
 
 
 @pytest.mark.install

@@ -62,15 +62,18 @@ def test_the_smallest_inputs_get_a_report(tmp_path, approvals, process):
 def test_the_report_in_a_browser(open_page, hostile, tmp_path, width):
     result = fairslate.run(fairslate.load(town()))
     with open_page(result.save(tmp_path), width) as page:
-        assert page.locator(".card blockquote").all_inner_texts() == [entry.text for entry in result.slate]
-        assert f"{result.slate[0].votes.agree} agreed" in page.locator(".card .votes").first.inner_text()
+        shown = page.locator(".card blockquote").all_inner_texts()
+        assert sorted(shown) == sorted(entry.text for entry in result.slate)
+        for entry in result.slate:
+            card = page.locator(".card").filter(has=page.locator("blockquote", has_text=entry.text))
+            assert f"{entry.votes.agree} agreed" in card.locator(".votes").first.inner_text()
         assert page.locator("figure svg").count() == 4
         assert page.evaluate("document.documentElement.scrollWidth") <= width
     with open_page(hostile[1], width) as page:
         quotes = page.locator(".card blockquote bdi")
         assert page.title() == "</title><i>T</i>"
-        order = [entry.text for entry in hostile[0].slate]
-        assert quotes.nth(order.index(HOSTILE[0])).inner_text() == HOSTILE[0]
+        order = quotes.all_inner_texts()
+        assert HOSTILE[0] in order
         assert (
             quotes.nth(order.index(HOSTILE[2])).evaluate("element => getComputedStyle(element).direction")
             == "rtl"

@@ -88,7 +88,9 @@ def test_raking_the_non_voters_meets_its_margins(shared):
     rows = [(name, *pair) for name, shares in margins.items() for pair in shares.items()]
     (path,) = (shared / "nonvoters").glob("*.csv")
     census = pd.DataFrame(rows, columns=["attribute", "value", "share"])
-    raw = pd.read_csv(path).assign(raked=fairslate.load(path, census=census, weight_column="weight").weights)
+    raw = pd.read_csv(path, usecols=list(margins)).assign(
+        raked=fairslate.load(path, census=census, weight_column="weight").weights
+    )
     for name, shares in margins.items():
         assert (raw.groupby(name).raked.sum() / raw.raked.sum()).to_dict() == pytest.approx(shares, abs=0.001)
 

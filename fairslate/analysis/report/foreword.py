@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markupsafe import Markup
 
 from fairslate.scenarios.readers.encoding import decode
@@ -10,12 +11,18 @@ from fairslate.scenarios.readers.sources import InputFile
 
 
 def foreword_html(path: str | Path | None) -> Markup:
-    """HTML in the file stays text, nothing is fetched, and its headings rank below the report's own."""
+    """HTML stays text, a picture becomes a link, and headings rank below the report's own."""
     if path is None:
         return Markup()
-    parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    parser.add_render_rule("image", lambda _, tokens, place, *__: _link_to(tokens[place]))
     tokens = parser.parse(decode(InputFile(Path(path)).read(), str(path))[0])
     for token in tokens:
         if token.type.startswith("heading_"):
             token.tag = "h3"
     return Markup(parser.renderer.render(tokens, parser.options, {}))
+
+
+def _link_to(picture: Token) -> str:
+    address = picture.attrs["src"]
+    return str(Markup('<a href="{}">{}</a>').format(address, picture.content or address))
