@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import fairslate
-from fairslate.models import Message, ModelSettings, Request
+from fairslate.models import Message, ModelSettings, Request, connect
 from fairslate.simulation.sweep.journal import Journal
 from tests.release import surface
 
@@ -94,6 +94,13 @@ def test_a_model_cache_still_answers(stored):
 
     client = ModelSettings(cache="cache.sqlite", max_calls=0).client_for(Silent())
     assert client.ask(Request((Message("user", "More buses?"),))).text == "Yes, more buses."
+
+
+def test_a_hosted_models_cache_still_answers_through_the_real_client(stored):
+    settings = ModelSettings(
+        "openai:stored", base_url="http://127.0.0.1:42923/v1", cache="hosted.sqlite", max_calls=0
+    )
+    assert connect(settings).ask(Request((Message("user", "More buses?"),))).text == "Yes, more buses."
 
 
 @pytest.mark.parametrize("model", ["linear", pytest.param("encoder", marks=pytest.mark.local)])
