@@ -12,6 +12,7 @@ import pytest
 from lxml import html
 
 import fairslate
+from fairslate.analysis.report.sentences import voices
 from fairslate.analysis.slates.differences import differences_in
 from fairslate.analysis.slates.profiles import described, traits_of, turnout_of
 from fairslate.core.persona import Attribute
@@ -131,6 +132,14 @@ def test_the_audit_names_the_camp_with_no_voice_and_reports_on_anybodys_slate(tm
     assert audit.one_sided and camp_of(unheard.text) == "libraries" and audit.bjr.holds is False
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "One-sided" in page and "somebody else chose" in page
+
+
+def test_a_camp_that_nothing_speaks_for_is_not_called_heard():
+    audit = fairslate.run(poll(400), 4).audit
+    first, second, _ = audit.voices
+    assert voices(replace(audit, voices=(first, second))).title == "Both sides are heard"
+    silent = replace(second, statement=None, text="", seats=0, owed=1.5)
+    assert "Nothing on offer speaks for Camp 2" in voices(replace(audit, voices=(first, silent))).text
 
 
 def test_the_search_for_equal_groups_agrees_with_trying_them_all():

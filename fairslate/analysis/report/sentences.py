@@ -54,6 +54,13 @@ def voices(audit: Audit) -> Headline | None:
         for each in audit.voices
         if each.left_out
     ]
+    if not unheard and (
+        silent := [each.camp for each in audit.voices if each.statement is None and each.owed >= 1]
+    ):
+        return Headline(
+            "A camp has no statement of its own",
+            f"Nothing on offer speaks for {' or '.join(silent)} in particular, so no slate could.",
+        )
     if not unheard:
         return Headline(
             "Both sides are heard"
@@ -91,7 +98,7 @@ def _likeness(camps: Camps) -> str:
     return (
         f"Knowing someone’s group cuts the error in guessing their other votes by {camps.likeness:.0%}. "
         "Groups drawn by lot give 0%."
-    )
+    ) + (" That is slight, so make little of the camps." if camps.likeness < 0.05 else "")
 
 
 def findings(audit: Audit) -> list[Finding]:

@@ -40,7 +40,7 @@ def write_docx(page: str, figures: Path, path: Path) -> None:
     normal = document.styles["Normal"]
     normal.font.name, normal.font.size, normal.paragraph_format.space_after = "Calibri", Pt(10), Pt(4)
     normal.paragraph_format.line_spacing = 1
-    document.styles["Title"].font.size = Pt(20)
+    document.styles["Title"].font.size, document.styles["List Bullet"].font.size = Pt(20), Pt(9)
     document.styles["Heading 1"].paragraph_format.space_before = Pt(10)
     document.styles.add_style("Table Text", 1).base_style = normal
     document.styles["Table Text"].font.size = Pt(8.5)
