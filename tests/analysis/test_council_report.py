@@ -98,7 +98,7 @@ def test_every_count_in_the_page_the_word_copy_and_the_csv_is_the_raw_exports(sa
             assert f"{sum(group)} voted on it, and {group[0]} really agreed" in whole
         cast = sum(sum(tally(statement.id)) for statement in result.scenario.statements)
         assert f"{len(people)} people cast {cast:,} votes" in whole
-        assert f"Another {len(everyone) - len(people)} voted too little" in whole
+        assert f"Another {len(everyone) - len(people)} people voted too little" in whole
         assert all(f"Camp {c + 1}: {size} people" in whole for c, size in Counter(camp.values()).items())
 
 
