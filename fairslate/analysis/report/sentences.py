@@ -54,21 +54,18 @@ def voices(audit: Audit) -> Headline | None:
         for each in audit.voices
         if each.left_out
     ]
-    if not unheard and (
-        silent := [each.camp for each in audit.voices if each.statement is None and each.owed >= 1]
-    ):
+    if unheard:
+        return Headline("One-sided" if audit.one_sided else "It speaks for no camp", " ".join(unheard))
+    if silent := [each.camp for each in audit.voices if each.statement is None and each.owed >= 1]:
         return Headline(
             "A camp has no statement of its own",
             f"Nothing on offer speaks for {' or '.join(silent)} in particular, so no slate could.",
         )
-    if not unheard:
-        return Headline(
-            "Both sides are heard"
-            if len(audit.voices) == 2 and all(each.heard for each in audit.voices)
-            else "No large camp is left out",
-            "Every camp large enough for a seat has a statement that speaks for it.",
-        )
-    return Headline("One-sided" if audit.one_sided else "It speaks for no camp", " ".join(unheard))
+    both = len(audit.voices) == 2 and all(each.heard for each in audit.voices)
+    return Headline(
+        "Both sides are heard" if both else "No large camp is left out",
+        "Every camp large enough for a seat has a statement that speaks for it.",
+    )
 
 
 def headlines(camps: Camps | None) -> list[Headline]:
