@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from fairslate.agents.rules import RULES
+from fairslate.cli import console
 
 FINER = "Finer control"
 Input = Annotated[
@@ -59,3 +60,9 @@ def load_input(source: Path, reading: dict[str, Any]) -> Any:
     from fairslate.api.load import load
 
     return load(source, **reading)
+
+
+def warn_if_weighted(reading: dict[str, Any], instead: str) -> None:
+    """For a command that reads survey weights with the rest of an input, and does not count by them."""
+    if reading.keys() & {"weight_column", "census"}:
+        console.warn(f"Warning: {instead}, whatever their survey weight.")

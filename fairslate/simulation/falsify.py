@@ -11,9 +11,10 @@ import numpy as np
 
 from fairslate.agents.procedure import Procedure
 from fairslate.core import bits
-from fairslate.core.arrays import Flags, Group
+from fairslate.core.arrays import Flags, Group, Integers
 from fairslate.core.axioms import Coalition, largest_uncovered, uncovered
 from fairslate.core.pool import Pool
+from fairslate.core.quota import Quota
 from fairslate.core.statement import Statement
 
 #: With fewer people than this voting on the whole slate, there is no verdict.
@@ -72,13 +73,17 @@ def put_to_the_vote(
     voted: Flags,
     slate: Sequence[int],
     k: int,
+    weights: Integers | None = None,
 ) -> RealVote:
     """Adopt the slate unless the votes (participants × statements) break JR. Nothing is predicted."""
     voters = np.flatnonzero(voted[:, list(slate)].all(axis=1) & voted.any(axis=1))
     if not len(voters):
         return RealVote("inconclusive", voters)
     pool = Pool(
-        [participants[row] for row in voters.tolist()], statements, (bits.pack_columns(agreed[voters]),)
+        [participants[row] for row in voters.tolist()],
+        statements,
+        (bits.pack_columns(agreed[voters]),),
+        weights=None if weights is None else weights[voters],
     )
     largest = largest_uncovered(pool, slate)
     if pool.n < FEWEST_VOTERS:
@@ -96,7 +101,8 @@ def _fallback(pool: Pool, k: int) -> tuple[int, ...]:
     else:
         # A process wants a person for each seat. Counting everyone k times over changes no share.
         rows = np.tile(bits.unpack(pool.approvals, pool.n), k)
-        repeated = Pool([*pool.participants] * k, pool.statements, (bits.pack(rows),))
+        weights = None if pool.weights is None else np.tile(pool.weights, k)
+        repeated = Pool([*pool.participants] * k, pool.statements, (bits.pack(rows),), weights=weights)
         seats = pool.columns_of(procedure.choose(repeated).seats)
     return tuple(seat for seat in seats if pool.support[seat])
 
@@ -106,7 +112,15 @@ def chance_of_rejection(pool: Pool, slate: Sequence[int], k: int, seed: int = 0)
     left_out = bits.members_of(uncovered(pool, slate), pool.n)
     if not len(left_out):
         return 0.0
-    views, people = np.unique(bits.flags_among(pool.approvals, left_out).T, axis=0, return_counts=True)
+    rng, agreed = np.random.default_rng(seed), bits.flags_among(pool.approvals, left_out)
+    if pool.weights is not None:
+        rows = agreed.astype(float)
+        draws = (
+            pool.weights * np.bincount(rng.integers(pool.n, size=pool.n), minlength=pool.n)
+            for _ in range(_RESAMPLES)
+        )
+        return float(np.mean([Quota(each.sum(), k).owes((rows @ each[left_out]).max()) for each in draws]))
+    views, people = np.unique(agreed.T, axis=0, return_counts=True)
     shares = np.append(people, pool.n - len(left_out)) / pool.n
-    drawn = np.random.default_rng(seed).multinomial(pool.n, shares, _RESAMPLES)[:, :-1]
+    drawn = rng.multinomial(pool.n, shares, _RESAMPLES)[:, :-1]
     return float(np.mean(pool.quota(k).owes((drawn.astype(float) @ views).max(axis=1))))

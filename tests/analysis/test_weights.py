@@ -140,3 +140,14 @@ def test_only_keeps_a_subgroup_and_says_so():
     assert fairslate.load(form([]), only=["Area=north", "Area=south"]).n == 20
     with pytest.raises(InputError, match="ATTRIBUTE=VALUE"):
         fairslate.load(form([]), only="north")
+
+
+def test_export_says_that_it_leaves_the_weights_out(cli, tmp_path):
+    table = pd.DataFrame({"Build it": ["agree", "disagree"] * 5, "Keep it": "agree", "weight": range(1, 11)})
+    table.to_csv(tmp_path / "votes.csv", index=False)
+
+    assert "counts each person once" not in cli("export", "votes.csv", "--out", "a.cat").err
+    assert (
+        "counts each person once"
+        in cli("export", "votes.csv", "--out", "b.cat", "--weight-column", "weight").err
+    )

@@ -249,3 +249,44 @@ def test_a_slate_that_one_statement_carries_is_called_unsupported(cli, tmp_path)
     strict = cli("verify", ".", "votes.csv", "--require", "support", "--json")
     assert (strict.status, strict.json["decision"], strict.json["unsupported"]) == (1, "adopted", ["b", "d"])
     assert [each["required"] for each in strict.json["statements"]] == [10, 20, 10, 10]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_whole_weights_give_the_verdict_of_repeated_rows(run, seed):
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(
+        np.where(rng.random((30, 4)) < [0.3, 0.3, 0.6, 0.5], "agree", "disagree"), columns=list(TEXTS)
+    )
+    table.iloc[:4, 3] = None
+    table.iloc[4, 0] = None
+    weights = rng.choice([1, 2, 5], 30)
+
+    weighted = fairslate.verify(run, table.assign(times=weights), weight_column="times")
+    repeated = fairslate.verify(run, table.loc[table.index.repeat(weights)].reset_index(drop=True))
+
+    assert (weighted.n, weighted.decision, weighted.unsupported) == (
+        29,
+        repeated.decision,
+        repeated.unsupported,
+    )
+    assert [s.id for s in weighted.fallback] == [s.id for s in repeated.fallback]
+    assert [s.share for s in weighted.statements] == pytest.approx([s.share for s in repeated.statements])
+    assert weighted.coverage == pytest.approx(repeated.coverage)
+    assert weighted.closeness.margin == pytest.approx(repeated.closeness.margin)
+    assert weighted.closeness.at_most == pytest.approx(repeated.closeness.at_most / repeated.n)
+
+
+def test_a_small_group_that_weighs_a_seat_rejects_the_slate(run, tmp_path):
+    favourites = ["10"] * 20 + ["2"] * 20 + ["31"] * 10
+    table = pd.DataFrame({id: ["agree" if id == best else "disagree" for best in favourites] for id in TEXTS})
+    table["weight"] = [1] * 40 + [6] * 10
+
+    result = fairslate.verify(run, table, weight_column="weight")
+
+    assert fairslate.verify(run, table).decision == "adopted"
+    assert (result.decision, result.unsupported, result.effective_n) == ("rejected", ("10", "2"), 25)
+    assert "60.0% of them agree with statement 31" in result.verdict()
+    assert result.jr.witness.size == 10
+    assert 0.9 < result.closeness.resamples_rejecting < 1
+    result.save(tmp_path / "out")
+    assert "shares are weighted" in (tmp_path / "out" / "verification.html").read_text(encoding="utf-8")

@@ -41,6 +41,7 @@ class Ballot(BaseModel):
     k: Annotated[int, Field(ge=1)]
     statements: tuple[BallotEntry, ...]
     expected_coverage: float | None = None
+    weighted: bool = False
 
     @property
     def asked(self) -> list[BallotEntry]:
@@ -64,15 +65,20 @@ def ballot_of(pool: Pool, slate: Slate, challengers: int = CHALLENGERS) -> Ballo
     roles |= dict.fromkeys(strongest_challengers(pool, seated, challengers), "challenger")
     sample = np.arange(pool.n)[:: -(-pool.n // _SAMPLE)]
     chances = pool.chances(list(roles), sample)
-    expected = dict(zip(roles, chances.mean(axis=1, dtype=float).round(4).tolist(), strict=True))
+    expected = dict(zip(roles, pool.mean(chances, sample).round(4).tolist(), strict=True))
     entries = tuple(
         BallotEntry(
             id=s.id, text=s.text, origin=s.origin, role=roles.get(j, "other"), expected=expected.get(j)
         )
         for j, s in enumerate(pool.statements)
     )
-    coverage = 1 - np.prod(1 - chances[: len(seated)], axis=0).mean(dtype=float)
-    return Ballot(k=slate.k, statements=entries, expected_coverage=round(float(coverage), 4))
+    coverage = 1 - pool.mean(np.prod(1 - chances[: len(seated)], axis=0), sample)
+    return Ballot(
+        k=slate.k,
+        statements=entries,
+        expected_coverage=round(float(coverage), 4),
+        weighted=pool.weights is not None,
+    )
 
 
 class _Stored(BaseModel):
@@ -104,7 +110,7 @@ def read_ballot(folder: str | Path) -> Ballot:
     demoted = {
         id: e.model_copy(update={"role": "challenger"}) for id, e in known.items() if e.role == "slate"
     }
-    return Ballot(k=result.k, statements=tuple((known | demoted | slate).values()))
+    return Ballot(k=result.k, statements=tuple((known | demoted | slate).values()), weighted=stored.weighted)
 
 
 def _read(path: Path, shape: type[Model]) -> Model:

@@ -21,6 +21,7 @@ from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
 from fairslate.core.text import counted
 from fairslate.core.votes import AGREE, DISAGREE, Votes
+from fairslate.core.weights import whole
 from fairslate.scenarios.readers.options import ReadOptions, listed
 from fairslate.scenarios.readers.shapes.detect import detect_layout
 from fairslate.scenarios.readers.tables import TABLE_SUFFIXES, is_frame, quoted, read_table
@@ -46,6 +47,7 @@ class Returns:
     write_ins: frozenset[str]
     votes: Integers
     notes: tuple[str, ...]
+    weights: Integers | None = None
 
 
 class _Names:
@@ -126,7 +128,14 @@ def read_returns(source: Scenario, ballot: Ballot) -> Returns:
             "If one is a write-in, name it with --statement-column."
         )
     written = frozenset(entry.id for entry in write_ins.values())
-    return Returns(list(source.participants), list(entries.values()), written, matrix, tuple(notes))
+    return Returns(
+        list(source.participants),
+        list(entries.values()),
+        written,
+        matrix,
+        tuple(notes),
+        whole(source.weights),
+    )
 
 
 def located(source: Any, ballot: Ballot, reading: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:
@@ -150,7 +159,11 @@ def located(source: Any, ballot: Ballot, reading: Mapping[str, Any]) -> tuple[An
     except InputError:
         guessed = []
     titles = dict.fromkeys([*ours, *guessed, *listed(reading.get("statement_column"))])
-    wanted = [title for title in titles if title not in (*others, reading.get("participant_column"))]
+    wanted = [
+        title
+        for title in titles
+        if title not in (*others, reading.get("participant_column"), reading.get("weight_column"))
+    ]
     return source, {"shape": "wide", **keywords, "statement_column": wanted}
 
 

@@ -1,5 +1,6 @@
 """Hold a published slate against fresh, real votes."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 from fairslate.analysis.report.page import percent, render
 from fairslate.analysis.verification.ballot import Ballot
 from fairslate.analysis.verification.returns import Returns
+from fairslate.core.arrays import Integers
 from fairslate.core.axioms import Verdict
 from fairslate.core.files import staged_folder, write_json, write_text
 from fairslate.core.intervals import wilson
@@ -16,6 +18,7 @@ from fairslate.core.quota import Quota
 from fairslate.core.statement import Statement
 from fairslate.core.text import counted
 from fairslate.core.votes import AGREE, Tally
+from fairslate.core.weights import effective_size, weight_of
 from fairslate.scenarios.readers.vocabulary import UNSEEN
 from fairslate.simulation.falsify import (
     FEWEST_VOTERS,
@@ -29,11 +32,20 @@ FORMAT = 1
 
 
 @dataclass(frozen=True)
+class Weighted:
+    """The weighted share of a statement's voters who agree, and their effective number."""
+
+    share: float
+    effective_n: float
+
+
+@dataclass(frozen=True)
 class VerifiedStatement:
     """A statement with the real votes of the n people. `expected` is the run's estimate, not a vote.
 
     `uncovered` counts those who agree with it and with nothing on the slate. On the slate, it holds
-    `seats`, and `required` people must agree with it to earn those.
+    `seats`, and `required` people must agree with it to earn those. With survey weights, these two
+    are shares of everyone's weight, and `votes` still counts people.
     """
 
     id: str
@@ -41,21 +53,30 @@ class VerifiedStatement:
     origin: str
     role: str
     votes: Tally
-    uncovered: int
+    uncovered: float
     expected: float | None
     seats: int = 0
-    required: int = 0
+    required: float = 0
+    weighted: Weighted | None = None
 
     @property
     def share(self) -> float | None:
+        if self.weighted:
+            return self.weighted.share
         return self.votes.agree / self.votes.total if self.votes.total else None
+
+    @property
+    def support(self) -> float:
+        """What is held against `required`. Everyone voted on a statement of the slate."""
+        return self.weighted.share if self.weighted else self.votes.agree
 
     @property
     def surprising(self) -> bool:
         """Whether the expected share lies outside the 95% interval of the real one."""
-        if self.expected is None or not self.votes.total:
+        if self.expected is None or self.share is None:
             return False
-        low, high = wilson(self.votes.agree, self.votes.total)
+        size = self.weighted.effective_n if self.weighted else self.votes.total
+        low, high = wilson(self.share * size, size)
         return not low <= self.expected <= high
 
     def to_json(self) -> dict[str, Any]:
@@ -67,18 +88,22 @@ class Closeness:
     """JR fails when `largest` reaches `quota`, which is n/k rounded up; `margin` is then 1 or more.
 
     `at_most` is what `largest` would be if uncovered people agreed with all that they did not vote on.
+    With survey weights, the three are shares of everyone's weight.
     """
 
-    largest: int
-    quota: int
+    largest: float
+    quota: float
     margin: float
-    at_most: int
+    at_most: float
     resamples_rejecting: float
 
 
 @dataclass(frozen=True, eq=False)
 class Verification:
-    """`decision` is "adopted", "rejected" or "inconclusive". n is those who voted on the whole slate."""
+    """`decision` is "adopted", "rejected" or "inconclusive". n is those who voted on the whole slate.
+
+    With survey weights, every share is weighted, and `effective_n` is Kish's effective sample size.
+    """
 
     decision: Decision
     n: int
@@ -91,6 +116,11 @@ class Verification:
     coverage: float | None
     expected_coverage: float | None
     notes: tuple[str, ...]
+    effective_n: float | None = None
+
+    def amount(self, size: float) -> str:
+        """A number of people or, with weights, a share of them."""
+        return f"{size:,}" if self.effective_n is None else f"{size:.1%}"
 
     @property
     def exit_status(self) -> int:
@@ -100,7 +130,7 @@ class Verification:
     def unsupported(self) -> tuple[str, ...]:
         """The ids of the slate's statements that fewer people agree with than their seats stand for."""
         judged = self.statements if self.decision != "inconclusive" else ()
-        return tuple(each.id for each in judged if each.votes.agree < each.required)
+        return tuple(each.id for each in judged if each.support < each.required)
 
     @property
     def gaps(self) -> dict[str, float]:
@@ -114,7 +144,9 @@ class Verification:
         if not short:
             return self._decision()
         seated = sum(each.seats > 0 for each in self.statements)
-        counts = "; ".join(f"{s.id} has {s.votes.agree:,} of the {s.required:,} it needs" for s in short)
+        counts = "; ".join(
+            f"{s.id} has {self.amount(s.support)} of the {self.amount(s.required)} it needs" for s in short
+        )
         return (
             f"Unsupported: too few people agree with {len(short)} of the slate's "
             f"{counted(seated, 'statement')} ({counts}). {self._decision()}"
@@ -124,16 +156,19 @@ class Verification:
         voted = f"{counted(self.n, 'person', 'people')} voted on the whole slate"
         if self.decision == "inconclusive" or self.closeness is None:
             return f"Inconclusive: {voted}, and a verdict takes {FEWEST_VOTERS}."
+        if self.effective_n is not None:
+            voted += f" (weighted, an effective sample of {self.effective_n:,.0f})"
+        quota = self.amount(self.closeness.quota)
         if self.jr.witness is None:
             return (
                 f"{'Adopted on JR alone' if self.unsupported else 'Adopted'}: {voted}, and their votes show "
-                f"no violation of JR. No {self.closeness.quota:,} of them agree with one statement and with "
+                f"no violation of JR. No {quota} of them agree with one statement and with "
                 "nothing on the slate."
             )
         return (
-            f"Rejected: {voted}, and their votes violate JR. {self.jr.witness.size:,} of them agree with "
-            f"statement {self.jr.witness.statement} and with nothing on the slate, "
-            f"and {self.closeness.quota:,} are enough to earn a seat."
+            f"Rejected: {voted}, and their votes violate JR. {self.amount(self.closeness.largest)} "
+            f"of them agree with statement {self.jr.witness.statement} and with nothing on the slate, "
+            f"and {quota} are enough to earn a seat."
         )
 
     def remarks(self) -> list[str]:
@@ -141,16 +176,17 @@ class Verification:
         said, close = [], self.closeness
         if close is not None:
             over = close.largest - close.quota
-            gap = f"{over:,} over" if over > 0 else f"{-over:,} short of" if over else "exactly"
+            gap = f"{self.amount(abs(over))} {'over' if over > 0 else 'short of'}" if over else "exactly"
             said.append(
-                f"How close: the largest uncovered coalition is {close.largest:,} "
-                f"({close.margin:.2f} of n/k), {gap} the {close.quota:,} that reject a slate. "
+                f"How close: the largest uncovered coalition is {self.amount(close.largest)} "
+                f"({close.margin:.2f} of n/k), {gap} the {self.amount(close.quota)} that reject a slate. "
                 f"JR fails in {percent(close.resamples_rejecting)} of resamples of these voters."
             )
             if close.largest < close.quota <= close.at_most:
                 said.append(
-                    f"Missing votes could change this: up to {close.at_most:,} uncovered people may share a "
-                    "statement that not all of them voted on. Put every statement to them."
+                    f"Missing votes could change this: up to {self.amount(close.at_most)} of the voters are "
+                    "uncovered and may share a statement that not all of them voted on. Put every "
+                    "statement to them."
                 )
         if gaps := self.gaps:
             worst = max(gaps, key=lambda id: abs(gaps[id]))
@@ -176,6 +212,7 @@ class Verification:
             "decision": self.decision,
             "unsupported": list(self.unsupported),
             "n": self.n,
+            "effective_n": self.effective_n,
             "k": self.k,
             "left_out": self.left_out,
             "audit": {"jr": self.jr.to_json()},
@@ -202,9 +239,15 @@ def verified(ballot: Ballot, returns: Returns) -> Verification:
     slate = [place for place, entry in enumerate(returns.statements) if entry.role == "slate"]
     statements = [Statement(entry.id, entry.text) for entry in returns.statements]
     agreed, voted = returns.votes == AGREE, returns.votes != UNSEEN
-    trial = put_to_the_vote(returns.participants, statements, agreed, voted, slate, ballot.k)
+    trial = put_to_the_vote(returns.participants, statements, agreed, voted, slate, ballot.k, returns.weights)
     votes = returns.votes[trial.voters]
-    unserved = votes[~(votes[:, slate] == AGREE).any(axis=1)]
+    weights = None if returns.weights is None or not len(votes) else returns.weights[trial.voters]
+    unserved = ~(votes[:, slate] == AGREE).any(axis=1)
+    quota = Quota(weight_of(np.arange(len(votes)), weights), ballot.k)
+
+    def size(weight: int) -> float:
+        return weight if weights is None else weight / quota.total
+
     listed = tuple(
         VerifiedStatement(
             entry.id,
@@ -212,10 +255,11 @@ def verified(ballot: Ballot, returns: Returns) -> Verification:
             entry.origin,
             "write-in" if entry.id in returns.write_ins else entry.role,
             Tally.of(votes[:, place]),
-            int(np.count_nonzero(unserved[:, place] == AGREE)),
+            size(weight_of(unserved & (votes[:, place] == AGREE), weights)),
             entry.expected,
             seats := entry.seats * (entry.role == "slate"),
-            Quota(len(trial.voters), ballot.k).needed(seats),
+            size(quota.needed(seats)),
+            _weighted(votes[:, place], weights),
         )
         for place, entry in enumerate(returns.statements)
     )
@@ -227,9 +271,14 @@ def verified(ballot: Ballot, returns: Returns) -> Verification:
         notes += (
             "Only the slate was voted on, so nothing could challenge it. Add the ballot's challengers.",
         )
-    at_most = int(((unserved == AGREE) | (unserved == UNSEEN)).sum(axis=0).max(initial=0))
-    jr, closeness = _judged(trial, slate, ballot.k, at_most)
-    coverage = 1 - len(unserved) / n if n else None
+    if ballot.weighted and returns.weights is None:
+        notes += (
+            "The run was weighted, and these votes are not. If these voters are unlike the population, "
+            "weight them with --weight-column or --census.",
+        )
+    at_most = max(weight_of(unserved & np.isin(column, (AGREE, UNSEEN)), weights) for column in votes.T)
+    jr, closeness = _judged(trial, slate, ballot.k, at_most, size)
+    coverage = 1 - weight_of(unserved, weights) / quota.total if n else None
     fallback = tuple(listed[place] for place in trial.fallback)
     return Verification(
         trial.decision,
@@ -243,13 +292,27 @@ def verified(ballot: Ballot, returns: Returns) -> Verification:
         coverage,
         ballot.expected_coverage,
         notes,
+        None if weights is None else effective_size(weights),
     )
 
 
-def _judged(trial: RealVote, slate: list[int], k: int, at_most: int) -> tuple[Verdict, Closeness | None]:
+def _weighted(votes: Integers, weights: Integers | None) -> Weighted | None:
+    voted = votes != UNSEEN
+    if weights is None or not voted.any():
+        return None
+    return Weighted(
+        weight_of(votes == AGREE, weights) / weight_of(voted, weights), effective_size(weights[voted])
+    )
+
+
+def _judged(
+    trial: RealVote, slate: list[int], k: int, at_most: int, size: Callable[[int], float]
+) -> tuple[Verdict, Closeness | None]:
     pool, largest = trial.pool, trial.largest
     if trial.decision == "inconclusive" or pool is None or largest is None:
         return Verdict(None), None
     verdict = Verdict(True) if trial.decision == "adopted" else Verdict(False, largest.witness(pool))
     quota, margin = pool.quota(k).needed(), pool.quota(k).share(largest.size)
-    return verdict, Closeness(largest.size, quota, margin, at_most, chance_of_rejection(pool, slate, k))
+    return verdict, Closeness(
+        size(largest.size), size(quota), margin, size(at_most), chance_of_rejection(pool, slate, k)
+    )

@@ -7,7 +7,7 @@ import typer
 
 from fairslate.cli import console
 from fairslate.cli.option_groups import MODEL, with_input_options, with_options
-from fairslate.cli.options import AsJson, Embeddings, Input, Out, Seed, load_input
+from fairslate.cli.options import AsJson, Embeddings, Input, Out, Seed, load_input, warn_if_weighted
 from fairslate.cli.running import show_estimate
 from fairslate.core.files import check_writable
 from fairslate.core.text import counted, one_line
@@ -49,6 +49,7 @@ def command(
         show_estimate(result, as_json, model)
         return
     page = result.save(out)
+    warn_if_weighted(reading, "Themes count each person once")
     for warning in result.warnings:
         console.warn(f"Warning: {warning}")
     if as_json:

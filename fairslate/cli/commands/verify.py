@@ -60,10 +60,12 @@ def command(
     raise typer.Exit(1 if require == Requirement.SUPPORT and result.unsupported else result.exit_status)
 
 
+def _titled(statement: "VerifiedStatement") -> str:
+    return statement.text if statement.id == statement.text else f"[{statement.id}] {statement.text}"
+
+
 def _named(statement: "VerifiedStatement") -> str:
-    return f"[{statement.id}] {statement.text}" + (
-        " (written by a model)" * (statement.origin == "generated")
-    )
+    return _titled(statement) + (" (written by a model)" * (statement.origin == "generated"))
 
 
 def _show(result: "Verification") -> None:
@@ -85,11 +87,11 @@ def _show(result: "Verification") -> None:
         )
         rows = [
             (
-                one_line(f"[{s.id}] {s.text}", 52),
+                one_line(_titled(s), 52),
                 s.role,
                 f"{s.votes.agree:,} of {s.votes.total:,}",
-                f"{s.required:,}" if s.seats else "",
-                "" if s.role == "slate" else f"{s.uncovered:,}",
+                result.amount(s.required) if s.seats else "",
+                "" if s.role == "slate" else result.amount(s.uncovered),
                 "" if s.share is None else f"{s.share:.0%}",
                 "" if s.expected is None else f"{s.expected:.0%}",
             )
@@ -97,6 +99,8 @@ def _show(result: "Verification") -> None:
         ]
         console.print_table(["statement", "role", "agree", "needs", "uncovered", "real", "predicted"], rows)
         console.say(f"… and {len(listed) - len(rows):,} more.\n" if len(listed) > len(rows) else "")
+    if result.effective_n:
+        console.say("Counts are of people, and shares are weighted.")
     for remark in result.remarks():
         console.paragraph(remark)
     for note in result.notes:
