@@ -241,7 +241,7 @@ def verified(ballot: Ballot, returns: Returns) -> Verification:
     agreed, voted = returns.votes == AGREE, returns.votes != UNSEEN
     trial = put_to_the_vote(returns.participants, statements, agreed, voted, slate, ballot.k, returns.weights)
     votes = returns.votes[trial.voters]
-    weights = None if returns.weights is None or not len(votes) else returns.weights[trial.voters]
+    weights = trial.pool.weights if trial.pool else None
     unserved = ~(votes[:, slate] == AGREE).any(axis=1)
     quota = Quota(weight_of(np.arange(len(votes)), weights), ballot.k)
 
