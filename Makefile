@@ -7,7 +7,7 @@ TORCH ?= torch==2.13.0
 # The tests run side by side, so each keeps to one thread.
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -q
 
-.PHONY: demo demo-local test test-browser test-local test-providers test-install test-notebooks lint bench
+.PHONY: demo demo-local test test-browser test-local test-providers test-install test-notebooks lint bench reference
 
 demo: .venv/.base
 	$(BIN)/fairslate demo
@@ -39,6 +39,9 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+reference: .venv/.dev
+	$(BIN)/pdoc fairslate fairslate.analysis.plots fairslate.oracles.wrappers -d google -o build/reference
 
 bench: .venv/.dev
 	$(BIN)/python -m compileall -q fairslate

@@ -11,8 +11,8 @@ import numpy as np
 
 from fairslate import make_world
 from fairslate.agents.processes.sampled import sample_bound
-from fairslate.analysis.experiments.sampling_curves import Curve, point
 from fairslate.core.intervals import wilson
+from fairslate.experiments.sampling_curves import Curve, point
 
 D, CONSTANT, FRESH = 6, 0.5, 1_000_000
 

@@ -35,15 +35,12 @@ def past_each_limit(folder: Path) -> Iterator[tuple[str, Path]]:
         with (folder / name).open("wb") as file:
             file.truncate(size)
         yield limit, folder / name
-    laughs = "".join(f"a{i + 1}: &a{i + 1} [{', '.join([f'*a{i}'] * 9)}]\n" for i in range(12))
     for limit, name, head, body, times in (
         ("lines", "long.csv", "a,b\n", "1,1\n" * 1000, 20_001),
         ("participants", "many.cat", "20000001: 1\n", "", 0),
         ("statements", "wide.csv", "id", ",s" * 50_001 + "\n", 2),
         ("cells", "large.csv", "id" + ",s" * 40_000 + "\n", "1,1\n", 25_001),
         ("text_length", "essay.csv", "id,text\n1,", "word ", 20_002),
-        ("yaml_depth", "deep.abc.yaml", "profile: ", "[", 1_000_000),
-        ("yaml_aliases", "laughs.abc.yaml", "a0: &a0 [0]\n", laughs, 1),
     ):
         with (folder / name).open("w") as file:
             file.write(head)

@@ -19,18 +19,20 @@ def scale() -> None:
     """Calls and true value with a simulated judge that is wrong one time in five."""
     import fairslate
     from fairslate.agents.procedure import Procedure
-    from fairslate.generation.gathering import gather
-    from fairslate.generation.simulated import SimulatedModel
+    from fairslate.experiments.simulated_models import SimulatedModel
+    from fairslate.pipeline.evidence.written import write_and_judge
 
     source, procedure = fairslate.load(DATA / "polis" / "american-assembly.bowling-green"), Procedure(5)
     for n, seed in ((1000, 0), (1000, 1), (1000, 2), (100_000, 0)):
         world = SimulatedModel.of(source, n, seed=seed)
         oracles = world.oracles()
-        value = world.true_value(procedure.choose(gather(oracles, procedure).pool))
+        value = world.true_value(procedure.choose(write_and_judge(oracles, procedure).pool))
         calls, world.calls = world.calls, 0
         assert oracles.voted_on is not None
         unwritten = world.true_value(procedure.choose(oracles.voted_on))
-        full = world.true_value(procedure.choose(gather(world.oracles(ask_everyone=True), procedure).pool))
+        full = world.true_value(
+            procedure.choose(write_and_judge(world.oracles(ask_everyone=True), procedure).pool)
+        )
         where = f"n = {n:,}, seed {seed}"
         print_row(f"{where}: calls", f"{calls:,} ({world.calls:,} asking everyone)", "3,000", calls <= 3000)
         kept = f"{value / full:.1%} ({value:.3f} of {full:.3f}; {unwritten:.3f} writing nothing)"

@@ -85,7 +85,7 @@ def started(folder: str, stored_votes: int) -> Server:
     (seeds := Path(folder) / "seeds.txt").write_text(
         "\n".join(f"Plan {n:x} matters." for n in range(STATEMENTS))
     )
-    server = Server(Path(folder) / "town", "--statements", seeds, "--routing", "divisive")
+    server = Server(Path(folder) / "town", "--statements", seeds)
     server.stop()
     with closing(sqlite3.connect(server.folder / "consultation.sqlite")) as db, db:
         for person in range(1, stored_votes // 50 + 1):

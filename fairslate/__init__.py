@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from fairslate.analysis.vc_dimension import vc_dimension as vc_dimension
     from fairslate.api.audit import audit as audit
     from fairslate.api.compare import compare as compare
-    from fairslate.api.compare import with_preferences as with_preferences
     from fairslate.api.experiment import experiment as experiment
     from fairslate.api.export import export as export
     from fairslate.api.export import to_abcvoting as to_abcvoting
@@ -34,6 +33,7 @@ if TYPE_CHECKING:
     from fairslate.core.queries import Round as Round
     from fairslate.core.scenario import Scenario as Scenario
     from fairslate.core.statement import Statement as Statement
+    from fairslate.preferences.personae import with_preferences as with_preferences
     from fairslate.scenarios.synthetic.population import Population as Population
     from fairslate.scenarios.synthetic.worlds import make_world as make_world
     from fairslate.simulation.consultation.model import Consultation as Consultation
@@ -55,7 +55,7 @@ _MODULES = {
     "predict": "api.predict",
     "finetune": "api.finetune",
     "compare": "api.compare",
-    "with_preferences": "api.compare",
+    "with_preferences": "preferences.personae",
     "export": "api.export",
     "to_abcvoting": "api.export",
     "vc_dimension": "analysis.vc_dimension",

@@ -6,9 +6,9 @@ import pytest
 
 import fairslate
 from fairslate.agents import rules
-from fairslate.analysis.report import run_folder
 from fairslate.core.quota import Quota
 from fairslate.core.scenario import Scenario
+from fairslate.pipeline import write as run_folder
 from fairslate.scenarios.readers import load as readers
 from fairslate.scenarios.readers.reading import RawInput
 from tests.instances import parties, voting
@@ -74,20 +74,28 @@ def test_a_misspelt_keyword_gets_the_nearest_right_one(call, meant):
 @pytest.mark.parametrize(
     ("flags", "keywords"),
     [
-        ("Lower the bar with --min-votes.", "Lower the bar with `min_votes`."),
-        ("Add --llm local. Lower -k.", "Add `llm='local'`. Lower `k`."),
-        ("Raise it with --limit lines=12 or more.", "Raise it with `limits={'lines': 12}` or more."),
+        ("Lower the bar with [[--min-votes]].", "Lower the bar with `min_votes`."),
+        ("Add [[--llm local]]. Lower [[-k]].", "Add `llm='local'`. Lower `k`."),
+        ("Raise it with [[--limit lines=12]] or more.", "Raise it with `limits={'lines': 12}` or more."),
         (
-            "Use --flip-votes, or --no-flip-votes to go on.",
+            "Use [[--flip-votes]], or [[--no-flip-votes]] to go on.",
             "Use `flip_votes=True`, or `flip_votes=False` to go on.",
         ),
-        ("Try --ignore-column 'a b', or --header-row 0.", "Try `ignore_column='a b'`, or `header_row=0`."),
+        (
+            "Try [[--ignore-column 'a b']], or [[--header-row 0]].",
+            "Try `ignore_column='a b'`, or `header_row=0`.",
+        ),
         ("`fairslate inspect --statements` lists a--b.", "`fairslate inspect --statements` lists a--b."),
     ],
 )
 def test_the_library_names_keywords_and_the_command_line_flags(flags, keywords):
     error = fairslate.InputError(flags)
-    assert (error.with_flags, str(error)) == (flags, keywords)
+    assert (error.with_flags, str(error)) == (flags.replace("[[", "").replace("]]", ""), keywords)
+
+
+def test_a_users_text_in_a_message_is_left_alone():
+    with pytest.raises(fairslate.InputError, match="my votes --final 2024"):
+        fairslate.load("my votes --final 2024.csv")
 
 
 def test_records_are_short_in_a_terminal_and_tables_in_a_notebook():

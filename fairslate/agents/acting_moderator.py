@@ -8,12 +8,13 @@ import numpy as np
 from fairslate.agents.belief import Belief, VoteReader
 from fairslate.agents.moderator import Moderator
 from fairslate.agents.procedure import Procedure
-from fairslate.agents.record import UNSEEN, PublicRecord
+from fairslate.agents.record import PublicRecord
 from fairslate.agents.routing import Routing
 from fairslate.core.arrays import Group
 from fairslate.core.errors import InputError
 from fairslate.core.queries import APPROVES, ApprovalOracle, GenerativeOracle
 from fairslate.core.statement import Statement
+from fairslate.core.votes import UNSEEN
 from fairslate.oracles.exact import ExactOracle
 
 

@@ -13,8 +13,8 @@ from fairslate.core.scenario import ENOUGH_VOTES, Scenario
 from fairslate.core.slate import Slate
 from fairslate.core.statement import Statement
 from fairslate.core.votes import AGREE, Votes
-from fairslate.oracles.votes.pools import pool_of_chances, with_near_duplicates
-from fairslate.oracles.votes.positions import Positions
+from fairslate.oracles.proxies.votes.pools import pool_of_chances, with_near_duplicates
+from fairslate.oracles.proxies.votes.positions import Positions
 
 #: `predict(votes, accounts)` gives chances of agreeing as statements × voters. Row i of the votes
 #: belongs to `accounts[i]`. From one round to the next, voters and statements are only added at the end.

@@ -8,19 +8,24 @@ from typing import Any
 
 import numpy as np
 
+from fairslate.agents.processes.words import RULE as WORDS
+from fairslate.agents.processes.words import with_spare_words
 from fairslate.agents.rules import Rule, rule_of
-from fairslate.agents.search.camps import with_camps
-from fairslate.agents.search.filling import filled
-from fairslate.agents.search.local_search import MOST_SEATS, improved
+from fairslate.agents.search.filling import fill_seats
+from fairslate.agents.search.like_minded import group_like_minded
+from fairslate.agents.search.local_search import MOST_SEATS, improve_slate
+from fairslate.core.arrays import Integers
 from fairslate.core.errors import InputError
 from fairslate.core.names import nearest
 from fairslate.core.pool import Pool
-from fairslate.core.queries import ApprovalOracle, GenerativeOracle, Process, Round
+from fairslate.core.queries import APPROVES, ApprovalOracle, GenerativeOracle, Process, Round
 from fairslate.core.slate import Slate
 from fairslate.core.text import counted
 from fairslate.core.weights import enough, weight_of
 from fairslate.oracles.exact import ExactOracle
-from fairslate.oracles.wrappers import Sampled, check_size
+from fairslate.oracles.wrappers import Sampled, Subgroup, check_size
+
+Rng = np.random.Generator | int
 
 
 def check_seats(k: object, n: int) -> None:
@@ -28,7 +33,7 @@ def check_seats(k: object, n: int) -> None:
         raise InputError(f"k is the number of seats, and must be a whole number from 1 up, not {k!r}.")
     if int(k) > n:
         people = counted(n, "participant")
-        raise InputError(f"k = {k} is more than the {people}: a seat stands for at least one. Lower -k.")
+        raise InputError(f"k = {k} is more than the {people}: a seat stands for at least one. Lower [[-k]].")
 
 
 @dataclass(frozen=True)
@@ -36,8 +41,9 @@ class Procedure:
     """A process, by name or as a function, with the number of seats and its settings.
 
     `fill` fills spare seats, and `improve` lets local search improve a slate with equal groups.
-    Where a slate is chosen many times over, the search for camps need not be `thorough`. `pins` are the
-    ids of statements that take a seat before the process starts, if the slate is chosen with `choose`.
+    Where a slate is chosen many times over, the search for like-minded groups need not be `thorough`.
+    `pins` are the ids of statements that take a seat before the process starts. `words` is a budget of
+    words, which takes the place of the k seats and has a process of its own.
     Any process that asks queries takes the setting `sample_size`: unless it samples for itself,
     each of its generative queries sees a fresh sample of its group.
     """
@@ -49,18 +55,17 @@ class Procedure:
     settings: Mapping[str, Any] = field(default_factory=dict)
     thorough: bool = True
     pins: tuple[str, ...] = ()
+    words: int | None = None
 
     @property
     def name(self) -> str:
-        return (
-            self.process
-            if isinstance(self.process, str)
-            else getattr(self.rule.function, "__name__", "custom")
-        )
+        if isinstance(self.process, str) and not self.words:
+            return self.process
+        return getattr(self.rule.function, "__name__", "custom")
 
     @cached_property
     def rule(self) -> Rule:
-        return rule_of(self.process)
+        return WORDS if self.words else rule_of(self.process)
 
     @property
     def promises(self) -> tuple[str, ...]:
@@ -83,11 +88,14 @@ class Procedure:
         n: int,
         approval: ApprovalOracle,
         generation: GenerativeOracle,
-        rng: np.random.Generator | int,
+        rng: Rng,
         pool: Pool | None = None,
     ) -> Iterator[Round]:
+        """The rounds of the process for n people, each run when it is asked for."""
         check_seats(self.k, n)
         self.check()
+        if pool and self._pins_in(pool):
+            return self._rounds_with_pins(pool, approval, generation, rng)
         process, keywords = self.rule.function, dict(self.settings)
         if "sample_size" in keywords and "sample_size" not in self.rule.keywords:
             rng = np.random.default_rng(rng)
@@ -107,19 +115,21 @@ class Procedure:
                     f"The process {self.name!r} needs a keyword `weights` to use survey weights."
                 )
             keywords["weights"] = pool.weights
-        return process(n, int(self.k), approval, generation, **keywords)
+        return process(n, self.words or int(self.k), approval, generation, **keywords)
 
     def slate(self, n: int, rounds: Iterable[Round], pool: Pool | None = None) -> Slate:
         """The statements that the rounds seated; with a pool, after filling or local search."""
         seated = [each for each in rounds if each.seated]
         seats = tuple(each.statement for each in seated if each.statement is not None)
+        if pool and self.words:
+            return with_spare_words(Slate(len(seats), seats, _assignment(n, seated), words=self.words), pool)
+        if pool and self._pins_in(pool):
+            return self._slate_with_pins(pool, seated)
         if len(seats) > self.k:
             raise InputError(f"The process {self.name!r} seated {len(seats)} statements in {self.k} seats.")
         groups = [each.members for each in seated if each.members is not None]
         if len(groups) == self.k:
-            assignment = np.full(n, -1, np.int32)
-            for seat, members in enumerate(groups):
-                assignment[members] = seat
+            assignment = _assignment(n, seated)
             unequal = np.ptp([len(g) for g in groups]) > 1 and (pool is None or pool.weights is None)
             if assignment.min() < 0 or sum(map(len, groups)) != n or unequal:
                 raise InputError(f"The process {self.name!r} must put everyone in one of k equal groups.")
@@ -128,36 +138,69 @@ class Procedure:
             improve = self.improve and (self.fill or "sample_size" not in self.settings)
             return self._improved(slate, pool) if pool and improve else slate
         slate = Slate(self.k, tuple(dict.fromkeys(seats)))
-        return filled(slate, pool) if pool and self.fill else slate
+        return fill_seats(slate, pool) if pool and self.fill else slate
 
     def _improved(self, slate: Slate, pool: Pool) -> Slate:
-        seeks_camps = self.rule.seeks_camps and pool.positions is not None and self.k <= MOST_SEATS
-        return (with_camps(slate, pool, self.thorough) if seeks_camps else None) or improved(slate, pool)
+        groups_like_minded = (
+            self.rule.groups_like_minded and pool.positions is not None and self.k <= MOST_SEATS
+        )
+        return (
+            group_like_minded(slate, pool, self.thorough) if groups_like_minded else None
+        ) or improve_slate(slate, pool)
 
-    def choose(self, pool: Pool, rng: np.random.Generator | int = 0) -> Slate:
-        """Run the process on a pool, with exact oracles."""
-        if pins := [pool.columns[each] for each in self.pins if each in pool.columns]:
-            return self._around(pins, pool, rng)
+    def choose(self, pool: Pool, rng: Rng = 0) -> Slate:
+        """The slate that the process gives on a pool, with exact oracles and no agents."""
         oracle = ExactOracle(pool)
         return self.slate(pool.n, self.rounds(pool.n, oracle, oracle, rng, pool), pool)
 
-    def _around(self, pins: list[int], pool: Pool, rng: np.random.Generator | int) -> Slate:
+    def _pins_in(self, pool: Pool | None) -> list[int]:
+        return [] if pool is None else [pool.columns[each] for each in self.pins if each in pool.columns]
+
+    def _after(self, pins: list[int]) -> "Procedure":
+        """The procedure for the seats that the pins leave."""
+        return replace(self, k=self.k - len(pins), pins=())
+
+    def _rounds_with_pins(
+        self, pool: Pool, approval: ApprovalOracle, generation: GenerativeOracle, rng: Rng
+    ) -> Iterator[Round]:
         """Each pin takes its keenest n/k people. The process fills the other seats for the other people."""
-        assignment, seats = np.full(pool.n, -1, np.int32), tuple(pool.statements[pin] for pin in pins)
+        pins, free = self._pins_in(pool), np.arange(pool.n)
         for seat, pin in enumerate(pins):
-            free = np.flatnonzero(assignment < 0)
-            wanted = pool.quota(self.k).needed(seat + 1) - weight_of(assignment >= 0, pool.weights)
-            assignment[
-                enough(free[np.argsort(-pool.grades([pin], free)[0], kind="stable")], wanted, pool.weights)
-            ] = seat
+            wanted = pool.quota(self.k).needed(seat + 1) - pool.total + weight_of(free, pool.weights)
+            grades = np.asarray(approval.approval(pool.statements[pin], free), np.float32)
+            members = np.sort(enough(free[np.argsort(-grades, kind="stable")], wanted, pool.weights))
+            support = int(np.count_nonzero(grades >= APPROVES))
+            yield Round(pool.statements[pin], True, len(free), support, members=members)
+            free = np.setdiff1d(free, members)
+        if len(pins) < self.k:
+            others = Subgroup(approval, generation, free, tuple(pool.statements[pin] for pin in pins))
+            rest = replace(pool.among(free), beside=tuple(pins))
+            for each in self._after(pins).rounds(len(free), others, others, rng, rest):
+                yield each if each.members is None else replace(each, members=free[each.members])
+
+    def _slate_with_pins(self, pool: Pool, rounds: list[Round]) -> Slate:
+        pins = self._pins_in(pool)
+        seats = tuple(pool.statements[pin] for pin in pins)
+        assignment = _assignment(pool.n, rounds[: len(pins)])
         if len(pins) == self.k:
             return Slate(self.k, seats, assignment)
         free = np.flatnonzero(assignment < 0)
-        rest = replace(self, k=self.k - len(pins), pins=()).choose(
-            replace(pool.among(free), beside=tuple(pins)), rng
-        )
+        later = [
+            each if each.members is None else replace(each, members=np.searchsorted(free, each.members))
+            for each in rounds[len(pins) :]
+        ]
+        rest = self._after(pins).slate(len(free), later, replace(pool.among(free), beside=tuple(pins)))
         if rest.assignment is not None:
             assignment[free] = len(pins) + rest.assignment
             return Slate(self.k, seats + rest.seats, assignment)
-        slate = Slate(self.k, tuple(dict.fromkeys(seats + rest.seats[: len(rest.seats) - rest.filled])))
-        return filled(slate, pool) if self.fill else slate
+        slate = Slate(self.k, tuple(dict.fromkeys(seats + rest.held)))
+        return fill_seats(slate, pool) if self.fill else slate
+
+
+def _assignment(n: int, seated: Iterable[Round]) -> Integers:
+    """Each participant's seat, by the members that the rounds name, or -1 for none."""
+    assignment = np.full(n, -1, np.int32)
+    for seat, each in enumerate(seated):
+        if each.members is not None:
+            assignment[each.members] = seat
+    return assignment

@@ -6,9 +6,7 @@ import numpy as np
 
 from fairslate.core.arrays import Group, Integers
 from fairslate.core.statement import Statement
-from fairslate.core.votes import AGREE, Votes
-
-UNSEEN = -2
+from fairslate.core.votes import AGREE, UNSEEN, Votes
 
 
 class PublicRecord:

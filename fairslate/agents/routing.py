@@ -6,11 +6,11 @@ import numpy as np
 from scipy.special import ndtr
 
 from fairslate.agents.belief import Belief
-from fairslate.agents.record import UNSEEN, PublicRecord
+from fairslate.agents.record import PublicRecord
 from fairslate.core.arrays import Flags, Floats, Group
 from fairslate.core.scenario import ENOUGH_VOTES
-from fairslate.core.votes import AGREE
-from fairslate.oracles.votes.pools import PLATITUDE_PENALTY
+from fairslate.core.votes import UNSEEN
+from fairslate.oracles.proxies.votes.pools import PLATITUDE_PENALTY
 
 #: `routing(record, belief, people, attention, rng)` gives priorities as people × statements.
 #: `belief` is None until there is a slate.
@@ -22,8 +22,6 @@ RIVAL, RALLYING, SEATED = 0.2, 0.15, 0.25
 #: Statements are drawn in proportion to this power of their use: near enough the best, but not all alike.
 _SHARPNESS = 4
 _FEWEST_TRIED = 10
-#: The share of `divisive` votes that are drawn by lot, which shows whether the others lean.
-RANDOM_SHARE = 0.15
 
 
 def at_random(
@@ -37,7 +35,7 @@ def by_popularity(
 ) -> Floats:
     """Draw statements in proportion to the square of their agree rate, which starts at a half."""
     agrees, votes = record.tally()
-    return _drawn(np.tile(np.float32((agrees + 1) / (votes + 2)) ** 2, (len(people), 1)), rng)
+    return _draw_priorities(np.tile(np.float32((agrees + 1) / (votes + 2)) ** 2, (len(people), 1)), rng)
 
 
 def adaptive(
@@ -62,38 +60,7 @@ def adaptive(
     row[belief.voters] = np.arange(len(belief.voters))
     weights = use.T[row[people]]
     weights[row[people] < 0] = use.mean(axis=1)  # Of a newcomer, nothing is known.
-    return _drawn(np.maximum(weights, np.float32(1e-6)) ** _SHARPNESS, rng)
-
-
-def divisive(
-    record: PublicRecord, belief: Belief | None, people: Group, attention: int, rng: np.random.Generator
-) -> Floats:
-    """`most_divisive`, but for a share of the votes that are drawn by lot."""
-    ranks = np.argsort(np.argsort(most_divisive(record, belief, people, attention, rng))).astype(np.float32)
-    m = max(1, ranks.shape[1])
-    return ranks + np.float32(m) * (rng.random(ranks.shape) < RANDOM_SHARE * attention / m)
-
-
-def most_divisive(
-    record: PublicRecord, belief: Belief | None, people: Group, attention: int, rng: np.random.Generator
-) -> Floats:
-    """Ask about what parts the groups, since that places people and wins seats, and about what still might.
-
-    Everyone gets the same priorities, so who sees a statement does not depend on how they would vote.
-    """
-    if belief is None or not belief.seats:
-        return _opening(record, people, attention, rng)
-    votes, member = record.votes[belief.voters].T, np.eye(len(belief.seats), dtype=np.float32)[belief.seat_of]
-    agrees, cast = (votes == AGREE) @ member, (votes != UNSEEN) @ member
-    expected = np.full(cast.shape, 0.5)
-    expected[: len(belief.chances)] = belief.chances @ member / member.sum(axis=0).clip(1)
-    rate, total = (agrees.sum(axis=1) + 1) / (cast.sum(axis=1) + 2), cast.sum(axis=1)
-    promise = ((agrees + 4 * expected) / (cast + 4)).var(axis=1) + rate * (1 - rate) / np.sqrt(total + 1) / 2
-    weights = (promise / promise.max()) ** (2 * _SHARPNESS)
-    tried = _within_reach(record, len(people) * attention // 5, promise)
-    # A statement on trial is shown as much as the best, until it has the votes to be a candidate.
-    weights = np.where(tried, np.where(record.tally()[1] < ENOUGH_VOTES, 1, weights), 1e-4 * weights)
-    return _drawn(np.tile(np.float32(weights + 1e-12), (len(people), 1)), rng)
+    return _draw_priorities(np.maximum(weights, np.float32(1e-6)) ** _SHARPNESS, rng)
 
 
 def _opening(record: PublicRecord, people: Group, attention: int, rng: np.random.Generator) -> Floats:
@@ -145,7 +112,7 @@ def _gain_from_knowing(chances: Floats, cost: Floats) -> Floats:
     return gain
 
 
-def _drawn(weights: Floats, rng: np.random.Generator) -> Floats:
+def _draw_priorities(weights: Floats, rng: np.random.Generator) -> Floats:
     """Priorities whose highest are a draw in proportion to the weights, without replacement."""
     return weights / (rng.standard_exponential(weights.shape, np.float32) + np.float32(1e-12))
 
@@ -154,7 +121,4 @@ ROUTINGS: dict[str, Routing] = {
     "random": at_random,
     "popular": by_popularity,
     "adaptive": adaptive,
-    "divisive": divisive,
 }
-#: For a live consultation, which draws and records its own lots.
-AIMS: dict[str, Routing] = {"random": at_random, "divisive": most_divisive}

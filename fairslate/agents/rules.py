@@ -33,7 +33,7 @@ class Rule:
         description: how it chooses, in a sentence for the report.
         promises: the axioms that it guarantees when its oracles are exact and see everyone.
         queries: the fewest and the most generative queries that it asks for k seats.
-        seeks_camps: its equal groups are then made to follow camps.
+        groups_like_minded: its equal groups are then rearranged to hold people who think alike.
         asks_subsets: it asks a query of every small subset, so it sizes its own queries, and is too slow
             to repeat or to put to a language model.
         needs_writer: it asks a language model for the slate, which cannot be chosen again from a pool.
@@ -43,7 +43,7 @@ class Rule:
     description: str = "The slate was chosen by a process of the analyst’s own."
     promises: tuple[str, ...] = ()
     queries: Callable[[int], tuple[int, int]] = lambda k: (1, 2 * k)
-    seeks_camps: bool = False
+    groups_like_minded: bool = False
     asks_subsets: bool = False
     needs_writer: bool = False
 

@@ -49,7 +49,7 @@ def vc_dimension(approvals: ArrayLike, *, effort: int = EFFORT) -> VCDimension:
 
     # People who approve about half of the statements split them best.
     order = np.argsort(np.abs(2 * matrix.sum(axis=1) - matrix.shape[1]), kind="stable")[:_MOST_PARTICIPANTS]
-    search = _Search(matrix[order].astype(np.float32), ceiling, effort)
+    search = _ShatterSearch(matrix[order].astype(np.float32), ceiling, effort)
     search.extend((), np.zeros(matrix.shape[1], dtype=np.int64), np.arange(len(order)))
     complete = search.effort > 0 and len(order) == len(people)
     shattered = tuple(sorted(int(people[order[row]]) for row in search.best))
@@ -62,7 +62,7 @@ def _distinct_rows(matrix: NDArray[np.bool_]) -> NDArray[np.intp]:
 
 
 @dataclass
-class _Search:
+class _ShatterSearch:
     """Depth first over shattered sets; every subset of one is shattered too."""
 
     matrix: NDArray[np.float32]

@@ -7,12 +7,10 @@ from typing import TYPE_CHECKING, Any, overload
 
 from fairslate.agents.procedure import Procedure, check_seats
 from fairslate.agents.rules import Rule
-from fairslate.analysis.audit.completions import has_gaps, plausible_verdicts
-from fairslate.analysis.audit.equal_groups import seated_equally
+from fairslate.analysis.audit.completions import plausible_verdicts
+from fairslate.analysis.audit.equal_groups import seat_equally
 from fairslate.analysis.audit.verdicts import Audit, audit_slate, axiom_keys
 from fairslate.analysis.audit.voices import Voice
-from fairslate.api import naming, writers
-from fairslate.api.naming import Ids
 from fairslate.api.select import check_scenario, is_world
 from fairslate.core.errors import InputError
 from fairslate.core.options import refuse_unknown
@@ -20,7 +18,10 @@ from fairslate.core.pool import Pool
 from fairslate.core.scenario import Scenario
 from fairslate.core.slate import Slate
 from fairslate.core.text import counted
-from fairslate.oracles.votes.pools import model_of, pool_of
+from fairslate.pipeline import naming
+from fairslate.pipeline.evidence.kinds import gather_evidence
+from fairslate.pipeline.naming import Ids
+from fairslate.pipeline.options import RunOptions
 
 if TYPE_CHECKING:
     from fairslate.analysis.audit.worlds import WorldAudit
@@ -60,10 +61,10 @@ def audit(  # type: ignore[misc]
     >>> audit(ballots, ["0", "1"]).jr
     Verdict(holds=False, witness=Witness(statement='2', level=1, size=2))
     """
-    wanted, listed = axiom_keys(axioms), naming.listed(ids)
+    wanted, listed = axiom_keys(axioms), naming.split_ids(ids)
     refuse_unknown(report, ("foreword", "docx", "save_approvals"))
     if out is None and any(report.values()):
-        raise InputError("--foreword and --docx are for the report. Add --out.")
+        raise InputError("[[--foreword]] and [[--docx]] are for the report. Add [[--out]].")
     if is_world(scenario) and out is None:
         from fairslate.analysis.audit.worlds import audit_world
 
@@ -76,29 +77,28 @@ def audit(  # type: ignore[misc]
     check_scenario(scenario)
     listed = naming.ids_in(scenario, ids if isinstance(ids, str) else listed)
     if not listed and (k is None or out is not None):
-        raise InputError("The slate is empty. Give its statements' ids, such as --slate 3,12,40.")
+        raise InputError("The slate is empty. Give its statements' ids, such as [[--slate 3,12,40]].")
     k = len(listed) if k is None else k
     check_seats(k, scenario.n)
     distinct = list(dict.fromkeys(listed))
     if len(distinct) > k:
         raise InputError(
-            f"The slate has {counted(len(distinct), 'statement')}, but k = {k}. Raise -k or leave it out."
+            f"The slate has {counted(len(distinct), 'statement')}, but k = {k}. Raise [[-k]] or leave it out."
         )
     scenario = naming.with_candidates(scenario, distinct)
-    model = model_of(scenario)
-    pool = pool_of(scenario, model)
+    options = RunOptions(Procedure(int(k), _GIVEN), seed, strict)  # type: ignore[arg-type]
+    evidence = gather_evidence(scenario, options)
+    pool = evidence.pool
     slate = Slate(int(k), tuple(scenario.statements[scenario.columns[each]] for each in distinct))
     result = audit_slate(pool, slate, wanted, strict=strict, time_limit=time_limit)
     if listed and ("bjr" in wanted or out is not None):
         seats = [pool.columns[each] for each in (listed if len(listed) <= k else distinct)]
-        seated, bjr = seated_equally(pool, seats, int(k), strict)
+        seated, bjr = seat_equally(pool, seats, int(k), strict)
         if out is not None:
-            from fairslate.analysis.slates.assessment import assessed
+            from fairslate.pipeline.assess import assess
+            from fairslate.pipeline.choose import Choice
 
-            whole = assessed(
-                scenario, pool, seated, Procedure(int(k), _GIVEN), seed=seed, usage={},  # type: ignore[arg-type]
-                writer=writers.RUN, strict=strict, model=model, bjr=bjr,
-            )  # fmt: skip
+            whole = assess(evidence, Choice(seated), options, bjr)
             # How often the groups that were found would satisfy BJR says nothing of other groups.
             plausible = {axiom: share for axiom, share in whole.audit.plausible.items() if axiom != "bjr"}
             result = replace(whole.audit, ejr=result.ejr, pjr=result.pjr, plausible=plausible)
@@ -107,9 +107,9 @@ def audit(  # type: ignore[misc]
         result = replace(result, bjr=bjr, voices=_voices(scenario, pool, seated, seed))
     elif "bjr" in wanted:
         result = replace(result, unchecked={"bjr": "the slate is empty"})
-    if model is None or not has_gaps(scenario):
+    if pool.draw is None:
         return result
-    plausible = plausible_verdicts(scenario, model, pool, slate, seed, strict)
+    plausible = plausible_verdicts(scenario, pool, slate, seed, strict)
     return replace(result, plausible={axiom: share for axiom, share in plausible.items() if axiom in wanted})
 
 
@@ -117,11 +117,11 @@ def _voices(scenario: Scenario, pool: Pool, slate: Slate, seed: int) -> tuple[Vo
     if scenario.real_votes is None:
         return ()
     from fairslate.analysis.slates.camps import has_camps
-    from fairslate.analysis.slates.division import divided
-    from fairslate.analysis.slates.reruns import cross_validated, manageable
+    from fairslate.analysis.slates.division import find_camps
+    from fairslate.analysis.slates.reruns import cross_validate, sample_if_large
 
-    reruns = cross_validated(manageable(scenario), Procedure(slate.k, thorough=False), seed)
-    division = divided(scenario, pool) if reruns and has_camps(reruns, seed) else None
+    reruns = cross_validate(sample_if_large(scenario), Procedure(slate.k, thorough=False), seed)
+    division = find_camps(scenario, pool) if reruns and has_camps(reruns, seed) else None
     return division.voices(slate) if division else ()
 
 

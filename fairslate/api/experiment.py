@@ -8,14 +8,14 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from fairslate.analysis.experiments import STUDIES
-from fairslate.analysis.experiments.result import ExperimentResult
-from fairslate.analysis.experiments.settings import settings_from
-from fairslate.analysis.experiments.study import Dataset, Lab, Study
 from fairslate.core.errors import InputError
 from fairslate.core.files import check_writable
 from fairslate.core.names import choose
 from fairslate.core.scenario import Scenario
+from fairslate.experiments import STUDIES
+from fairslate.experiments.result import ExperimentResult
+from fairslate.experiments.settings import settings_from
+from fairslate.experiments.study import Dataset, Lab, Study
 from fairslate.models.estimate import CostEstimate
 from fairslate.models.settings import ModelSettings
 
@@ -69,8 +69,8 @@ def dry_run(
     study, chosen = study_and_settings(name, settings, quick)
     lab = Lab(_datasets(study, inputs, model, read), seed, quick, model)
     if study.estimate is None:
-        advice = "Cap its cost with --max-calls." if study.model else "It asks no model."
-        raise InputError(f"{name} has no --dry-run. {advice}")
+        advice = "Cap its cost with [[--max-calls]]." if study.model else "It asks no model."
+        raise InputError(f"{name} has no [[--dry-run]]. {advice}")
     return study.estimate(chosen, lab)
 
 
@@ -86,7 +86,7 @@ def _datasets(
 ) -> list[Dataset]:
     sources = [inputs] if isinstance(inputs, str | os.PathLike | Scenario) else list(inputs)
     if model.llm is not None and not study.model:
-        raise InputError("This study asks no language model. Leave out --llm.")
+        raise InputError("This study asks no language model. Leave out [[--llm]].")
     if sources and not study.inputs:
         raise InputError("This study builds its own instances and takes no input. Leave it out.")
     datasets, seen = [], Counter[str]()

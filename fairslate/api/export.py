@@ -14,7 +14,7 @@ from fairslate.core.errors import InputError
 from fairslate.core.files import write_without_loss
 from fairslate.core.scenario import Scenario
 from fairslate.core.votes import AGREE
-from fairslate.oracles.votes.pools import pool_of
+from fairslate.oracles.proxies.votes.pools import pool_of
 from fairslate.scenarios.readers.ballots.abc import abc_text
 from fairslate.scenarios.readers.ballots.election import election_of
 from fairslate.scenarios.readers.ballots.preflib import cat_text

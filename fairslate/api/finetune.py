@@ -9,12 +9,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from fairslate.analysis.prediction import protocol
-from fairslate.analysis.prediction.protocol import HiddenAnswer
-from fairslate.analysis.prediction.result import PredictionResult
-from fairslate.analysis.prediction.runs import MethodRun, run_method
-from fairslate.api import writers
-from fairslate.api.prediction_options import Options, check_counts
 from fairslate.core.errors import InputError
 from fairslate.core.files import check_writable, staged_folder, write_text
 from fairslate.core.questionnaire import Respondent, Survey
@@ -25,7 +19,7 @@ from fairslate.oracles.proxies.opinions.networks import Network
 from fairslate.oracles.proxies.opinions.recipe import RECIPES
 from fairslate.oracles.proxies.opinions.seeding import stream
 from fairslate.oracles.proxies.opinions.selection import Selection
-from fairslate.oracles.proxies.opinions.training import Plan, train
+from fairslate.oracles.proxies.opinions.training import TrainingPlan, train
 from fairslate.oracles.proxies.opinions.tuned import (
     FORMAT,
     Training,
@@ -34,6 +28,12 @@ from fairslate.oracles.proxies.opinions.tuned import (
     identity_of,
     model_input,
 )
+from fairslate.prediction import protocol
+from fairslate.prediction.options import Options, check_counts
+from fairslate.prediction.outputs import save_prediction
+from fairslate.prediction.protocol import HiddenAnswer
+from fairslate.prediction.result import PredictionResult
+from fairslate.prediction.runs import MethodRun, run_method
 
 BASE = "google/flan-t5-small"
 CHECKPOINT = "checkpoint.pt"
@@ -92,10 +92,10 @@ def finetune(
         batch_size=(batch_size, 1), seed=(seed, 0),
     )  # fmt: skip
     if learning_rate is not None and not 0 < learning_rate < math.inf:
-        raise InputError(f"--learning-rate must be above 0, not {learning_rate}.")
+        raise InputError(f"[[--learning-rate]] must be above 0, not {learning_rate}.")
     given, folder = Options(options), Path(out)
     if len(given.changes.get("top_k", ())) > 1:
-        raise InputError("A fine-tuned model sees one number of opinions. Give --top-k one, such as 8.")
+        raise InputError("A fine-tuned model sees one number of opinions. Give [[--top-k]] one, such as 8.")
     check_writable(folder)
     survey, earlier = given.read(source, questions), Training.read(base)
     training_people, test_people = _split(
@@ -130,7 +130,7 @@ def finetune(
         for t, s in zip(lessons, taught, strict=True)
     ]
     rate = learning_rate or RATES["causal" if network.causal else "sequence-to-sequence"]
-    plan = Plan(identity_of(base), pairs, epochs, batch_size, rate, seed)
+    plan = TrainingPlan(identity_of(base), pairs, epochs, batch_size, rate, seed)
     result = replace(result, training_seconds=round(train(network, plan, folder / CHECKPOINT), 1))
     with staged_folder(
         folder, "finetune", outdated=("evaluation/**/*",), stale=("*.safetensors", "*.safetensors.index.json")
@@ -147,7 +147,7 @@ def finetune(
         }
         settings |= {"learning_rate": rate, **given.describe(builder.similarity)}
         evaluation = PredictionResult(
-            tuple(tests), runs, settings, survey.notes, given.ledger, writer=writers.PREDICTION
+            tuple(tests), runs, settings, survey.notes, given.ledger, writer=save_prediction
         )
         evaluation.save(folder / "evaluation")
         result = replace(result, evaluation=evaluation)
@@ -160,13 +160,15 @@ def _split(
 ) -> tuple[list[Respondent], list[Respondent]]:
     """Training people and test people, with nobody in both, and nobody in the test whom the base has seen."""
     if not 0 <= test_share < 1:
-        raise InputError(f"--test-share must be 0 or more and under 1, not {test_share}.")
+        raise InputError(f"[[--test-share]] must be 0 or more and under 1, not {test_share}.")
     people = [person for person in survey.respondents if person.answers]
     unseen = [person for person in people if person.id not in seen]
     test = protocol.sample_people(survey, unseen, math.ceil(test_share * len(people)), seed=seed)
     held = {person.id for person in test}
     if len(held) == len(people):
-        raise InputError("Nobody with answers is left to train on. Lower --test-share, or give more people.")
+        raise InputError(
+            "Nobody with answers is left to train on. Lower [[--test-share]], or give more people."
+        )
     return [person for person in people if person.id not in held], test
 
 

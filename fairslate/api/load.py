@@ -4,7 +4,7 @@ from dataclasses import fields
 from inspect import Parameter, Signature
 from typing import Any
 
-from fairslate.core.options import gathered, keywords_of, refuse_unknown
+from fairslate.core.options import build_options, keywords_of, refuse_unknown
 from fairslate.core.scenario import Scenario
 from fairslate.scenarios.readers.load import read_scenario
 from fairslate.scenarios.readers.options import ReadOptions
@@ -20,7 +20,7 @@ def load(source: Any, **options: Any) -> Scenario:
     Raises InputError if the input is missing, damaged, ambiguous or past a limit.
     """
     refuse_unknown(options, keywords_of(ReadOptions))
-    return read_scenario(source, gathered(ReadOptions, options))
+    return read_scenario(source, build_options(ReadOptions, options))
 
 
 # So that `help` and notebooks show the keywords.

@@ -8,18 +8,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from fairslate.analysis.prediction import protocol
-from fairslate.analysis.prediction.protocol import TEST_QUESTIONS, HiddenAnswer
-from fairslate.analysis.prediction.result import PredictionResult
-from fairslate.analysis.prediction.runs import MethodRun, run_method
-from fairslate.api import writers
-from fairslate.api.prediction_options import Options, check_counts
 from fairslate.core.errors import InputError
 from fairslate.core.questionnaire import Respondent, Survey, SurveyQuestion
 from fairslate.core.text import counted
 from fairslate.models import CostEstimate
 from fairslate.oracles.proxies.opinions.methods import setting_of, training_of
 from fairslate.oracles.proxies.opinions.recipe import RECIPES
+from fairslate.prediction import protocol
+from fairslate.prediction.options import Options, check_counts
+from fairslate.prediction.outputs import save_prediction
+from fairslate.prediction.protocol import TEST_QUESTIONS, HiddenAnswer
+from fairslate.prediction.result import PredictionResult
+from fairslate.prediction.runs import MethodRun, run_method
 from fairslate.scenarios.readers.respondents import read_questions
 
 # With a new question, `population` practises on nearly all of a person's answers, since it will see them all.
@@ -68,7 +68,7 @@ def predict(
         seed=(seed, 0),
         seeds=(seeds, 1),
     )
-    given, methods = Options(options), _named(method)
+    given, methods = Options(options), _name_methods(method)
     survey, asked = _with_asked(given.read(source, questions), ask)
     trainings = [training for training in map(training_of, methods.values()) if training]
     # New questions have no score to spoil, so they may be put to the training people too.
@@ -112,15 +112,15 @@ def predict(
         settings | given.describe(builder.similarity),
         notes,
         given.ledger,
-        writer=writers.PREDICTION,
+        writer=save_prediction,
     )
 
 
-def _named(method: Any) -> dict[str, Any]:
+def _name_methods(method: Any) -> dict[str, Any]:
     """The methods by the name to show for each."""
     methods: list[Any] = []
     for each in method if isinstance(method, list | tuple) else [method]:
-        for part in _listed(each) if isinstance(each, str) else [each]:
+        for part in _split_names(each) if isinstance(each, str) else [each]:
             methods += RECIPES if isinstance(part, str) and part == "prompting" else [part]
     named: dict[str, Any] = {}
     for each in methods:
@@ -135,7 +135,7 @@ def _named(method: Any) -> dict[str, Any]:
     return named
 
 
-def _listed(names: str) -> list[str]:
+def _split_names(names: str) -> list[str]:
     """Names with commas between them, unless this is one model whose folder has a comma in its name."""
     folder = names.removeprefix("hybrid:").removeprefix("finetuned:")
     return [names] if os.path.isdir(folder) else [name.strip() for name in names.split(",")]  # noqa: PTH112
@@ -188,9 +188,10 @@ def _trials(
         trials = protocol.hold_out(survey, chosen, seed=seed, history=history, max_questions=max_questions)
     if not trials:
         raise InputError(
-            "Everyone has already answered the questions asked. Leave out --ask to predict hidden answers."
+            "Everyone has already answered the questions asked. "
+            "Leave out [[--ask]] to predict hidden answers."
             if asked
-            else "The input holds no multiple-choice answers to predict. Give new questions with --ask. "
+            else "The input holds no multiple-choice answers to predict. Give new questions with [[--ask]]. "
             + " ".join(survey.notes)
         )
     return trials

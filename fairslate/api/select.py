@@ -7,7 +7,7 @@ from fairslate.agents.procedure import Procedure, check_seats
 from fairslate.core.errors import InputError
 from fairslate.core.queries import Process
 from fairslate.core.scenario import Scenario
-from fairslate.oracles.votes.pools import pool_of
+from fairslate.oracles.proxies.votes.pools import pool_of
 
 if TYPE_CHECKING:
     from fairslate.scenarios.synthetic.world import World
@@ -30,7 +30,7 @@ def check_scenario(scenario: object) -> None:
         )
 
 
-def given(**settings: Any) -> dict[str, Any]:
+def drop_unset(**settings: Any) -> dict[str, Any]:
     """The settings that are not None."""
     return {name: value for name, value in settings.items() if value is not None}
 
@@ -59,7 +59,7 @@ def select(
     if not is_world(scenario):
         check_scenario(scenario)
     check_seats(k, scenario.n)
-    procedure = Procedure(k, process, fill, settings=given(sample_size=sample_size, **settings))
+    procedure = Procedure(k, process, fill, settings=drop_unset(sample_size=sample_size, **settings))
     procedure.check(signature(select).parameters)
     if isinstance(scenario, Scenario):
         return procedure.choose(pool_of(scenario), seed).ids

@@ -4,11 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from fairslate.analysis.slates.result import Result
-from fairslate.api.load import load
-from fairslate.api.run import run
 from fairslate.core.errors import InputError
-from fairslate.core.options import gathered, keywords_of, refuse_unknown
+from fairslate.core.options import build_options, keywords_of, refuse_unknown
 from fairslate.models import ModelSettings
 from fairslate.server.app import Links, run_site
 from fairslate.server.drafting import Drafter
@@ -22,11 +19,7 @@ def serve(folder: str | Path, *, ready: Callable[[Links], object] = print, **opt
     command's options, such as `question`, `statements`, `port` and `llm`.
     """
     refuse_unknown(options, keywords_of(ServeOptions, ModelSettings))
-    own, model = gathered(ServeOptions, options), gathered(ModelSettings, options)
+    own, model = build_options(ServeOptions, options), build_options(ModelSettings, options)
     if model.dry_run:
-        raise InputError("A live consultation has no dry run. Bound its cost with --max-calls.")
-    run_site(Path(folder), own, run_export, None if model.llm is None else Drafter(model), ready)
-
-
-def run_export(folder: Path, k: int) -> Result:
-    return run(load(folder), k)
+        raise InputError("A live consultation has no dry run. Bound its cost with [[--max-calls]].")
+    run_site(Path(folder), own, None if model.llm is None else Drafter(model), ready)

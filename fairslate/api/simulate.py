@@ -5,15 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from fairslate.analysis.simulation import Simulation
-from fairslate.api import writers
+from fairslate.analysis.rounds.report import save_simulation
+from fairslate.analysis.rounds.result import Simulation
 from fairslate.core.errors import InputError
 from fairslate.models import CostEstimate, ModelSettings
 from fairslate.simulation.consultation.design import Design
 from fairslate.simulation.consultation.design_file import load_design
-from fairslate.simulation.consultation.in_character import Voice
+from fairslate.simulation.consultation.in_character import ModelVoice
 from fairslate.simulation.consultation.model import Consultation
-from fairslate.simulation.consultation.study import quickened, run_study, runs_of
+from fairslate.simulation.consultation.study import make_quick, run_study, runs_of
 
 Source = Design | Mapping[str, Any] | str | Path
 
@@ -41,11 +41,11 @@ def simulate(
     """
     design = _design(scenario, settings, quick)
     model = llm if isinstance(llm, ModelSettings) else ModelSettings(llm, **model_options)
-    voice = None if model.llm is None else Voice(model)
+    voice = None if model.llm is None else ModelVoice(model)
     if voice and (scheduler is not None or store is not None or workers not in (None, 1)):
         raise InputError(
-            "With --llm, runs stay in one process and resume from its cache. "
-            "Drop --workers, --scheduler and --store."
+            "With [[--llm]], runs stay in one process and resume from its cache. "
+            "Drop [[--workers]], [[--scheduler]] and [[--store]]."
         )
     if quick and workers is None and scheduler is None:
         workers = 1  # Starting processes takes longer than the runs do.
@@ -58,7 +58,7 @@ def simulate(
         runs.failures,
         quick,
         voice.ledger if voice else None,
-        writer=writers.SIMULATION,
+        writer=save_simulation,
     )
 
 
@@ -66,14 +66,14 @@ def dry_run(scenario: Source, settings: Mapping[str, Any], quick: bool, model: M
     """What `simulate` would ask of a language model."""
     if model.llm is None:
         return CostEstimate()
-    design, voice = _design(scenario, settings, quick), Voice(model)
+    design, voice = _design(scenario, settings, quick), ModelVoice(model)
     total = CostEstimate()
     for run in runs_of(design)[:: design.repeats]:
-        each = voice.estimate(Consultation(run.design))
+        each = voice.estimate(Consultation(run.design, rng=run.design.seed))
         total = replace(sum([each] * design.repeats, total), samples=each.samples)
     return total
 
 
 def _design(scenario: Source, settings: Mapping[str, Any] | None, quick: bool) -> Design:
     design = load_design(scenario, settings)
-    return quickened(design) if quick else design
+    return make_quick(design) if quick else design

@@ -6,17 +6,17 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Literal, overload
 
-from fairslate.analysis.themes.naming import model_names, naming_request
-from fairslate.analysis.themes.question import Namer, themes_of
-from fairslate.analysis.themes.result import Themes
-from fairslate.analysis.themes.theme_list import read_theme_list
 from fairslate.api.select import check_scenario
 from fairslate.core import progress
 from fairslate.core.errors import InputError
-from fairslate.core.options import check_number, gathered, keywords_of, refuse_unknown
+from fairslate.core.options import build_options, check_number, keywords_of, refuse_unknown
 from fairslate.core.persona import Answer
 from fairslate.core.scenario import Scenario
 from fairslate.core.text import one_line
+from fairslate.keypoints.naming import model_names, naming_request
+from fairslate.keypoints.question import Namer, themes_of
+from fairslate.keypoints.result import Themes
+from fairslate.keypoints.theme_list import read_theme_list
 from fairslate.models import CostEstimate, ModelSettings, Request, connect
 from fairslate.models.embeddings import NAMED, open_embeddings
 from fairslate.text.keywords import language_of
@@ -51,13 +51,14 @@ def themes(
     check_number("number", number, 1, MOST_THEMES)
     check_number("seed", seed, 0)
     refuse_unknown(settings, keywords_of(ModelSettings))
-    model, asked = gathered(ModelSettings, settings), _by_question(scenario)
+    model, asked = build_options(ModelSettings, settings), _by_question(scenario)
     if model.dry_run and model.llm is None:
-        raise InputError("--dry-run needs a language model. Add --llm.")
+        raise InputError("[[--dry-run]] needs a language model. Add [[--llm]].")
     listed = [] if theme_list is None else read_theme_list(theme_list)
     if strangers := {each.question for each in listed} - {"", *asked}:
         raise InputError(
-            f"--theme-list has the question {one_line(min(strangers), 80)!r}, and the input has none such. "
+            f"[[--theme-list]] has the question {one_line(min(strangers), 80)!r}, and the input has none "
+            "such. "
             "Copy it from theme-list.csv, or leave the cell empty for every question."
         )
     embed, ledger = open_embeddings(embeddings, cache=bool(model.cache)), model.open_ledger()
@@ -70,7 +71,7 @@ def themes(
 
     namer: Namer | None = rehearse if model.dry_run else partial(model_names, client) if client else None
     questions = []
-    for question, answers in progress.tracked(asked.items(), "Finding the themes"):
+    for question, answers in progress.track(asked.items(), "Finding the themes"):
         own = [each for each in listed if each.question in ("", question)]
         found = themes_of(question, answers, embed, number=number, listed=own, namer=namer, seed=seed)
         questions.append(replace(found, empty=scenario.source.empty_answers.get(question, {})))

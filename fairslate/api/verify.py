@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from fairslate.analysis.verification.ballot import read_ballot
-from fairslate.analysis.verification.returns import located, read_returns
-from fairslate.analysis.verification.verdict import Verification, verified
+from fairslate.analysis.verification.returns import locate_columns, read_returns
+from fairslate.analysis.verification.verdict import Verification, verify_returns
 from fairslate.api.load import load
 from fairslate.core.scenario import Scenario
 
@@ -20,6 +20,6 @@ def verify(run: str | Path, votes: Any, **reading: Any) -> Verification:
     """
     ballot = read_ballot(run)
     if not isinstance(votes, Scenario):
-        source, keywords = located(votes, ballot, reading)
+        source, keywords = locate_columns(votes, ballot, reading)
         votes = load(source, **keywords)
-    return verified(ballot, read_returns(votes, ballot))
+    return verify_returns(ballot, read_returns(votes, ballot))

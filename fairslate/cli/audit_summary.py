@@ -1,10 +1,10 @@
 """An audit, as the terminal shows it."""
 
 from fairslate.analysis.audit.verdicts import Audit
-from fairslate.analysis.report import sentences
-from fairslate.analysis.report.page import percent
 from fairslate.cli.console import paragraph, say
 from fairslate.core.text import counted
+from fairslate.pipeline.page import sentences
+from fairslate.report.page import percent
 
 
 def show_audit(audit: Audit) -> None:

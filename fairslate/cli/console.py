@@ -61,7 +61,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 def showing_progress() -> Iterator[None]:
     """Show the steps of the block on stderr: as bars on a terminal, and as plain lines in a log."""
     if not sys.stderr.isatty():
-        with progress.listening(_logged):
+        with progress.listening(_log_step):
             yield
         return
 
@@ -89,7 +89,7 @@ def showing_progress() -> Iterator[None]:
 
 
 @contextmanager
-def _logged(description: str, total: int | None) -> Iterator[progress.Advance]:
+def _log_step(description: str, total: int | None) -> Iterator[progress.Advance]:
     """A step gets a line only once it has gone on for a while, so that quick commands stay quiet."""
     from threading import Event, Thread
 

@@ -14,8 +14,8 @@ from fairslate.oracles.proxies.opinions.recipe import MethodAids, PromptRecipe
 from fairslate.scenarios.readers.options import OF_RESPONDENTS, ReadOptions
 
 if TYPE_CHECKING:
-    from fairslate.analysis.prediction.result import PredictionResult
     from fairslate.models import CostEstimate
+    from fairslate.prediction.result import PredictionResult
 
 Respondents = Annotated[
     Path,
@@ -65,7 +65,7 @@ def show_estimate(estimate: "CostEstimate", model: ModelSettings, as_json: bool)
 
 
 def show_comparison(result: "PredictionResult") -> None:
-    from fairslate.analysis.prediction import report
+    from fairslate.prediction import report
 
     console.paragraph(report.headline(result))
     console.say()

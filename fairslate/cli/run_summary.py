@@ -1,27 +1,23 @@
 """A run's result, as the terminal shows it."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from fairslate.analysis.plots.slates import seat_label
-from fairslate.analysis.report import sentences
 from fairslate.analysis.slates.beyond_the_slate import most_agreed
-from fairslate.analysis.slates.budget import BudgetResult
 from fairslate.analysis.slates.result import Entry, Result
 from fairslate.cli.console import paragraph, say
 from fairslate.core.text import counted, one_line
+from fairslate.pipeline.page import sentences
 
 
-def show_result(result: Result | BudgetResult, report: Path) -> None:
+def show_result(result: Result, report: Path) -> None:
     source = result.scenario.source
     if source.title:
         paragraph(source.title)
     if source.fictional:
         say("A fictional example: the texts are model-written, and any votes are simulated.")
-    if isinstance(result, BudgetResult):
-        _show_budget(result, report)
-        return
-    say(f"{sentences.people(result.n)}, {counted(result.k, 'seat')}, process {result.process}")
+    seats = f"{sentences.people(result.n)}, {counted(result.k, 'seat')}, process {result.process}"
+    paragraph(sentences.budget(result) or seats)
     if effective := result.audit.effective_n:
         paragraph(
             f"People are weighted, and count as {effective:,.0f} equal ones would. Votes below are "
@@ -42,7 +38,7 @@ def show_result(result: Result | BudgetResult, report: Path) -> None:
         paragraph(entry.text or f"Statement {entry.id}", f"{seat_label(place):>2}  ")
         if entry.statement.question:
             paragraph(f"In answer to: {one_line(entry.statement.question, 170)}", "    ")
-        paragraph(_facts(entry, result.scenario.ballots is not None), "    ")
+        paragraph(_facts(entry, result), "    ")
     say()
     promises = result.procedure.promises
     findings = sorted(sentences.findings(result.audit), key=lambda each: each.axiom not in promises)
@@ -63,34 +59,20 @@ def show_result(result: Result | BudgetResult, report: Path) -> None:
     say(f"Report: {report}")
 
 
-def _show_budget(result: BudgetResult, report: Path) -> None:
-    paragraph(result.overview)
-    for warning in result.warnings:
-        paragraph(warning, "Warning: ")
-    for place, entry in enumerate(result.slate):
-        say()
-        paragraph(entry.text, f"{seat_label(place):>2}  ")
-        facts = _facts(replace(entry, seats=1, filled=False), result.scenario.ballots is not None)
-        role = "fills spare words" if entry.filled else f"for {sentences.people(len(entry.group))}"
-        paragraph(f"{role}; {facts}", "    ")
-    say()
-    paragraph(result.finding)
-    say(f"Report: {report}")
-
-
-def _facts(entry: Entry, ballots: bool) -> str:
+def _facts(entry: Entry, result: Result) -> str:
     votes = entry.votes
     if not votes.total:
         real = "no real votes yet"
-    elif ballots:
+    elif result.scenario.ballots is not None:
         real = f"{votes.agree:,} approved"
     else:
         real = f"real votes: {votes.agree:,} agree, {votes.disagree:,} disagree, {votes.passed:,} pass"
     marks = [
         *(["written by a model"] if entry.origin == "generated" else []),
-        *([f"{entry.seats} seats"] if entry.seats > 1 else []),
+        *([f"{entry.seats} seats"] if entry.seats > 1 and not result.words else []),
+        *([f"for {sentences.people(len(entry.group))}"] if result.words and not entry.filled else []),
         *(["does not set its group apart"] if entry.distinctive is False else []),
         *(["pinned"] if entry.pinned else []),
-        *(["fills a spare seat"] if entry.filled else []),
+        *(["fills spare words" if result.words else "fills a spare seat"] if entry.filled else []),
     ]
     return "; ".join([f"id {entry.id}", real, *marks])

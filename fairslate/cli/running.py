@@ -31,7 +31,7 @@ def run_and_show(
         # The matrices are thin, so OpenBLAS's threads would only spin. NumPy reads this as it loads.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with console.showing_progress():
-        from fairslate.analysis.report.foreword import foreword_html
+        from fairslate.pipeline.page.foreword import foreword_html
 
         foreword_html(foreword)  # A missing file should not cost a run.
         scenario = read()

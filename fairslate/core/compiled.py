@@ -10,7 +10,7 @@ from numba import njit
 _MOST_THREADS = 8  # Memory bandwidth is spent before this.
 
 
-def compiled(function: Callable[..., None], *signature: Any, **options: Any) -> Callable[..., None]:
+def compile_kernel(function: Callable[..., None], *signature: Any, **options: Any) -> Callable[..., None]:
     """The function as machine code that releases the interpreter's lock, cached on disk if possible."""
     try:
         return njit(*signature, nogil=True, cache=True, **options)(function)

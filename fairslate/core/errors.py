@@ -1,6 +1,7 @@
 """The errors that a user can cause, each with the exit status of its command.
 
-A message is written once, with the command line's flags. A Python caller sees keywords in their place.
+A message marks each option that it names: `Raise [[--min-votes]]`, or `Add [[--llm local]]`. The command
+line shows the flag, and a Python caller sees the keyword. Nothing else in a message is touched.
 """
 
 import re
@@ -16,26 +17,19 @@ _KEYWORDS = {
     "--no-fill": "fill=False",
     "--no-cache": "cache=False",
 }
-# A command in backticks stays as it is. What follows a flag is its value if it is no ordinary word.
-_FLAG = re.compile(
-    r"`[^`]*`|(?<![^\s(])(?P<flag>-k|--[a-z][a-z-]*[a-z])\b"
-    r"(?: (?P<value>'[^']*'|(?:local|tfidf|linear|[A-Z]+|[\w.,:=/-]*[\d:=-][\w.,:=/-]*)(?<![.,:])(?![\w'])))?"
-)
+_MARKED = re.compile(r"\[\[(?P<flag>-k|--[a-z-]+)(?: (?P<value>.*?))?\]\]")
 
 
 def _as_keyword(found: re.Match[str]) -> str:
     flag, value = found["flag"], found["value"]
-    if flag is None:
-        return found[0]
     keyword = _KEYWORDS.get(flag, flag[2:].replace("-", "_"))
-    if value is None or "=" in keyword or value.startswith("--"):
-        return f"`{keyword}`" + (" " + _FLAG.sub(_as_keyword, value) if value else "")
+    if value is None:
+        return f"`{keyword}`"
     name, equals, number = value.partition("=")
     if equals and flag in ("--limit", "--set"):
         return f"`{keyword}={{{name!r}: {number}}}`"
-    return (
-        f"`{keyword}={value if value[0] == chr(39) or value.isdecimal() or value.isupper() else repr(value)}`"
-    )
+    literal = value[0] in "'\"" or value.isdecimal() or value.isupper()
+    return f"`{keyword}={value if literal else repr(value)}`"
 
 
 class FairslateError(Exception):
@@ -44,12 +38,17 @@ class FairslateError(Exception):
     exit_status = 2
 
     @property
-    def with_flags(self) -> str:
-        """The message as the command line gives it."""
+    def marked(self) -> str:
+        """The message with its marks, to quote in another error."""
         return super().__str__()
 
+    @property
+    def with_flags(self) -> str:
+        """The message as the command line gives it."""
+        return _MARKED.sub(lambda found: found[0][2:-2], self.marked)
+
     def __str__(self) -> str:
-        return _FLAG.sub(_as_keyword, self.with_flags)
+        return _MARKED.sub(_as_keyword, self.marked)
 
 
 class InputError(FairslateError, ValueError):

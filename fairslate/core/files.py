@@ -14,7 +14,7 @@ from fairslate.core.text import spreadsheet_safe
 
 
 def _unwritable(path: Path, cause: str | None) -> InputError:
-    return InputError(f"Cannot write to {path}: {cause}. Choose another place with --out.")
+    return InputError(f"Cannot write to {path}: {cause}. Choose another place with [[--out]].")
 
 
 def check_writable(folder: str | Path) -> None:

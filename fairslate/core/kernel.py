@@ -8,7 +8,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from fairslate.core.arrays import Bits, Integers
-from fairslate.core.compiled import compiled, on_threads, usable_cores
+from fairslate.core.compiled import compile_kernel, on_threads, usable_cores
 
 
 @intrinsic
@@ -36,7 +36,7 @@ _SIGNATURE = types.void(
     types.Array(types.uint64, 1, "C", readonly=True),
     types.int64[::1],
 )
-_compiled = compiled(_count, _SIGNATURE)
+_compiled = compile_kernel(_count, _SIGNATURE)
 
 
 def fused_support_among(rows: Bits, group: Bits) -> Integers:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from difflib import get_close_matches
-from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -21,19 +20,10 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     return InputError(f"Unknown {kind} {name!r}.{nearest(name, names)} Choose from: {listed}.")
 
 
-def imported(path: str) -> Any:
+def import_object(path: str) -> Any:
     """The object at `package.module:name`."""
     module, _, name = path.partition(":")
     return getattr(import_module(module), name)
-
-
-def _call(path: str, *arguments: Any, **keywords: Any) -> Any:
-    return imported(path)(*arguments, **keywords)
-
-
-def deferred(path: str) -> Callable[..., Any]:
-    """The function at `package.module:name`, which is imported when it is first called."""
-    return partial(_call, path)
 
 
 def choose(kind: str, choice: Any, table: Mapping[str, str]) -> Any:
@@ -42,15 +32,15 @@ def choose(kind: str, choice: Any, table: Mapping[str, str]) -> Any:
         return choice
     if choice not in table:
         raise unknown(kind, choice, table)
-    return imported(table[choice])
+    return import_object(table[choice])
 
 
 def lazy_exports(package: str, modules: Mapping[str, str]) -> Callable[[str], Any]:
-    """A package's `__getattr__`, which imports each name from its submodule when first asked for it."""
+    """A package's `__getattr__`, which imports each name from its module of fairslate when asked."""
 
     def export(name: str) -> Any:
         if name not in modules:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        return imported(f"{package}.{modules[name]}:{name}")
+        return import_object(f"fairslate.{modules[name]}:{name}")
 
     return export

@@ -13,7 +13,7 @@ Group = TypeVar("Group")
 
 
 @dataclass(frozen=True)
-class Option:
+class OptionRules:
     """A number must lie from `least` to `most`, and be whole if `least` is. A name must be among `choices`.
 
     The command line takes the field's type and name, unless `typed_as` or `flag` gives another.
@@ -31,7 +31,7 @@ class Option:
 
 
 def option(default: Any, help: str, metavar: str | None = None, **rules: Any) -> Any:
-    return field(default=default, metadata={"option": Option(help, metavar, **rules)})
+    return field(default=default, metadata={"option": OptionRules(help, metavar, **rules)})
 
 
 def flag_of(keyword: str) -> str:
@@ -46,7 +46,9 @@ def check_number(keyword: str, value: Any, least: float, most: float = math.inf)
         and math.isfinite(value)
     ):
         bounds = f"{least:g} or more" if most == math.inf else f"from {least:g} to {most:g}"
-        raise InputError(f"{flag_of(keyword)} must be {'a whole number, ' * whole}{bounds}, not {value!r}.")
+        raise InputError(
+            f"[[{flag_of(keyword)}]] must be {'a whole number, ' * whole}{bounds}, not {value!r}."
+        )
 
 
 def check_options(group: Any) -> None:
@@ -56,7 +58,7 @@ def check_options(group: Any) -> None:
         if rules and rules.least is not None:
             check_number(each.name, value, rules.least, rules.most)
         if rules and rules.choices and value is not None and value not in rules.choices:
-            raise unknown(flag_of(each.name), str(value), rules.choices)
+            raise unknown(f"[[{flag_of(each.name)}]]", str(value), rules.choices)
 
 
 def keywords_of(*kinds: Any) -> list[str]:
@@ -69,11 +71,11 @@ def refuse_unknown(keywords: Iterable[str], known: Collection[str]) -> None:
             raise unknown("keyword", keyword, known)
 
 
-def given(kind: Any, keywords: Mapping[str, Any]) -> dict[str, Any]:
+def keywords_for(kind: Any, keywords: Mapping[str, Any]) -> dict[str, Any]:
     """Those of the keywords that are a group's, and not None."""
     return {name: keywords[name] for name in keywords_of(kind) if keywords.get(name) is not None}
 
 
-def gathered(kind: type[Group], keywords: Mapping[str, Any]) -> Group:
+def build_options(kind: type[Group], keywords: Mapping[str, Any]) -> Group:
     """A group, from those of the keywords that are its own."""
-    return kind(**given(kind, keywords))
+    return kind(**keywords_for(kind, keywords))

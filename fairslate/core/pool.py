@@ -16,6 +16,10 @@ Columns = Sequence[int] | Integers
 Measure = Callable[[Integers, Group], Floats]
 
 
+#: `draw(columns, group, rng)` is one plausible version of the chances, given what the proxy is unsure of.
+Draw = Callable[[Integers, Group, np.random.Generator], Floats]
+
+
 def no_twins(column: int) -> Sequence[int]:
     return ()
 
@@ -44,6 +48,7 @@ class Pool:
     which no real vote overrides, and `positions(group)` puts those who think alike close together.
     Where every statement has few votes, `doubt` is the standard error of each one's share, and counts
     against it. `weights` are survey weights in whole units. `beside` are statements seated for other people.
+    `draw` is there if some approvals are predicted.
     """
 
     participants: Sequence[str]
@@ -60,6 +65,7 @@ class Pool:
     doubt: Floats | None = None
     weights: Integers | None = None
     beside: tuple[int, ...] = ()
+    draw: Draw | None = None
 
     @classmethod
     def from_levels(
@@ -183,7 +189,7 @@ class Pool:
             table = cache(lambda: measure(np.arange(self.m), group))
             return lambda columns, members: table()[columns].take(members, axis=1)
 
-        place = self.positions
+        place, draw = self.positions, self.draw
         return replace(
             self,
             participants=[self.participants[position] for position in group.tolist()],
@@ -192,6 +198,7 @@ class Pool:
             chance=stored(self.chance),
             predicted=stored(self.predicted),
             weights=None if self.weights is None else self.weights[group],
+            draw=draw and (lambda columns, members, rng: draw(columns, group[members], rng)),
             positions=place and (lambda members: place(group[members])),
         )
 

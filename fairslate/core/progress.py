@@ -38,7 +38,7 @@ def step(description: str, total: int | None = None) -> Iterator[Advance]:
             yield advance
 
 
-def tracked(items: Iterable[T], description: str, total: int | None = None) -> Iterator[T]:
+def track(items: Iterable[T], description: str, total: int | None = None) -> Iterator[T]:
     """The items, as a step that advances with each one."""
     with step(description, len(items) if isinstance(items, Sized) else total) as advance:
         for item in items:

@@ -15,13 +15,15 @@ class Slate:
     """The statement in each of up to k seats. Only with an assignment may a statement hold several.
 
     `assignment[i]` is participant i's seat, where the process gives seats equal groups.
-    The last `filled` seats were spare, and were filled after the process ended.
+    The last `filled` seats were spare, and were filled after the process ended. Under a budget of
+    `words`, k is the number of groups, they differ in size, and people left over have the seat -1.
     """
 
     k: int
     seats: tuple[Statement, ...]
     assignment: Integers | None = None
     filled: int = 0
+    words: int | None = None
 
     def __repr__(self) -> str:
         return f"<Slate of {self.k} seats: {[statement.id for statement in self.seats]}>"
@@ -36,11 +38,16 @@ class Slate:
         return tuple(dict.fromkeys(self.seats))
 
     @property
+    def held(self) -> tuple[Statement, ...]:
+        """The seats that the process itself gave out."""
+        return self.seats[: len(self.seats) - self.filled]
+
+    @property
     def ids(self) -> list[str]:
         return [statement.id for statement in self.statements]
 
     def groups(self) -> Iterator[Group]:
         """The participants assigned to each seat, if there is an assignment."""
         if self.assignment is not None:
-            for seat in range(len(self.seats)):
+            for seat in range(len(self.held)):
                 yield np.flatnonzero(self.assignment == seat)

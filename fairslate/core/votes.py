@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike
 from fairslate.core.arrays import Flags, Group, Integers
 
 AGREE, PASS, DISAGREE = 1, 0, -1
+#: No vote, in a dense array of votes.
+UNSEEN = -2
 
 
 @dataclass(frozen=True)
@@ -98,8 +100,8 @@ class Votes:
 
     def restricted(self, participants: Group | None = None, statements: Integers | None = None) -> "Votes":
         """The votes of these distinct participants on these statements, renumbered in the order given."""
-        people, n = _renumbered(self.participant, participants, self.n)
-        columns, m = _renumbered(self.statement, statements, self.m)
+        people, n = _renumber(self.participant, participants, self.n)
+        columns, m = _renumber(self.statement, statements, self.m)
         keep = (people >= 0) & (columns >= 0)
         return Votes.of(n, m, people[keep], columns[keep], self.value[keep])
 
@@ -114,7 +116,7 @@ class Votes:
         )
 
 
-def _renumbered(positions: Integers, kept: Integers | None, size: int) -> tuple[Integers, int]:
+def _renumber(positions: Integers, kept: Integers | None, size: int) -> tuple[Integers, int]:
     if kept is None:
         return positions, size
     numbers = np.full(size, -1, np.int32)

@@ -59,9 +59,9 @@ class Ledger:
         with self._changed:
             while (count := self._room_for(requests)) == 0:
                 if self.max_calls is not None and self.usage.model_calls >= self.max_calls:
-                    raise _spent(f"{self.max_calls:,} model calls", "--max-calls")
+                    raise _spent(f"{self.max_calls:,} model calls", "[[--max-calls]]")
                 if not self._reserved:
-                    raise _spent(f"{self.max_tokens:,} tokens", "--max-tokens")
+                    raise _spent(f"{self.max_tokens:,} tokens", "[[--max-tokens]]")
                 self._changed.wait()
             self._reserved += sum(map(most_tokens, requests[:count]))
             self.add(model_calls=count)

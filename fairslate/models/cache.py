@@ -89,7 +89,7 @@ class Cache:
             except (sqlite3.Error, OSError) as error:
                 raise InputError(
                     f"The model cache {self.path} cannot be used ({error}). "
-                    "Name another file with --cache, or run with --no-cache."
+                    "Name another file with [[--cache]], or run with [[--no-cache]]."
                 ) from error
 
     def _open(self) -> sqlite3.Connection:
@@ -114,7 +114,7 @@ class Cache:
         if version > FORMAT:
             raise InputError(
                 f"The model cache {self.path} has format {version}, and this fairslate reads up to {FORMAT}. "
-                "Upgrade fairslate, or name another file with --cache."
+                "Upgrade fairslate, or name another file with [[--cache]]."
             )
         if foreign:
             raise sqlite3.DatabaseError("it is another program's database")

@@ -26,8 +26,8 @@ _FIXES = {
     "empty": "Its replies are empty: check that it is a chat model, and the server's chat template.",
     "refused": "It refuses this material. Use another model, or loosen the provider's content filter.",
     "cut off": "It thinks for longer than its token cap. Use a model that reasons less.",
-    "unreadable": "It does not answer in the form asked for. Use a more capable model, or --judge local.",
-    "too long": "Its context is too short. Raise it on the server, or lower --context.",
+    "unreadable": "It does not answer in the form asked for. Use a more capable model, or [[--judge local]].",
+    "too long": "Its context is too short. Raise it on the server, or lower [[--context]].",
 }
 
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ from fairslate.models.loading import load_model, require_extra
 #: The models that have a short name.
 NAMED = {
     "small": "Xenova/all-MiniLM-L6-v2",
+    "local": "Xenova/all-MiniLM-L6-v2",
     "multilingual": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
 }
 #: A text is read up to this many tokens, or about 200 words.
@@ -31,10 +33,10 @@ MOST_TOKENS = 256
 _POOLING = "1_Pooling/config.json"
 _FILES = ModelFiles(
     "embeddings",
-    "--embeddings",
+    "[[--embeddings]]",
     ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx", "model.safetensors"),
     (_POOLING, "config.json", "tokenizer_config.json", "special_tokens_map.json"),
-    ", or use --embeddings none to go by the words alone",
+    ", or use [[--embeddings none]] to go by the words alone",
 )
 _CHUNK, _TORCH_BATCH = 512, 32
 
@@ -51,7 +53,7 @@ class Embedder:
     def __init__(self, name: str | os.PathLike[str] = "small", *, cache: bool = True) -> None:
         if not isinstance(name, str | os.PathLike) or not os.fspath(name).strip():
             raise InputError(
-                f"--embeddings takes small, multilingual, or a model's name or folder, not {name!r}."
+                f"[[--embeddings]] takes small, multilingual, or a model's name or folder, not {name!r}."
             )
         self.name = NAMED.get(os.fspath(name), os.fspath(name))
         self._cache = cache
@@ -161,8 +163,52 @@ def torch_encoder(source: str, first_token: bool = False) -> Encode:
     return lambda texts: np.concatenate([some(chunk) for chunk in _chunks(texts, _TORCH_BATCH)])
 
 
-def open_embeddings(name: Any, *, cache: bool = True) -> Callable[[Sequence[str]], Floats] | None:
-    """What `--embeddings` names. None and "none" give None; a function from texts to rows is kept."""
-    if name is None or name == "none":
+def open_embeddings(
+    name: Any, *, cache: bool = True, base_url: str | None = None
+) -> Callable[[Sequence[str]], Floats] | None:
+    """A function from texts to rows of unit length, for anything that `--embeddings` takes.
+
+    That is `small` (or `local`), `multilingual`, a model's name or folder (after `local:` or not),
+    `provider:model`, a LangChain embeddings object, or your own function. `none` (or `tfidf`) gives None.
+    """
+    if name is None or name in ("none", "tfidf"):
         return None
-    return name if callable(name) else Embedder(name, cache=cache)
+    if hasattr(name, "embed_documents"):
+        return partial(_unit_rows, name.embed_documents)
+    if callable(name):
+        return name
+    if is_hosted(name):
+        return partial(_unit_rows, _hosted_encoder(name, base_url))
+    return Embedder(name.removeprefix("local:") if isinstance(name, str) else name, cache=cache)
+
+
+def is_hosted(name: Any) -> bool:
+    """Whether a name is `provider:model`, so that texts would be sent away to be embedded."""
+    return isinstance(name, str) and bool(re.match(r"(?!local:)\w\w+:", name))
+
+
+def _unit_rows(encode: Encode, texts: Sequence[str]) -> Floats:
+    vectors = np.concatenate([np.asarray(encode(chunk), float) for chunk in _chunks(list(texts), 64)])
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+
+
+def _hosted_encoder(spec: str, base_url: str | None) -> Callable[[list[str]], Any]:
+    from langchain.embeddings import init_embeddings
+
+    options: dict[str, Any] = {}
+    if spec.startswith("openai:"):
+        # Checking the length would download a tokenizer, and send token ids that other servers refuse.
+        options = {"timeout": 120, "check_embedding_ctx_length": False}
+        if base_url:
+            options |= {"base_url": base_url, "api_key": os.environ.get("OPENAI_API_KEY") or "none"}
+
+    def embed(texts: list[str]) -> Any:
+        try:
+            return init_embeddings(spec, **options).embed_documents(texts)
+        except Exception as error:  # Each provider has its own errors, and their text may quote the key.
+            raise ModelError(
+                f"The embeddings {spec} could not be used ({type(error).__name__}). "
+                "Check the name and the provider's key, or give [[--embeddings]] none."
+            ) from None
+
+    return embed

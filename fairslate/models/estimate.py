@@ -25,7 +25,7 @@ class DryRunBackend:
     identity: str = "dry run"
 
     def batches(self, requests: Sequence[Request]) -> Iterator[list[int]]:
-        raise ModelError("A dry run sends nothing, and this step has no estimate. Leave out --dry-run.")
+        raise ModelError("A dry run sends nothing, and this step has no estimate. Leave out [[--dry-run]].")
 
     def complete(self, requests: Sequence[Request]) -> list[Completion]:
         return []

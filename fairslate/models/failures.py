@@ -42,10 +42,10 @@ _PARAMETERS = {
     "structured output": "response_format",
 }
 _ADVICE = {
-    401: "The key was refused. Set the provider's key variable, such as OPENAI_API_KEY, or --api-key-env.",
+    401: "The key was refused. Set the provider's variable, such as OPENAI_API_KEY, or [[--api-key-env]].",
     402: "The account's quota is spent. Add credit, then run again.",
     403: "The key may not use this model.",
-    404: "The model or the address was not found. Check --llm, and --base-url, which often ends in /v1.",
+    404: "The model or address was not found. Check [[--llm]], and [[--base-url]], which often ends in /v1.",
 }
 _DAILY = "The account's quota for today is spent. Run again tomorrow: the calls that finished are cached."
 

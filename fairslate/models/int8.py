@@ -26,7 +26,7 @@ class Int8Linear(torch.nn.Module):
 
     def __init__(self, linear: Any) -> None:
         super().__init__()
-        weight = _rotated(linear.weight.float())
+        weight = _rotate(linear.weight.float())
         scales = weight.abs().amax(1).clamp_min(1e-12).double() / 127
         zeros = torch.zeros(len(scales), dtype=torch.long)
         integers = torch.quantize_per_channel(weight, scales, zeros, 0, torch.qint8)
@@ -34,7 +34,7 @@ class Int8Linear(torch.nn.Module):
         self.offset = None if linear.bias is None else linear.bias.float()
 
     def forward(self, inputs: Any) -> Any:
-        rotated = _rotated(inputs)
+        rotated = _rotate(inputs)
         scales = torch.maximum(rotated.amax(-1, keepdim=True), -rotated.amin(-1, keepdim=True)).clamp_min_(
             1e-12
         )
@@ -66,5 +66,5 @@ def _is_wide(layer: Any) -> bool:
     return layer.in_features % BLOCK == 0 and min(layer.in_features, layer.out_features) >= NARROWEST
 
 
-def _rotated(values: Any) -> Any:
+def _rotate(values: Any) -> Any:
     return (values.reshape(-1, BLOCK) @ _ROTATION).reshape(values.shape)

@@ -18,7 +18,8 @@ def named_key(variable: str) -> str:
         return NO_KEY
     if not (key := os.environ.get(variable, "").strip()):
         raise InputError(
-            "--api-key-env and --judge-api-key-env take the name of an environment variable that holds the "
+            "[[--api-key-env]] and [[--judge-api-key-env]] take the name of an environment variable that "
+            "holds the "
             "key, or none. The one given is not set."
         )
     return key
@@ -30,7 +31,7 @@ def warn_of_stranger(variable: str, home: str, address: str) -> None:
     if os.environ.get(variable) and not (_is_this_machine(host) or f".{host}".endswith(f".{home}")):
         logging.getLogger("fairslate").warning(
             f"{variable} is sent to {host}, which is not {home}. To send another key, or none, use "
-            "--api-key-env NAME or --api-key-env none (--judge-api-key-env for the judge)."
+            "[[--api-key-env NAME]] or [[--api-key-env none]] ([[--judge-api-key-env]] for the judge)."
         )
 
 

@@ -55,10 +55,10 @@ def open_model(spec: str, base_url: str | None, timeout: float, key: str | None 
     except ImportError as error:
         if known and known.extra:
             raise InputError(
-                f'--llm {spec} needs its provider\'s package: pip install "fairslate[{known.extra}]" '
+                f'[[--llm]] {spec} needs its provider\'s package: pip install "fairslate[{known.extra}]" '
                 f'(in fairslate\'s folder, pip install ".[{known.extra}]").'
             ) from None
-        raise InputError(f"--llm {spec} needs a package that is not installed. {error}") from None
+        raise InputError(f"[[--llm]] {spec} needs a package that is not installed. {error}") from None
     except Exception as error:
         cause = " ".join(keys.redact(str(error), [*keys.keys_in_environment(), key or ""]).split())
         if not known and "unsupported" in cause.lower()[:20]:
@@ -66,7 +66,7 @@ def open_model(spec: str, base_url: str | None, timeout: float, key: str | None 
             return (
                 open_model(f"openai:{spec}", base_url, timeout, key)
                 if base_url
-                else _inferred(spec, timeout, key)
+                else _infer_provider(spec, timeout, key)
             )
         if (
             any(word in cause.lower() for word in ("api_key", "api key", "credentials"))
@@ -75,15 +75,17 @@ def open_model(spec: str, base_url: str | None, timeout: float, key: str | None 
             variable = (
                 known.key if known else f"{provider.upper()}_API_KEY" if provider else "the provider's key"
             )
-            raise ModelError(f"--llm {spec} needs a key. Set {variable}, or give --base-url.") from None
+            raise ModelError(
+                f"[[--llm]] {spec} needs a key. Set {variable}, or give [[--base-url]]."
+            ) from None
         if known:
             raise InputError(
-                f"--llm {spec} could not be set up. {cause.partition('[type=')[0][:300]}"
+                f"[[--llm]] {spec} could not be set up. {cause.partition('[type=')[0][:300]}"
             ) from None
         raise _unknown(spec, cause) from None
 
 
-def _inferred(spec: str, timeout: float, key: str | None) -> Any:
+def _infer_provider(spec: str, timeout: float, key: str | None) -> Any:
     from langchain.chat_models import init_chat_model
 
     try:
@@ -94,8 +96,8 @@ def _inferred(spec: str, timeout: float, key: str | None) -> Any:
 
 def _unknown(spec: str, cause: str) -> InputError:
     return InputError(
-        f"--llm {spec} names no model that LangChain knows. Write provider:model, such as "
-        f"openai:gpt-4o-mini (also for any server at --base-url), or local. {cause.splitlines()[0][:200]}"
+        f"[[--llm]] {spec} names no model that LangChain knows. Write provider:model, such as "
+        f"openai:gpt-4o-mini (also for any server at [[--base-url]]), or local. {cause.splitlines()[0][:200]}"
     )
 
 
@@ -144,7 +146,7 @@ def is_openai(model: Any) -> bool:
     return hasattr(model, "root_client") and hasattr(model, "extra_body")
 
 
-def tamed(model: Any, timeout: float) -> Any:
+def tame_model(model: Any, timeout: float) -> Any:
     """A copy without LangChain's cache, which would merge replicates, or retries that escape the budget."""
     from langchain_core.globals import get_llm_cache
 

@@ -38,7 +38,7 @@ class RemoteModel:
         self._secrets = [key or "", *keys.keys_in_environment()] + [
             value.get_secret_value() for value in vars(model).values() if hasattr(value, "get_secret_value")
         ]
-        self._model = providers.tamed(model, timeout)
+        self._model = providers.tame_model(model, timeout)
         self._where = (
             keys.redact(f" at {str(self._address).partition('?')[0]}", self._secrets) if self._address else ""
         )
@@ -166,15 +166,17 @@ class RemoteModel:
                 )
                 return TryAgain(said, mended=True)
             case "timeout":
-                return TryAgain(f"no reply{where} within {self.timeout:g} s. Raise --timeout.", billed=True)
+                return TryAgain(
+                    f"no reply{where} within {self.timeout:g} s. Raise [[--timeout]].", billed=True
+                )
             case "wait" if failure.status is None:
-                return TryAgain(f"no connection{where}. Check that the server is up, and --base-url.")
+                return TryAgain(f"no connection{where}. Check that the server is up, and [[--base-url]].")
             case "wait":
                 return TryAgain(said, failure.wait)
         if failure.advice:
             return ModelError(f"{self.name}{where}: {failure.advice} The server said: {said}")
         if self._address and failure.status is None:
-            return TryAgain(f"the reply{where} is not a chat completion ({said}). Check --base-url.")
+            return TryAgain(f"the reply{where} is not a chat completion ({said}). Check [[--base-url]].")
         return ModelError(f"{self.name}{where} could not answer: {said}")
 
 

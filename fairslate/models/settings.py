@@ -58,14 +58,16 @@ class ModelSettings:
     def __post_init__(self) -> None:
         check_options(self)
         if (self.price_in is None) != (self.price_out is None):
-            raise InputError("Give --price-in and --price-out together.")
+            raise InputError("Give [[--price-in]] and [[--price-out]] together.")
         if self.base_url is not None and not _is_address(self.base_url):
-            raise InputError("--base-url must be an address such as http://127.0.0.1:8000/v1.")
+            raise InputError("[[--base-url]] must be an address such as http://127.0.0.1:8000/v1.")
         if self.llm is None:
             if self.base_url:
-                raise InputError("--base-url needs --llm openai:MODEL, to name the model on that server.")
+                raise InputError(
+                    "[[--base-url]] needs [[--llm openai:MODEL]], to name the model on that server."
+                )
             return
-        check_model(self.llm, "--llm")
+        check_model(self.llm, "[[--llm]]")
 
     def open_ledger(self) -> Ledger:
         # A dry run cannot send, whatever asks it to.
@@ -102,7 +104,7 @@ def connect(settings: ModelSettings, ledger: Ledger | None = None) -> Client:
     """The client for `settings.llm`. Clients given one ledger share its budget, transcript and endpoints."""
     spec = settings.llm
     if spec is None:
-        raise InputError("This needs a language model. Give --llm provider:model, or --llm local.")
+        raise InputError("This needs a language model. Give [[--llm provider:model]], or [[--llm local]].")
     if settings.dry_run:
         name = (spec.partition(":")[2] or LOCAL_WRITER) if is_local(spec) else spec
         return Client(DryRunBackend(name if isinstance(name, str) else type(name).__name__, is_local(spec)))

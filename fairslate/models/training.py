@@ -44,13 +44,13 @@ def training_steps(
     optimiser = torch.optim.AdamW(trained, lr=rate, weight_decay=0.01, fused=True)
     schedule = get_linear_schedule_with_warmup(optimiser, warm_up, len(batches))
     parts = {"weights": trained, "optimiser": optimiser, "schedule": schedule}
-    done = _restored(checkpoint, parts) if checkpoint else Progress(0, 0.0)
+    done = _restore(checkpoint, parts) if checkpoint else Progress(0, 0.0)
     yield done
     started = saved = time.perf_counter()
     for step, batch in enumerate(batches[done.steps :], start=done.steps + 1):
         loss = loss_of(batch, step)
         if not torch.isfinite(loss):
-            raise InputError(f"Training diverged at a learning rate of {rate:g}. Lower --learning-rate.")
+            raise InputError(f"Training diverged at a learning rate of {rate:g}. Lower [[--learning-rate]].")
         loss.backward()
         torch.nn.utils.clip_grad_norm_(trained, 1.0)
         optimiser.step()
@@ -65,7 +65,7 @@ def training_steps(
         yield Progress(step, seconds)
 
 
-def _restored(checkpoint: Checkpoint, parts: dict[str, Any]) -> Progress:
+def _restore(checkpoint: Checkpoint, parts: dict[str, Any]) -> Progress:
     import torch
 
     try:

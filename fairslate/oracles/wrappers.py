@@ -144,3 +144,21 @@ class Weak:
 
     def _support(self, statement: Statement, participants: Group) -> int:
         return int(np.count_nonzero(self.approver.approval(statement, participants) >= APPROVES))
+
+
+@dataclass(frozen=True, eq=False)
+class Subgroup:
+    """Both queries for some of the people, numbered afresh, beside statements that are `seated` already."""
+
+    approver: ApprovalOracle
+    generator: GenerativeOracle
+    people: Group
+    seated: tuple[Statement, ...] = ()
+
+    def approval(self, statement: Statement, participants: Group) -> Floats:
+        return self.approver.approval(statement, self.people[participants])
+
+    def generate(
+        self, participants: Group, excluded: Sequence[Statement] = (), rank: int | None = None
+    ) -> Statement | None:
+        return self.generator.generate(self.people[participants], (*self.seated, *excluded), rank)

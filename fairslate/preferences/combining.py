@@ -27,10 +27,10 @@ class BothOrders:
     def judge(self, comparisons: Sequence[Comparison]) -> list[Judgement]:
         given = self.inner.judge(comparisons)
         swapped = self.inner.judge([comparison.swapped for comparison in comparisons])
-        return [_reconciled(*pair) for pair in zip(given, swapped, strict=True)]
+        return [_reconcile(*pair) for pair in zip(given, swapped, strict=True)]
 
 
-def _reconciled(given: Judgement, swapped: Judgement) -> Judgement:
+def _reconcile(given: Judgement, swapped: Judgement) -> Judgement:
     first = given.preference
     second = None if swapped.preference is None else swapped.preference.mirrored
     both = replace(given, orders=(first, second), retries=given.retries + swapped.retries)
@@ -52,10 +52,10 @@ class Ensemble:
 
     def judge(self, comparisons: Sequence[Comparison]) -> list[Judgement]:
         answers = [member.judge(comparisons) for member in self.members]
-        return [_pooled(judgements) for judgements in zip(*answers, strict=True)]
+        return [_pool_judgements(judgements) for judgements in zip(*answers, strict=True)]
 
 
-def _pooled(judgements: Sequence[Judgement]) -> Judgement:
+def _pool_judgements(judgements: Sequence[Judgement]) -> Judgement:
     retries = sum(judgement.retries for judgement in judgements)
     votes = [
         judgement.probabilities or [float(label is judgement.preference) for label in CLASSES]

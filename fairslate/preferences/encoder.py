@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import softmax
 
 from fairslate.core.errors import ModelError
-from fairslate.core.progress import step, tracked
+from fairslate.core.progress import step, track
 from fairslate.models.loading import require_extra
 from fairslate.preferences.comparison import CLASSES, Examples
 from fairslate.preferences.settings import MethodSettings
@@ -60,13 +60,13 @@ def train_encoder(examples: Examples, settings: MethodSettings) -> TrainedModel:
     try:
         network = finetune.pretrained(settings.base_model, settings.seed)
     except ModelError as error:
-        raise ModelError(f"{error.with_flags} --base-model takes a text encoder.") from error
+        raise ModelError(f"{error.marked} [[--base-model]] takes a text encoder.") from error
     inputs = [network.encode(text)[0] for text in lessons.texts]
     lengths = np.array([len(item["input_ids"]) for item in inputs])
     epochs = settings.epochs or int(np.clip(math.ceil(_FEWEST_STEPS * BATCH / len(inputs)), 2, _MOST_EPOCHS))
     batches = plan_batches(lengths, lessons.classes, epochs, np.random.default_rng(settings.seed))
     steps = finetune.train(network, inputs, lessons.classes, batches, settings.learning_rate)
-    list(tracked(steps, "Training the encoder", len(batches)))
+    list(track(steps, "Training the encoder", len(batches)))
     rows = np.bincount(lessons.classes, minlength=len(CLASSES))
     visits = np.bincount(lessons.classes[np.concatenate(batches)], minlength=len(CLASSES))
     network.correct_for((visits / np.maximum(rows, 1)).tolist())

@@ -75,7 +75,7 @@ def load_network(source: str) -> Classifier:
     return Classifier(*load_model(source, "AutoModelForSequenceClassification", trainable=True))
 
 
-def pretrained(source: str, seed: int) -> Classifier:
+def load_pretrained(source: str, seed: int) -> Classifier:
     """`source` with one output for each class. An entailment model keeps what its outputs have learnt."""
     torch.manual_seed(seed)
     network = load_network(source)

@@ -41,15 +41,15 @@ def mask(comparison: Comparison) -> Masked:
     masks = {first: FIRST, 1 - first: SECOND}
     pieces, position = [], 0
     for mention in mentions:
-        pieces += [_unmasked(text[position : mention.start]), masks.get(mention.option, OTHER)]
+        pieces += [_escape_masks(text[position : mention.start]), masks.get(mention.option, OTHER)]
         position = mention.end
-    pieces.append(_unmasked(text[position:]))
+    pieces.append(_escape_masks(text[position:]))
     named = {mention.option for mention in mentions}
     unnamed = tuple(option.name for index, option in enumerate(pair) if index not in named)
     return Masked(" ".join("".join(pieces).split()), first == 1, unnamed)
 
 
-def _unmasked(text: str) -> str:
+def _escape_masks(text: str) -> str:
     """A writer's own "Beta" must not pass for an option."""
     return _MASKS.sub(lambda match: match.group().lower(), text)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from fairslate.core.errors import InputError
-from fairslate.core.names import imported, unknown
+from fairslate.core.names import import_object, unknown
 from fairslate.models.client import Client
 from fairslate.models.estimate import CostEstimate
 from fairslate.preferences.combining import BothOrders, Ensemble, FromFunction
@@ -29,8 +29,8 @@ PROMPTING: dict[str, tuple[Style, bool]] = {
     "few-shot-long": ("long", True),
 }
 TRAINED: dict[str, Callable[[Examples, MethodSettings], Comparer]] = {
-    "linear": lambda examples, _: imported(f"{__package__}.linear:train_linear")(examples),
-    "encoder": lambda examples, settings: imported(f"{__package__}.encoder:train_encoder")(
+    "linear": lambda examples, _: import_object(f"{__package__}.linear:train_linear")(examples),
+    "encoder": lambda examples, settings: import_object(f"{__package__}.encoder:train_encoder")(
         examples, settings
     ),
 }
@@ -93,8 +93,9 @@ class MethodPlan:
             return self._prompted(index, examples)
         if part == "encoder" and examples is None:
             raise InputError(
-                "The encoder has nothing to learn from. Give --train FILE, a saved model as --method DIR, "
-                "or --folds N to cross-validate on the input's own labels."
+                "The encoder has nothing to learn from. "
+                "Give [[--train FILE]], a saved model as [[--method DIR]], "
+                "or [[--folds N]] to cross-validate on the input's own labels."
             )
         return _built_in() if examples is None else TRAINED[part](examples, self._settings(index))
 
@@ -118,7 +119,7 @@ def _part(method: Any) -> str | Comparer:
     if isinstance(method, str) and (method in TRAINED or method in PROMPTING):
         return method
     if method == "ensemble":
-        raise InputError("An ensemble cannot be a member of an ensemble. List its members in --members.")
+        raise InputError("An ensemble cannot be a member of an ensemble. List its members in [[--members]].")
     if isinstance(method, str | os.PathLike):
         if isinstance(method, str) and not os.path.exists(method) and os.sep not in method:  # noqa: PTH110
             raise unknown("method", method, NAMES)

@@ -101,7 +101,7 @@ class Prompted:
             )
             judgements |= {index: _judgement(reply, retries) for index, reply in replies.items()}
             waiting = {
-                index: _continued(waiting[index], reply)
+                index: _retry_request(waiting[index], reply)
                 for index, reply in replies.items()
                 if judgements[index].failure == "unreadable"
             }
@@ -122,7 +122,7 @@ def _judgement(reply: Reply, retries: int) -> Judgement:
     return Judgement(preference, retries=retries)
 
 
-def _continued(request: Request, reply: Reply) -> Request:
+def _retry_request(request: Request, reply: Reply) -> Request:
     """The same conversation, with the malformed reply in it and a reminder of the rules after it."""
     said = Message("assistant", defuse(reply.text) or "…")
     return replace(

@@ -36,6 +36,6 @@ class MethodSettings:
                     f"--{name.replace('_', '-')} must be a whole number from {least}, not {value}."
                 )
         if not 0 < self.learning_rate < math.inf:
-            raise InputError(f"--learning-rate must be above 0, not {self.learning_rate}.")
+            raise InputError(f"[[--learning-rate]] must be above 0, not {self.learning_rate}.")
         if not self.domain.strip():
-            raise InputError('--domain is empty. Say what the options are, such as "colleges".')
+            raise InputError('[[--domain]] is empty. Say what the options are, such as "colleges".')

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 
 from fairslate.core.persona import Answer
-from fairslate.core.progress import tracked
+from fairslate.core.progress import track
 from fairslate.core.scenario import Scenario
 from fairslate.core.text import counted
 from fairslate.preferences.comparison import Comparison, Judgement, Option, Preference
@@ -61,7 +61,7 @@ def mentioned_pairs(
     """A comparison for each pair in a text, with its author as `id`, and how many texts name each option."""
     comparisons = []
     mentions: Counter[str] = Counter()
-    for answer in tracked(texts, "Looking for the options"):
+    for answer in track(texts, "Looking for the options"):
         named = [options[index] for index in sorted({m.option for m in find_mentions(answer.text, options)})]
         mentions.update(option.name for option in named)
         for a, b in combinations(named, 2):

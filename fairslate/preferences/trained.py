@@ -12,7 +12,7 @@ import numpy as np
 
 from fairslate.core.errors import InputError
 from fairslate.core.files import staged_folder, write_json
-from fairslate.core.names import imported
+from fairslate.core.names import import_object
 from fairslate.preferences.comparison import (
     CLASSES,
     MIRROR,
@@ -109,14 +109,18 @@ def check_model_folder(folder: str | Path) -> None:
     """Refuse to mix a model's files, such as `config.json`, with somebody's own."""
     folder = Path(folder)
     if folder.is_dir() and any(folder.iterdir()) and not (folder / MANIFEST).is_file():
-        raise InputError(f"{folder} holds other files. Give --save-model a new folder, or a saved model's.")
+        raise InputError(
+            f"{folder} holds other files. Give [[--save-model]] a new folder, or a saved model's."
+        )
 
 
 def load_model(folder: str | Path) -> TrainedModel:
     """The model that `TrainedModel.save` wrote."""
     folder = Path(folder)
     if not (folder / MANIFEST).is_file():
-        raise InputError(f"{folder} holds no saved model: it has no {MANIFEST}. Make one with --save-model.")
+        raise InputError(
+            f"{folder} holds no saved model: it has no {MANIFEST}. Make one with [[--save-model]]."
+        )
     try:
         facts = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
         if facts["format"] > FORMAT:
@@ -124,7 +128,7 @@ def load_model(folder: str | Path) -> TrainedModel:
                 f"The model in {folder} has format {facts['format']}, and this fairslate reads up to "
                 f"{FORMAT}. Upgrade fairslate, or train the model again."
             )
-        scorer = imported(_SCORERS[facts["method"]]).read(folder)
+        scorer = import_object(_SCORERS[facts["method"]]).read(folder)
         return TrainedModel(scorer, str(facts["trained_on"]), bool(facts["one_sided"]))
     except InputError:
         raise

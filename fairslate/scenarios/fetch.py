@@ -55,7 +55,7 @@ def fetch(name: str, folder: Path | None = None, mirror: str | None = None, time
         raise _unknown(name)
     address = (mirror or RAW_FILES).rstrip("/")
     if not address.startswith(("https://", "http://")):
-        raise InputError(f"--mirror {mirror} must start with https:// or http://.")
+        raise InputError(f"[[--mirror]] {mirror} must start with https:// or http://.")
     folder = folder or Path(name)
     attribution = (
         "Data gathered with Polis (compdemocracy.org/polis), from The Computational Democracy Project, under "
@@ -63,7 +63,7 @@ def fetch(name: str, folder: Path | None = None, mirror: str | None = None, time
     )
     if (folder / "comments.csv").exists() and not (folder / ATTRIBUTION_FILE).exists():
         raise InputError(
-            f"{folder} holds an export that was not fetched here. Choose another folder with --out."
+            f"{folder} holds an export that was not fetched here. Choose another folder with [[--out]]."
         )
     # Another conversation's vote file, left beside these statements, would be read as theirs.
     with staged_folder(folder, "fetch", outdated=(*_VOTE_FILES, "summary.csv")) as scratch:

@@ -29,7 +29,6 @@ from fairslate.server.live import Live
 from fairslate.server.options import ServeOptions
 from fairslate.server.phrases import phrases_in
 from fairslate.server.records import read_settings
-from fairslate.server.refit import RunExport
 from fairslate.server.seeds import read_seeds
 from fairslate.server.settings_form import checked_question
 from fairslate.server.store import Store
@@ -63,7 +62,6 @@ def application() -> Starlette:
 def run_site(
     folder: Path,
     options: ServeOptions,
-    run_export: RunExport,
     drafter: Drafter | None,
     ready: Callable[[Links], object],
 ) -> None:
@@ -77,7 +75,7 @@ def run_site(
         port = stored.port if options.port is None else options.port
         with closing(_listening(options.host, port)) as listener:
             given["port"] = listener.getsockname()[1]
-            live = Live(store, phrases_in(folder), options.routing, run_export, drafter)
+            live = Live(store, phrases_in(folder), drafter)
             site = Site(live, _url(options, given["port"]))
             links = Links(site.url, f"{site.url.rstrip('/')}{organiser.HOME}/key/{stored.token}")
 
@@ -102,7 +100,9 @@ def _set_up(
             changes.configure(db, question=title)
     settings = read_settings(db)
     if settings.final and k not in (None, settings.k):
-        raise InputError(f"The slate in {folder} is in its final round, with {settings.k} seats. Drop -k.")
+        raise InputError(
+            f"The slate in {folder} is in its final round, with {settings.k} seats. Drop [[-k]]."
+        )
     changes.configure(db, k=k or settings.k, **given)
     if not settings.final:
         changes.seed(db, seeds)
@@ -118,14 +118,16 @@ def _listening(host: str, port: int) -> socket.socket:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         return listener
     except UnicodeError:
-        raise InputError(f"--host {host!r} is not an address.") from None
+        raise InputError(f"[[--host]] {host!r} is not an address.") from None
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise InputError(
-                f"Port {port} is in use by another program. Stop that, or choose another with --port."
+                f"Port {port} is in use by another program. Stop that, or choose another with [[--port]]."
             ) from None
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
-        raise InputError(f"Cannot listen on {host}, port {port}: {cause}. Check --host and --port.") from None
+        raise InputError(
+            f"Cannot listen on {host}, port {port}: {cause}. Check [[--host]] and [[--port]]."
+        ) from None
 
 
 def _url(options: ServeOptions, port: int) -> str:

@@ -13,11 +13,11 @@ from fairslate.analysis.verification.ballot import Ballot, ballot_of
 from fairslate.core.errors import InputError
 from fairslate.server.export import write_export, write_final_round
 from fairslate.server.records import read_settings
-from fairslate.server.refit import RunExport, result_of
+from fairslate.server.scenario import result_of
 from fairslate.server.store import NAME, snapshot
 
 
-def _zipped(path: Path, write: Callable[[sqlite3.Connection, Path], None]) -> bytes:
+def _zip_files(path: Path, write: Callable[[sqlite3.Connection, Path], None]) -> bytes:
     packed = io.BytesIO()
     with snapshot(path) as db, tempfile.TemporaryDirectory() as folder:
         write(db, Path(folder))
@@ -28,11 +28,11 @@ def _zipped(path: Path, write: Callable[[sqlite3.Connection, Path], None]) -> by
 
 
 def export(path: Path) -> bytes:
-    return _zipped(path, write_export)
+    return _zip_files(path, write_export)
 
 
 def final_round(path: Path) -> bytes:
-    return _zipped(path, write_final_round)
+    return _zip_files(path, write_final_round)
 
 
 def backup(path: Path) -> bytes:
@@ -42,28 +42,26 @@ def backup(path: Path) -> bytes:
         return (Path(folder) / NAME).read_bytes()
 
 
-def _result(path: Path, run_export: RunExport) -> Result:
+def _result(path: Path) -> Result:
     with snapshot(path) as db:
         k = read_settings(db).k
         try:
-            return result_of(db, k, run_export)
+            return result_of(db)
         except InputError as error:
-            if str(error).startswith("Cannot write"):
-                raise
             raise InputError(
                 f"There are too few votes for a slate. At least {k} people must each vote on seven "
                 "statements, or on all of them if there are fewer."
             ) from error
 
 
-def report(path: Path, run_export: RunExport) -> bytes:
+def report(path: Path) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
-        return _result(path, run_export).save(folder).read_bytes()
+        return _result(path).save(folder).read_bytes()
 
 
-def ballot(path: Path, run_export: RunExport) -> Ballot:
+def ballot(path: Path) -> Ballot:
     """The report's slate, with its challengers."""
-    result = _result(path, run_export)
+    result = _result(path)
     seats, made = {entry.id: entry.seats for entry in result.slate}, ballot_of(result.pool, result.seating)
     entries = tuple(entry.model_copy(update={"seats": seats.get(entry.id, 1)}) for entry in made.asked)
     return made.model_copy(update={"statements": entries})

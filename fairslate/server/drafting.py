@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from fairslate.generation.settings import GenerationSettings, Sizes
 from fairslate.models import ModelSettings, connect
+from fairslate.oracles.generative.settings import GenerationSettings, Sizes
 from fairslate.oracles.generative.writer import ChatWriter
 from fairslate.server.changes import fault_of
 from fairslate.server.refit import Unspoken

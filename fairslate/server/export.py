@@ -10,7 +10,7 @@ from fairslate.analysis.slates.result import FORMAT
 from fairslate.core.files import write_csv, write_json
 from fairslate.core.votes import AGREE, DISAGREE, PASS
 from fairslate.scenarios.readers.selection import DEFAULT_MIN_VOTES
-from fairslate.server.records import Posting, Settings, read_postings, read_settings
+from fairslate.server.records import Posting, SiteSettings, read_postings, read_settings
 
 _COMMENT_COLUMNS = (
     *("timestamp", "datetime", "comment-id", "author-id", "agrees", "disagrees", "moderated"),
@@ -80,7 +80,7 @@ def ballot_name(posting: Posting) -> str:
 
 def write_final_round(db: sqlite3.Connection, folder: Path) -> None:
     """The ballot and its votes, for `fairslate verify FOLDER FOLDER/votes.csv`."""
-    settings: Settings = read_settings(db)
+    settings: SiteSettings = read_settings(db)
     ballot = settings.seated_ballot()
     slate = [e.model_dump() | {"seats": e.seats} for e in ballot.statements if e.role == "slate"]
     write_json(folder / "result.json", {"format": FORMAT, "k": ballot.k, "slate": slate})

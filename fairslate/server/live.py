@@ -9,13 +9,12 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import TypeVar
 
-from fairslate.agents.routing import RANDOM_SHARE
 from fairslate.core.errors import FairslateError
 from fairslate.server import changes
 from fairslate.server.drafting import Drafter
 from fairslate.server.phrases import Phrases
 from fairslate.server.records import Posting, read_postings, read_settings
-from fairslate.server.refit import Fit, RunExport, refit
+from fairslate.server.refit import Fit, refit
 from fairslate.server.standing import Standing
 from fairslate.server.store import NotSaved, Store
 from fairslate.server.worker import Worker
@@ -40,11 +39,9 @@ class Offer:
 
 
 class Live:
-    def __init__(
-        self, store: Store, phrases: Phrases, routing: str, run_export: RunExport, drafter: Drafter | None
-    ) -> None:
-        self.store, self.phrases, self.routing = store, phrases, routing
-        self.run_export, self.drafter = run_export, drafter
+    def __init__(self, store: Store, phrases: Phrases, drafter: Drafter | None) -> None:
+        self.store, self.phrases = store, phrases
+        self.drafter = drafter
         self.fit, self.fitted_at = Fit(), 0.0
         #: What last went wrong in the background, by task.
         self.problems: dict[str, str] = {}
@@ -113,9 +110,7 @@ class Live:
         on_trial = [id for id in self.fit.on_trial if id in unseen]
         if on_trial and len(self.fit.on_trial) < len(self.shown) and self.rng.random() < _TRIAL_SHARE:
             return Offer(self.rng.choice(on_trial))
-        # The lot is drawn from every statement. Drawn from the unseen, it would inherit the routing's bias.
-        by_lot = self.routing == "random" or self.rng.random() < RANDOM_SHARE
-        lot = self.rng.choice([*self.shown]) if by_lot else None
+        lot = self.rng.choice([*self.shown])
         if lot is not None and lot in unseen:
             return Offer(lot, lot)
         routed = (id for id in self.fit.queue(person, key[0]) if id in unseen)
@@ -129,7 +124,7 @@ class Live:
                 self._changed.clear()
                 started, self._fitting = time.monotonic(), True
                 try:
-                    self.fit = await self._fitter.run(refit, self.store.path, self.routing, self.run_export)
+                    self.fit = await self._fitter.run(refit, self.store.path)
                     self.fitted_at = time.time()
                     self.problems.pop("counting", None)
                 except Exception as error:

@@ -25,17 +25,14 @@ class ServeOptions:
         None, "0 picks a free one. By default the last one, or 8000.", "N", least=0, most=65535
     )
     public_url: str | None = option(None, "The address that people use, for the links and QR code.", "URL")
-    routing: str = option(
-        "random", "What to ask whom: random or divisive.", "NAME", choices=("random", "divisive")
-    )
 
     def __post_init__(self) -> None:
         check_options(self)
         if not self.host.strip():
-            raise InputError("--host is empty. Give an address, such as 127.0.0.1.")
+            raise InputError("[[--host]] is empty. Give an address, such as 127.0.0.1.")
         if self.public_url is not None and not _is_site(self.public_url):
             raise InputError(
-                "--public-url must be an address with no path, such as https://vote.example.org."
+                "[[--public-url]] must be an address with no path, such as https://vote.example.org."
             )
 
 

@@ -12,14 +12,14 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from fairslate.analysis.report.page import render
 from fairslate.core.errors import FairslateError
 from fairslate.core.text import counted, one_line
+from fairslate.report.page import render
 from fairslate.scenarios.census import is_census
 from fairslate.server import changes, downloads, limits
 from fairslate.server.changes import Refused
 from fairslate.server.records import read_postings
-from fairslate.server.seeds import checked
+from fairslate.server.seeds import check_seeds
 from fairslate.server.settings_form import questions_text, settings_from
 from fairslate.server.store import NAME, NotSaved
 from fairslate.server.web import HEADERS, Endpoint, Visit, go_to, same, whole
@@ -117,7 +117,7 @@ async def start_final_round(visit: Organiser) -> Response:
     if not live.settings.final:
         await live.save(lambda db: changes.configure(db, status="paused"))
         try:
-            ballot = await live.chores.run(downloads.ballot, live.store.path, live.run_export)
+            ballot = await live.chores.run(downloads.ballot, live.store.path)
         except FairslateError:
             await live.save(lambda db: changes.configure(db, status=before))
             raise
@@ -155,7 +155,7 @@ async def statements(visit: Organiser, status: int = 200, fault: str | None = No
 
 async def seed(visit: Organiser) -> Response:
     try:
-        texts = checked(visit.form.get("text", "").splitlines(), "your list")
+        texts = check_seeds(visit.form.get("text", "").splitlines(), "your list")
         count = await visit.live.save(lambda db: changes.seed(db, texts))
     except (Refused, FairslateError) as error:
         return await statements(visit, 400, visit.words(error))
@@ -227,7 +227,7 @@ async def invitations(visit: Organiser) -> Response:
 
 async def report(visit: Organiser) -> Response:
     live = visit.live
-    return _file(visit, await live.chores.run(downloads.report, live.store.path, live.run_export))
+    return _file(visit, await live.chores.run(downloads.report, live.store.path))
 
 
 async def export(visit: Organiser) -> Response:
@@ -247,7 +247,9 @@ async def final_round(visit: Organiser) -> Response:
 async def verification(visit: Organiser) -> Response:
     if visit.live.fit.verdict is None:
         raise Refused("The final round has not been counted yet.", 409)
-    return _file(visit, render("verification.html", result=visit.live.fit.verdict))
+    return _file(
+        visit, render("fairslate.analysis.verification", "verification.html", result=visit.live.fit.verdict)
+    )
 
 
 ROUTES = [

@@ -22,7 +22,7 @@ _VOTES = {"agree": AGREE, "disagree": DISAGREE, "pass": PASS}
 _NOTICES = ("thanks_waiting", "thanks_shown", "already_there", "saved", "erased")
 
 
-class Participant(Visit):
+class Visitor(Visit):
     @cached_property
     def _row(self) -> tuple[int, bool]:
         found = self.live.store.db.execute("SELECT id, invited FROM people WHERE key = ?", [self.key])
@@ -92,9 +92,9 @@ class Participant(Visit):
             raise Refused(self.barred, 403)
 
 
-def _endpoint(handle: Callable[[Participant], Awaitable[Response]]) -> Endpoint:
+def _endpoint(handle: Callable[[Visitor], Awaitable[Response]]) -> Endpoint:
     async def endpoint(request: Request) -> Response:
-        visit = Participant(request)
+        visit = Visitor(request)
         try:
             if request.method == "POST":
                 await visit.read_form(limits.FORM_BYTES)
@@ -113,7 +113,7 @@ def _endpoint(handle: Callable[[Participant], Awaitable[Response]]) -> Endpoint:
     return endpoint
 
 
-async def voting(visit: Participant) -> Response:
+async def voting(visit: Visitor) -> Response:
     live, voted = visit.live, visit.voted
     asked = live.settings.questions and not visit.owed and voted and not visit.own("answers", "question, 1")
     return visit.page(
@@ -127,7 +127,7 @@ async def voting(visit: Participant) -> Response:
     )
 
 
-async def vote(visit: Participant) -> Response:
+async def vote(visit: Visitor) -> Response:
     visit.require_voice()
     statement, value = visit.number("statement"), _VOTES.get(visit.form.get("vote", ""))
     if value is None:
@@ -139,7 +139,7 @@ async def vote(visit: Participant) -> Response:
     return go_to("/")
 
 
-async def undo(visit: Participant) -> Response:
+async def undo(visit: Visitor) -> Response:
     visit.require_voice()
     statement, at = visit.number("statement"), visit.number("at")
     if visit.voted.get(statement) == at:
@@ -149,7 +149,7 @@ async def undo(visit: Participant) -> Response:
     return go_to("/")
 
 
-async def writing(visit: Participant, status: int = 200, fault: str | None = None) -> Response:
+async def writing(visit: Visitor, status: int = 200, fault: str | None = None) -> Response:
     live = visit.live
     theirs = [
         p for p in live.postings.values() if p.author == visit.person and p.final == live.settings.final
@@ -157,7 +157,7 @@ async def writing(visit: Participant, status: int = 200, fault: str | None = Non
     return visit.page("write.html", status, theirs=theirs, fault=fault, text=visit.form.get("text", ""))
 
 
-async def write(visit: Participant) -> Response:
+async def write(visit: Visitor) -> Response:
     """Whatever goes wrong, their words come back to them."""
     text, status = (
         visit.form.get("text", ""),
@@ -175,7 +175,7 @@ async def write(visit: Participant) -> Response:
     return go_to(f"/?said={f'thanks_{status}' if new else 'already_there'}")
 
 
-async def results(visit: Participant) -> Response:
+async def results(visit: Visitor) -> Response:
     live = visit.live
     standing, verdict = live.standing, live.fit.verdict
     why = visit.kept_from_results or (None if standing or verdict else "too_early")
@@ -192,7 +192,7 @@ async def results(visit: Participant) -> Response:
     )
 
 
-async def endorse(visit: Participant) -> Response:
+async def endorse(visit: Visitor) -> Response:
     """This is no vote, so it is taken after voting has closed too."""
     statement, yes = visit.number("statement"), visit.form.get("yes") == "1"
     if visit.kept_from_results or not visit.voted:
@@ -201,11 +201,11 @@ async def endorse(visit: Participant) -> Response:
     return go_to("/results")
 
 
-async def about(visit: Participant) -> Response:
+async def about(visit: Visitor) -> Response:
     return visit.page("you.html", answers=visit.own("answers", "question, answer"), known=visit.person)
 
 
-async def answer(visit: Participant) -> Response:
+async def answer(visit: Visitor) -> Response:
     visit.require_voice()
     questions = enumerate(visit.live.settings.questions.items())
     answers = {
@@ -215,7 +215,7 @@ async def answer(visit: Participant) -> Response:
     return go_to("/?said=saved")
 
 
-async def erase(visit: Participant) -> Response:
+async def erase(visit: Visitor) -> Response:
     if not visit.form.get("sure"):
         raise Refused("stale")
     if visit.person:
@@ -223,18 +223,18 @@ async def erase(visit: Participant) -> Response:
     return go_to("/you?said=erased")
 
 
-async def invitation(visit: Participant) -> Response:
+async def invitation(visit: Visitor) -> Response:
     """Opening the link uses nothing up, since mail scanners open links too."""
     return visit.page("invitation.html")
 
 
-async def accept(visit: Participant) -> Response:
+async def accept(visit: Visitor) -> Response:
     await visit.save(lambda db, person: changes.accept(db, person, visit.request.path_params["token"]))
     return go_to("/")
 
 
 async def not_found(request: Request, error: Exception) -> Response:
-    return Participant(request).page("problem.html", getattr(error, "status_code", 404), why="not_found")
+    return Visitor(request).page("problem.html", getattr(error, "status_code", 404), why="not_found")
 
 
 ROUTES = [

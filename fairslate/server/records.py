@@ -18,7 +18,7 @@ def new_token() -> str:
     return secrets.token_urlsafe(24)
 
 
-class Settings(BaseModel):
+class SiteSettings(BaseModel):
     """With a `ballot`, the consultation is in its final round. `seats` are its slate's, by id."""
 
     model_config = ConfigDict(frozen=True)
@@ -68,7 +68,7 @@ class Posting:
 
 
 @dataclass(frozen=True, eq=False)
-class Cast:
+class StoredVotes:
     """Votes, as parallel arrays. People and statements go by their ids."""
 
     person: Integers
@@ -76,12 +76,12 @@ class Cast:
     value: Integers
     by_lot: Flags
 
-    def where(self, keep: Flags) -> "Cast":
-        return Cast(self.person[keep], self.statement[keep], self.value[keep], self.by_lot[keep])
+    def where(self, keep: Flags) -> "StoredVotes":
+        return StoredVotes(self.person[keep], self.statement[keep], self.value[keep], self.by_lot[keep])
 
 
-def read_settings(db: sqlite3.Connection) -> Settings:
-    return Settings.model_validate_json(db.execute("SELECT json FROM settings").fetchone()[0])
+def read_settings(db: sqlite3.Connection) -> SiteSettings:
+    return SiteSettings.model_validate_json(db.execute("SELECT json FROM settings").fetchone()[0])
 
 
 def read_postings(db: sqlite3.Connection) -> dict[int, Posting]:
@@ -93,9 +93,11 @@ def read_postings(db: sqlite3.Connection) -> dict[int, Posting]:
     return {row[0]: Posting(*row[:8], votes=Tally(*row[8:])) for row in rows}  # type: ignore[misc]
 
 
-def read_votes(db: sqlite3.Connection, statements: list[int]) -> Cast:
+def read_votes(db: sqlite3.Connection, statements: list[int]) -> StoredVotes:
     """The votes on these statements. Each is fetched as one number, which is three times as quick."""
     rows = db.execute("SELECT (person << 32) + statement * 8 + (value + 1) * 2 + by_lot FROM votes")
     packed = np.fromiter((row[0] for row in rows), np.int64)
-    cast = Cast(packed >> 32, (packed & 0xFFFFFFFF) >> 3, (packed >> 1 & 3) - 1, (packed & 1).astype(bool))
+    cast = StoredVotes(
+        packed >> 32, (packed & 0xFFFFFFFF) >> 3, (packed >> 1 & 3) - 1, (packed & 1).astype(bool)
+    )
     return cast.where(np.isin(cast.statement, statements))

@@ -1,8 +1,7 @@
 """Make what can be made of the votes so far. This runs in another process, so that voting never waits."""
 
 import sqlite3
-import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -12,27 +11,36 @@ import numpy as np
 from fairslate.agents.acting_moderator import ActingModerator
 from fairslate.agents.belief import Belief, VoteReader
 from fairslate.agents.procedure import Procedure
-from fairslate.agents.record import UNSEEN, PublicRecord
-from fairslate.agents.routing import AIMS
+from fairslate.agents.record import PublicRecord
+from fairslate.agents.routing import at_random
 from fairslate.agents.search.clusters import free_clusters
-from fairslate.analysis.slates.assessment import assessed
-from fairslate.analysis.slates.result import Result
 from fairslate.analysis.verification.ballot import BallotEntry
 from fairslate.analysis.verification.returns import Returns
-from fairslate.analysis.verification.verdict import Verification, verified
+from fairslate.analysis.verification.verdict import Verification, verify_returns
 from fairslate.core.arrays import Group, Integers
 from fairslate.core.errors import InputError
 from fairslate.core.scenario import ENOUGH_VOTES, Scenario, Source
+from fairslate.core.votes import UNSEEN
+from fairslate.pipeline.assess import assess
+from fairslate.pipeline.choose import Choice
+from fairslate.pipeline.evidence.evidence import Evidence
+from fairslate.pipeline.options import RunOptions
 from fairslate.scenarios.census import is_census
 from fairslate.scenarios.readers.selection import DEFAULT_MIN_VOTES
-from fairslate.server.export import ballot_name, write_export
-from fairslate.server.records import Cast, Posting, Settings, read_postings, read_settings, read_votes
+from fairslate.server.export import ballot_name
+from fairslate.server.records import (
+    Posting,
+    SiteSettings,
+    StoredVotes,
+    read_postings,
+    read_settings,
+    read_votes,
+)
+from fairslate.server.scenario import result_of
 from fairslate.server.standing import Standing, standing_of
 from fairslate.server.store import snapshot
 from fairslate.simulation.consultation.predictors import FittedVotes
 
-#: `fairslate.run` on the export in a folder, for k seats. The API hands it over.
-RunExport = Callable[[Path, int], Result]
 #: The votes that someone is likely to cast between two refits, and the most that are lined up for them.
 _ATTENTION, _LINED_UP = 4, 60
 #: People whom the moderator does not know yet share this many queues.
@@ -63,7 +71,7 @@ class Fit:
         return self.queues[self.rows.get(person, len(self.rows) + luck % _STRANGERS)].tolist()
 
 
-def refit(path: Path, routing: str, run_export: RunExport) -> Fit:
+def refit(path: Path) -> Fit:
     with snapshot(path) as db:
         settings = read_settings(db)
         shown = [p for p in read_postings(db).values() if p.final == settings.final and p.status == "shown"]
@@ -71,27 +79,21 @@ def refit(path: Path, routing: str, run_export: RunExport) -> Fit:
         if settings.final:
             return Fit(verdict=_verdict(settings, shown, cast))
         if settings.status != "open":
-            return Fit(_settled(db, settings.k, cast, run_export))
+            return Fit(_settle_slate(db, cast))
     on_trial = [posting.id for posting in shown if posting.votes.total < ENOUGH_VOTES]
-    return replace(_moderated(settings.k, shown, cast, routing), on_trial=on_trial) if shown else Fit()
+    return replace(_moderate(settings.k, shown, cast), on_trial=on_trial) if shown else Fit()
 
 
-def result_of(db: sqlite3.Connection, k: int, run_export: RunExport) -> Result:
-    with tempfile.TemporaryDirectory() as folder:
-        write_export(db, Path(folder))
-        return run_export(Path(folder), k)
-
-
-def _settled(db: sqlite3.Connection, k: int, cast: Cast, run_export: RunExport) -> Standing | None:
+def _settle_slate(db: sqlite3.Connection, cast: StoredVotes) -> Standing | None:
     """Once voting stops, the pages show the very slate of the report, which comes from a longer search."""
     try:
-        result = result_of(db, k, run_export)
+        result = result_of(db)
     except InputError:  # Too few votes for a slate.
         return None
     return standing_of(result, {entry.id: int(entry.id) for entry in result.slate}, cast, settled=True)
 
 
-def _matrix(people: Integers, postings: Sequence[Posting], cast: Cast) -> Integers:
+def _matrix(people: Integers, postings: Sequence[Posting], cast: StoredVotes) -> Integers:
     ids = np.array([posting.id for posting in postings])
     cast = cast.where(np.isin(cast.person, people) & np.isin(cast.statement, ids))
     matrix = np.full((len(people), len(ids)), UNSEEN, np.int8)
@@ -101,7 +103,7 @@ def _matrix(people: Integers, postings: Sequence[Posting], cast: Cast) -> Intege
     return matrix
 
 
-def _moderated(k: int, shown: Sequence[Posting], cast: Cast, routing: str) -> Fit:
+def _moderate(k: int, shown: Sequence[Posting], cast: StoredVotes) -> Fit:
     """As in `run`, those who barely voted are not placed, and census statements win no seats."""
     voters, counts = np.unique(cast.person, return_counts=True)
     people = voters[counts >= min(DEFAULT_MIN_VOTES, len(shown))]
@@ -117,7 +119,7 @@ def _moderated(k: int, shown: Sequence[Posting], cast: Cast, routing: str) -> Fi
         Procedure(k, thorough=False),
         record,
         VoteReader(FittedVotes()),
-        AIMS[routing],
+        at_random,
     )
     moderator.publish()
     ids = np.array([posting.id for posting in postings], np.int32)
@@ -133,7 +135,7 @@ def _moderated(k: int, shown: Sequence[Posting], cast: Cast, routing: str) -> Fi
         source=Source(participants_left_out=len(voters) - len(belief.voters)),
     ).without_too_new()
     pool = replace(belief.pool, participants=scenario.participants)
-    result = assessed(scenario, pool, belief.slate, moderator.procedure, seed=0, usage={}, writer=print)
+    result = assess(Evidence(scenario, pool), Choice(belief.slate), RunOptions(moderator.procedure))
     numbers = {str(number): posting.id for number, posting in enumerate(postings)}
     standing = standing_of(result, numbers, cast, settled=False)
     return replace(fit, standing=standing, unspoken=_unspoken(scenario, belief))
@@ -162,7 +164,7 @@ def _unspoken(scenario: Scenario, belief: Belief) -> Unspoken | None:
     return Unspoken(scenario.among(np.concatenate([unspoken, others])), groups)
 
 
-def _verdict(settings: Settings, shown: Sequence[Posting], cast: Cast) -> Verification:
+def _verdict(settings: SiteSettings, shown: Sequence[Posting], cast: StoredVotes) -> Verification:
     ballot = settings.seated_ballot()
     known = {entry.id: entry for entry in ballot.statements}
     postings = sorted(shown, key=lambda posting: posting.ballot_id not in settings.seats)
@@ -175,4 +177,4 @@ def _verdict(settings: Settings, shown: Sequence[Posting], cast: Cast) -> Verifi
     returns = Returns(
         list(map(str, people.tolist())), entries, write_ins, _matrix(people, postings, cast), ()
     )
-    return verified(ballot, returns)
+    return verify_returns(ballot, returns)

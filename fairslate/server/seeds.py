@@ -7,7 +7,7 @@ from fairslate.core.errors import InputError
 from fairslate.core.text import one_line
 from fairslate.scenarios.readers.encoding import decode
 from fairslate.scenarios.readers.sources import InputFile
-from fairslate.scenarios.readers.tables import TABLE_SUFFIXES, quoted, read_table
+from fairslate.scenarios.readers.tables import TABLE_SUFFIXES, quote, read_table
 from fairslate.server import limits
 from fairslate.server.changes import fault_of
 
@@ -28,18 +28,18 @@ def read_seeds(path: Path) -> list[str]:
         texts = list(table.texts(column))
         if (moderated := table.find("moderated")) is not None:
             texts = [t for t, m in zip(texts, table.texts(moderated), strict=True) if not m.startswith("-1")]
-    if not (seeds := checked(texts, str(path))):
+    if not (seeds := check_seeds(texts, str(path))):
         raise InputError(f"{path} holds no statements. Write one a line.")
     return seeds
 
 
-def checked(texts: Iterable[str], where: str) -> list[str]:
+def check_seeds(texts: Iterable[str], where: str) -> list[str]:
     """Each on one line, without the blank ones."""
     seeds = [line for line in map(one_line, texts) if line]
     for seed in seeds:
         if fault := fault_of(seed):
             why = "no words" if fault == "empty" else f"over {limits.STATEMENT_CHARACTERS} characters"
-            raise InputError(f"In {where}, the statement {quoted(seed)} has {why}. Change it or delete it.")
+            raise InputError(f"In {where}, the statement {quote(seed)} has {why}. Change it or delete it.")
     if len(seeds) > limits.STATEMENTS:
         raise InputError(f"{where} has {len(seeds):,} statements, and the limit is {limits.STATEMENTS:,}.")
     return seeds

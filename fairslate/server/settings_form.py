@@ -5,9 +5,9 @@ from typing import Any
 
 from fairslate.core.errors import InputError
 from fairslate.core.text import one_line, printable
-from fairslate.scenarios.readers.tables import quoted
+from fairslate.scenarios.readers.tables import quote
 from fairslate.server import limits
-from fairslate.server.records import Settings
+from fairslate.server.records import SiteSettings
 
 _CHOICE_CHARACTERS = 100
 
@@ -18,7 +18,7 @@ def checked_question(text: str) -> str:
     return question
 
 
-def settings_from(form: Mapping[str, str], now: Settings) -> dict[str, Any]:
+def settings_from(form: Mapping[str, str], now: SiteSettings) -> dict[str, Any]:
     """A final round keeps its number of seats."""
     description = printable(form.get("description", "")).strip()
     if len(description) > limits.DESCRIPTION_CHARACTERS:
@@ -50,12 +50,12 @@ def _questions(text: str) -> dict[str, list[str]]:
         choices = list(dict.fromkeys(filter(None, rest)))
         if not question or not 2 <= len(choices) <= limits.CHOICES:
             raise InputError(
-                f"The line {quoted(line)} needs a question and 2 to {limits.CHOICES} answers, parted by |."
+                f"The line {quote(line)} needs a question and 2 to {limits.CHOICES} answers, parted by |."
             )
         if max(map(len, [question, *choices])) > _CHOICE_CHARACTERS:
-            raise InputError(f"In {quoted(line)}, keep each part to {_CHOICE_CHARACTERS} characters.")
+            raise InputError(f"In {quote(line)}, keep each part to {_CHOICE_CHARACTERS} characters.")
         if question in questions:
-            raise InputError(f"The question {quoted(question)} is there twice.")
+            raise InputError(f"The question {quote(question)} is there twice.")
         questions[question] = choices
     if len(questions) > limits.QUESTIONS:
         raise InputError(f"You can ask {limits.QUESTIONS} questions about participants.")

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtrc
 
-from fairslate.analysis.report.sentences import Finding, Headline, findings, headlines, scope
 from fairslate.analysis.slates.result import Result
 from fairslate.analysis.slates.stability import Stability
 from fairslate.core.text import counted
 from fairslate.core.votes import AGREE, Tally
-from fairslate.server.records import Cast
+from fairslate.pipeline.page.sentences import Finding, Headline, findings, headlines, scope
+from fairslate.server.records import StoredVotes
 
 #: A seat is steady if this share of the slates chosen for random halves of the people has its like.
 STEADY = 0.8
@@ -63,7 +63,7 @@ class Standing:
     leaning: Leaning | None
 
 
-def standing_of(result: Result, ids: Mapping[str, int], cast: Cast, *, settled: bool) -> Standing:
+def standing_of(result: Result, ids: Mapping[str, int], cast: StoredVotes, *, settled: bool) -> Standing:
     """`ids` gives the store's id for each of the result's statements."""
     drawn, camps_found = cast.where(cast.by_lot), bool(result.camps and result.camps.found)
     seats = [
@@ -116,7 +116,7 @@ def _outlook(seats: Sequence[Seat], too_new: int, camps_found: bool) -> Headline
     return Headline("Probably not" if same == len(seats) else "The wording, but probably not the camps", text)
 
 
-def leaning_of(cast: Cast) -> Leaning | None:
+def leaning_of(cast: StoredVotes) -> Leaning | None:
     """The sum of each statement's chi-square. None until some statement has enough votes of both kinds."""
     column = np.unique(cast.statement, return_inverse=True)[1]
     agreed = cast.value == AGREE

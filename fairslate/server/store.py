@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from filelock import FileLock, Timeout
 
 from fairslate.core.errors import FairslateError, InputError
-from fairslate.server.records import Settings
+from fairslate.server.records import SiteSettings
 
 FORMAT = 1
 NAME = "consultation.sqlite"
@@ -83,7 +83,7 @@ class Store:
         if self.is_new:
             schema = (files(__package__) / "schema.sql").read_text(encoding="utf-8")
             db.executescript(f"BEGIN; {schema}; PRAGMA user_version = {FORMAT}")
-            db.execute("INSERT INTO settings VALUES (?)", [Settings().model_dump_json()])
+            db.execute("INSERT INTO settings VALUES (?)", [SiteSettings().model_dump_json()])
             db.commit()
 
     async def write(self, change: Callable[[sqlite3.Connection], Outcome]) -> Outcome:

@@ -13,8 +13,8 @@ from starlette.datastructures import ImmutableMultiDict
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from fairslate.analysis.report.page import percent
 from fairslate.core.text import counted
+from fairslate.report.page import percent
 from fairslate.server import limits
 from fairslate.server.changes import Refused, key_of
 from fairslate.server.live import Live

@@ -22,9 +22,8 @@ from fairslate.core.scenario import Scenario
 from fairslate.core.slate import Slate
 from fairslate.core.statement import Statement
 from fairslate.oracles.exact import ExactOracle
-from fairslate.oracles.votes.pools import pool_of
+from fairslate.oracles.proxies.votes.pools import pool_of
 from fairslate.scenarios.synthetic.world import World
-from fairslate.simulation.batches import batch_iteration
 
 # Past this many participants, plain agents are made only if `participants` is asked for.
 _MOST_EAGER_AGENTS = 200_000
@@ -46,7 +45,7 @@ class Deliberation(mesa.Model):
         self,
         scenario: Scenario | World,
         k: int = 5,
-        process: str | Process = "balanced",
+        process: str | Process | Procedure = "balanced",
         *,
         rng: int | np.random.Generator | None = None,
         fill: bool = True,
@@ -57,7 +56,7 @@ class Deliberation(mesa.Model):
         camps: Sequence[Any] | None = None,
         **settings: Any,
     ) -> None:
-        super().__init__(rng=batch_iteration() if rng is None else rng)
+        super().__init__(rng=rng)
         self.world = scenario if isinstance(scenario, World) else None
         if isinstance(scenario, World):
             approval, generation = approval or scenario, generation or scenario
@@ -75,7 +74,9 @@ class Deliberation(mesa.Model):
         )
         self._electorate: Electorate | None = None
         self._changed = False
-        self.moderator = self.moderator_class(self, Procedure(k, process, fill, settings=settings))
+        if not isinstance(process, Procedure):
+            process = Procedure(k, process, fill, settings=settings)
+        self.moderator = self.moderator_class(self, process)
         self.moderator.begin(scenario.n, approval, generation, pool)
         if scenario.n <= _MOST_EAGER_AGENTS or classes or self.participant_class is not Participant:
             _ = self.participants

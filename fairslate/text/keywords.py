@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.resources import files
 
-from fairslate.text.terms import folded, runs, stem, terms
+from fairslate.text.terms import fold_case, runs, stem, terms
 
 _LONGEST_UNSPACED = 4
 
@@ -15,7 +15,7 @@ _LONGEST_UNSPACED = 4
 @cache
 def _common_words() -> dict[str, frozenset[str]]:
     listed = tomllib.loads(files(__package__).joinpath("common_words.toml").read_text("utf-8"))
-    return {language: frozenset(folded(words).split()) for language, words in listed.items()}
+    return {language: frozenset(fold_case(words).split()) for language, words in listed.items()}
 
 
 @cache
@@ -25,7 +25,7 @@ def _common_characters() -> re.Pattern[str]:
 
 def language_of(texts: Iterable[str]) -> str | None:
     """The listed language whose common words make up a tenth or more of the texts, if there is one."""
-    counts = Counter(run for text in texts for kind, run in runs(folded(text)) if kind != "gap")
+    counts = Counter(run for text in texts for kind, run in runs(fold_case(text)) if kind != "gap")
     hits = {language: sum(counts[word] for word in words) for language, words in _common_words().items()}
     best = max(hits, key=hits.__getitem__)
     return best if 10 * hits[best] >= counts.total() > 0 else None
@@ -53,13 +53,13 @@ class Keywords:
                         yield key, wording
 
     def _is_asked(self, word: str) -> bool:
-        return stem(folded(word)) in self._asked
+        return stem(fold_case(word)) in self._asked
 
     def _stretches(self, text: str) -> Iterator[tuple[bool, list[str]]]:
         """Words that follow each other with no common word or punctuation between, and if they are spaced."""
         stretch: list[str] = []
         for kind, run in [*runs(text), ("gap", ".")]:
-            if kind == "spaced" and len(run) > 1 and folded(run) not in self._common:
+            if kind == "spaced" and len(run) > 1 and fold_case(run) not in self._common:
                 stretch.append(run)
             elif run not in (" ", "-"):
                 if stretch:

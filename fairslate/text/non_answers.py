@@ -2,7 +2,7 @@
 
 import re
 
-from fairslate.text.terms import folded
+from fairslate.text.terms import fold_case
 
 _NON_ANSWER = re.compile(
     r"(?:really )?(?:"
@@ -27,7 +27,7 @@ def is_non_answer(text: str) -> bool:
     """
     if len(text) > 60:
         return False
-    words = " ".join(re.findall(r"\w+", folded(text)))
+    words = " ".join(re.findall(r"\w+", fold_case(text)))
     if not words:
         return all(character.isascii() or character in "…–—。？！" for character in text)
     return bool(_NON_ANSWER.fullmatch(re.sub("^(i (?:have |am |m )?)", "", words)))

@@ -52,7 +52,7 @@ def is_whole(sentence: str) -> bool:
     return bool(_END.search(sentence)) and not sentence.endswith("...")
 
 
-def joined(parts: Iterable[str]) -> str:
+def join_sentences(parts: Iterable[str]) -> str:
     return re.sub("(?<=[。！？]) ", "", " ".join(parts))
 
 
@@ -63,4 +63,4 @@ def leading_sentences(text: str, limit: int) -> str:
         if (limit := limit - word_count(sentence)) < 0:
             break
         kept.append(sentence)
-    return joined(kept)
+    return join_sentences(kept)

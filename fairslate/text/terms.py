@@ -25,7 +25,7 @@ def runs(text: str) -> Iterator[tuple[str, str]]:
         yield kind, "".join(characters)
 
 
-def folded(text: str) -> str:
+def fold_case(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
@@ -36,7 +36,7 @@ def stem(word: str) -> str:
 
 def terms(text: str) -> Iterator[str]:
     """The stem of each word. Unspaced scripts give pairs of characters."""
-    for kind, run in runs(folded(text)):
+    for kind, run in runs(fold_case(text)):
         if kind == "spaced":
             yield stem(run)
         elif kind == "unspaced":

@@ -6,7 +6,7 @@ import pytest
 from fairslate.agents.procedure import Procedure
 from fairslate.core.axioms import check_bjr
 from fairslate.core.votes import Ratings, Votes
-from fairslate.oracles.votes.pools import pool_of
+from fairslate.oracles.proxies.votes.pools import pool_of
 from tests.instances import gappy, planted, voting
 
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from fairslate import InputError, Round, Scenario, select
 from fairslate.agents.procedure import Procedure
 from fairslate.core.axioms import check_bjr
-from fairslate.oracles.votes.pools import pool_of
+from fairslate.oracles.proxies.votes.pools import pool_of
 from tests.instances import brute_force_bjr, camps, gappy, parties, pool_from, seeds, slow_ejr_plus, slow_jr
 
 

@@ -33,7 +33,7 @@ def test_voters_keep_their_places_as_others_join():
 def test_with_few_votes_for_many_statements_only_adaptive_routing_reaches_a_slate():
     def seats(routing):
         moderator = {"routing": routing, "attention": 2, "opening": 100}
-        model = fairslate.Consultation({"population": {"n": 200}, "moderator": moderator})
+        model = fairslate.Consultation({"seed": 0, "population": {"n": 200}, "moderator": moderator})
         model.step()
         return len(model.seats)
 
@@ -62,7 +62,7 @@ def test_adaptive_routing_needs_half_the_votes_on_twins_of_real_conversations(sh
 def test_adaptive_routing_asks_people_about_the_seat_that_they_were_given():
     def asked_about_own_seat(routing):
         moderator = {"routing": routing, "attention": 2, "opening": 10}
-        model = fairslate.Consultation({"population": {"n": 150}, "moderator": moderator})
+        model = fairslate.Consultation({"seed": 0, "population": {"n": 150}, "moderator": moderator})
         model.step()
         belief = model.moderator.belief
         own = np.array(belief.seats)[belief.seat_of]
@@ -70,13 +70,3 @@ def test_adaptive_routing_asks_people_about_the_seat_that_they_were_given():
         return np.mean([statement in theirs for statement, theirs in zip(own, shown, strict=True)])
 
     assert asked_about_own_seat("adaptive") > 2 * asked_about_own_seat("random")
-
-
-def test_divisive_routing_asks_about_what_parts_the_groups():
-    moderator = {"routing": "divisive", "attention": 10, "opening": 30, "intake": 0}
-    model = fairslate.Consultation({"population": {"n": 200}, "moderator": moderator}, rng=0)
-    model.step()
-    belief = model.moderator.belief
-    parting = belief.chances.var(axis=1)
-    shown = np.concatenate(model.moderator.route(belief.voters, 3))
-    assert parting[shown].mean() > parting.mean() + 5 * parting.std() / len(shown) ** 0.5

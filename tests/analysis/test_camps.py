@@ -5,13 +5,13 @@ import pytest
 
 import fairslate
 from fairslate.agents.procedure import Procedure
-from fairslate.analysis.experiments.holdout import shuffled
 from fairslate.analysis.slates.camps import likeness
 from fairslate.analysis.slates.cautions import cautions
 from fairslate.analysis.slates.reruns import rerun
 from fairslate.core.scenario import Source
 from fairslate.core.statement import Statement
 from fairslate.core.votes import Ratings, Votes
+from fairslate.experiments.holdout import shuffle_votes
 from tests.instances import planted, voting
 
 
@@ -23,7 +23,7 @@ def test_planted_camps_are_found_and_their_shuffles_earn_nothing():
     assert real.camps.by_chance == pytest.approx(0.514, abs=0.04)
     assert all(entry.distinctive for entry in real.slate)
     for seed in range(3):
-        noise = fairslate.run(shuffled(scenario, np.random.default_rng(seed)))
+        noise = fairslate.run(shuffle_votes(scenario, np.random.default_rng(seed)))
         assert not noise.camps.found and noise.camps.likeness < 0.01
         assert noise.camps.blind_agreement.estimate == pytest.approx(noise.camps.by_chance, abs=0.08)
         assert noise.warnings[0].startswith("No camps") and not any(e.distinctive for e in noise.slate)

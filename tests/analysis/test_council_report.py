@@ -12,10 +12,10 @@ import pytest
 from lxml import html
 
 import fairslate
-from fairslate.analysis.report.sentences import voices
 from fairslate.analysis.slates.differences import differences_in
-from fairslate.analysis.slates.profiles import described, traits_of, turnout_of
+from fairslate.analysis.slates.profiles import describe_people, traits_of, turnout_of
 from fairslate.core.persona import Attribute
+from fairslate.pipeline.page.sentences import voices
 from fairslate.scenarios.bundled import town
 from tests.browsers import serious_faults
 from tests.instances import voting
@@ -220,7 +220,7 @@ def test_census_statements_read_as_attributes_and_small_counts_cannot_be_worked_
     aged = Attribute("I am aged 30 to 55.", ("no", "yes"), np.arange(100) % 2)
     region = Attribute.of("Region", ["north"] * 60 + ["south"] * 37 + ["isles"] * 3)
     scenario = voting(np.ones((100, 1)))
-    assert described(aged, 1) == "aged 30 to 55"
+    assert describe_people(aged, 1) == "aged 30 to 55"
     assert [(each.label, each.people) for each in turnout_of(scenario, aged)] == [("aged 30 to 55", 50)]
     assert [each.people for each in turnout_of(scenario, region)] == [None, 60, None]
 

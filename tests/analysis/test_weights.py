@@ -76,7 +76,7 @@ def test_a_fifth_of_the_sample_that_is_three_fifths_of_the_population_gets_three
     )
     assert "effective sample of 200" in result.save(tmp_path).read_text(encoding="utf-8")
     budget = fairslate.run(result.scenario, words=40)
-    assert budget.cost_bjr and sum(camp_of(each.text) == "trams" for each in budget.slate) == 3
+    assert budget.audit.cost_bjr and sum(camp_of(each.text) == "trams" for each in budget.slate) == 3
 
 
 def test_raking_the_non_voters_meets_its_margins(shared):

@@ -11,7 +11,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from fairslate import InputError, Scenario, Statement, load
 from fairslate.api.export import export, to_abcvoting
 from fairslate.core import bits
-from fairslate.oracles.votes.pools import pool_of
+from fairslate.oracles.proxies.votes.pools import pool_of
 from fairslate.scenarios.bundled import town
 from tests.inputs import TABLES, matrix, save
 

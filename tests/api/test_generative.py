@@ -6,9 +6,10 @@ import pytest
 import fairslate
 from fairslate.core.errors import InputError, ModelError
 from fairslate.core.votes import Ratings
-from fairslate.generation import GenerationSettings, model_oracles
-from fairslate.generation.record import recorded
 from fairslate.models import ModelSettings
+from fairslate.oracles.generative.assembly import model_oracles
+from fairslate.oracles.generative.record import record_generation
+from fairslate.oracles.generative.settings import GenerationSettings
 from tests.scripted_town import (
     CAMPS,
     InProcess,
@@ -171,7 +172,7 @@ def test_a_group_is_not_offered_the_other_sides_words_whatever_the_judge_says():
     written, pool = oracles.oracle.write_for(trams), oracles.oracle.growing.pool
     assert all(pool.chances(pool.columns_of([written]), group).mean() > 0.5 for group in (trams, libraries))
     for group, offered in ((trams, True), (libraries, False)):
-        (wording,) = recorded(oracles, pool, pool.statements[:1], [group]).wordings.values()
+        (wording,) = record_generation(oracles, pool, pool.statements[:1], [group]).wordings.values()
         assert (wording.support is not None) == offered
 
 
@@ -269,6 +270,6 @@ def test_ballots_have_no_words_for_a_model_and_one_shot_needs_one():
 
 def test_a_budget_of_words_is_spent_on_written_statements(tmp_path):
     result = fairslate.run(survey(), words=60, llm=InProcess(prefers_written), cache=False, candidates=3)
-    assert result.cost_bjr and 0 < result.used <= 60
+    assert result.audit.cost_bjr and 0 < result.used <= 60
     assert {camp_of(entry.text) for entry in result.slate} >= {"libraries", "parks", "trams"}
-    assert "Written by a model" in result.save(tmp_path).read_text("utf-8")
+    assert "written by a model" in result.save(tmp_path).read_text("utf-8")

@@ -9,7 +9,7 @@ import pytest
 
 import fairslate
 from fairslate import InputError
-from fairslate.generation.own_words.carrying import Answers
+from fairslate.oracles.generative.own_words.carrying import Answers
 from fairslate.scenarios.bundled import town
 from fairslate.text.tfidf import unit_rows
 from tests.scripted_town import CAMPS, REASONS, InProcess, camp_of, camps, poll, survey, town_model

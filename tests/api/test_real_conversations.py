@@ -3,7 +3,7 @@ import pytest
 import fairslate
 from fairslate.agents.procedure import Procedure
 from fairslate.analysis.audit.verdicts import audit_slate
-from fairslate.oracles.votes.pools import pool_of
+from fairslate.oracles.proxies.votes.pools import pool_of
 
 CONVERSATIONS = [
     "15-per-hour-seattle",

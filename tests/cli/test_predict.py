@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import pytest
 
-from fairslate.analysis.prediction.protocol import hold_out
 from fairslate.api.predict import predict
 from fairslate.core.errors import InputError
 from fairslate.oracles.proxies.opinions import population
+from fairslate.prediction.protocol import hold_out
 from fairslate.scenarios.bundled import town
 from tests.opinion_surveys import camps, obedient, step_of, write_table
 from tests.scripted_server import ScriptedServer
@@ -172,7 +172,6 @@ def test_new_questions_have_predictions_and_no_score(cli, tmp_path):
         (["--keep", "some"], "Unknown --keep"),
         (["--temperature", "nan"], "--temperature must be"),
         (["--trust", 0], "--trust"),
-        (["--embeddings", "bert"], "--embeddings takes"),
         (["--ask", "missing.csv"], "does not exist"),
         (["--out", "people.csv"], "not a folder"),
     ],

@@ -129,7 +129,7 @@ def test_a_failed_run_leaves_the_earlier_result_whole(cli, finished, monkeypatch
         raise fault
 
     folder, before = finished[0], files_in(finished[0])
-    monkeypatch.setattr("fairslate.analysis.report.run_folder.write_csv", fail)
+    monkeypatch.setattr("fairslate.pipeline.write.write_csv", fail)
     assert cli("run", town(), "-k", 2, "--process", "jr", "--out", folder).status == status
     assert files_in(folder) == before
 

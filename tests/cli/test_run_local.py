@@ -15,11 +15,11 @@ from fairslate.core.persona import Answer, Persona
 from fairslate.core.statement import Statement
 from fairslate.models import Client, Message, ModelSettings, Request, connect
 from fairslate.models.entailment import LOCAL_JUDGE, EntailmentModel
-from fairslate.oracles.generative.entailment import (
+from fairslate.oracles.proxies import ApprovalQuestion
+from fairslate.oracles.proxies.entailment import (
     EntailmentJudge,
     entailment_says_same,
 )
-from fairslate.oracles.proxies import ApprovalQuestion
 
 pytestmark = pytest.mark.local
 

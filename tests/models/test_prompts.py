@@ -14,10 +14,10 @@ from fairslate.core.persona import Answer, Attribute
 from fairslate.core.scenario import Scenario, Source
 from fairslate.core.statement import Statement
 from fairslate.core.votes import Ratings, Votes
-from fairslate.generation.settings import PROMPTS
 from fairslate.models import ModelSettings, Reply, connect
 from fairslate.oracles.generative.drafts import Language, read_statement
 from fairslate.oracles.generative.judge import RATING, ChatJudge, same_point_request
+from fairslate.oracles.generative.settings import PROMPTS
 from fairslate.oracles.generative.writer import ChatWriter
 from fairslate.oracles.proxies import ApprovalQuestion
 from tests.scripted_server import Failure, ScriptedServer

@@ -8,7 +8,7 @@ from fairslate import select
 from fairslate.core.votes import Ratings, Votes
 from fairslate.oracles.counting import CountingOracle
 from fairslate.oracles.exact import ExactOracle
-from fairslate.oracles.votes.pools import model_of, pool_of
+from fairslate.oracles.proxies.votes.pools import model_of, pool_of
 from tests.instances import gappy, pool_from, seeds, voting
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from fairslate.core.votes import Votes
-from fairslate.oracles.votes import factorisation
-from fairslate.oracles.votes.vote_model import fit_vote_model
+from fairslate.oracles.proxies.votes import factorisation
+from fairslate.oracles.proxies.votes.vote_model import fit_vote_model
 from tests.instances import latent_chances
 
 

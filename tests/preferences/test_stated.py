@@ -1,11 +1,11 @@
 import pytest
 
-from fairslate.api.compare import with_preferences
 from fairslate.core.errors import InputError
 from fairslate.core.persona import Answer
 from fairslate.core.scenario import Scenario
 from fairslate.core.statement import SetAside, Statement
 from fairslate.preferences.comparison import Judgement, Option, Preference
+from fairslate.preferences.personae import with_preferences
 from fairslate.preferences.stated import mentioned_pairs, quote, stances
 from tests.comparisons import ask
 

@@ -1,6 +1,6 @@
 """Programs written against a release keep working, and what it stored still opens.
 
-`67fdf15.json` is what `surface.py` printed at that commit, which also wrote everything in `stored/`.
+Each JSON file is what `surface.py` printed at that commit. 67fdf15 wrote everything in `stored/`.
 """
 
 import json
@@ -17,7 +17,9 @@ from fairslate.simulation.sweep.journal import Journal
 from tests.release import surface
 
 HERE = Path(__file__).parent
-RELEASED = json.loads((HERE / "67fdf15.json").read_text())
+RELEASES = [json.loads((HERE / f"{commit}.json").read_text()) for commit in ("67fdf15", "2a4cb1d")]
+#: The changelog gives the upgrade step for each.
+DROPPED = {"--routing", "fairslate.analysis.plots:represented_against_lift"}
 ANSWERS = json.loads((HERE / "stored" / "answers.json").read_text())
 EXAMPLES = [
     "biased-proxy",
@@ -37,18 +39,22 @@ def stored(tmp_path, monkeypatch):
     return tmp_path
 
 
-def test_every_flag_is_still_there():
+@pytest.mark.parametrize("released", RELEASES)
+def test_every_flag_is_still_there(released):
     now = surface.flags()
     assert {
         name: lost
-        for name, old in RELEASED["flags"].items()
-        if (lost := {*old.split()} - {*now[name].split()})
+        for name, old in released["flags"].items()
+        if (lost := {*old.split()} - DROPPED - {*now[name].split()})
     } == {}
 
 
-def test_every_name_keeps_its_arguments_in_order_and_its_members():
+@pytest.mark.parametrize("released", RELEASES)
+def test_every_name_keeps_its_arguments_in_order_and_its_members(released):
     now = surface.names()
-    for name, shape in RELEASED["names"].items():
+    for name, shape in released["names"].items():
+        if name in DROPPED:
+            continue
         old, new = shape.split(), now[name].split()
         positional = [part for part in old if part[0] not in "*."]
         assert new[: len(positional)] == positional, name

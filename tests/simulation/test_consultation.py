@@ -5,12 +5,12 @@ import pytest
 
 import fairslate
 from fairslate import ActingModerator, ActingParticipant, Consultation, InputError, Population
-from fairslate.agents.record import UNSEEN
+from fairslate.core.votes import UNSEEN
 from fairslate.simulation.consultation.design_file import load_design
 
 
 def ran(**settings):
-    small = {"rounds": 2, "population": {"n": 100}}
+    small = {"seed": 0, "rounds": 2, "population": {"n": 100}}
     model = Consultation(load_design(small, {key.replace("__", "."): v for key, v in settings.items()}))
     model.run_model()
     return model
@@ -107,7 +107,7 @@ def test_seats_follow_the_shares_of_clear_camps():
 
 def test_groups_arrive_and_drop_out_at_their_own_rates():
     groups = {"first": {"turnout": 0.5}, "second": {"arrival": 0.3}, "third": {"dropout": 0.4}}
-    model = Consultation({"population": {"n": 6000}, "behaviour": {"groups": groups}})
+    model = Consultation({"seed": 0, "population": {"n": 6000}, "behaviour": {"groups": groups}})
     rounds = np.array([[agent.attends() for agent in model.participants] for _ in range(3)])
     expected = {"first": [0.5] * 3, "second": [0.3, 0.51, 0.657], "third": [1, 0.6, 0.36]}
     for camp, shares in expected.items():
@@ -134,7 +134,7 @@ def test_overlapping_groups_combine_their_rates():
 @pytest.mark.parametrize("routing", ["random", "popular", "adaptive"])
 def test_personae_grow_by_the_attention_budget_and_nobody_is_asked_twice(routing):
     moderator = {"attention": 4, "intake": 0, "routing": routing}
-    model = Consultation({"rounds": 4, "population": {"n": 50}, "moderator": moderator})
+    model = Consultation({"seed": 0, "rounds": 4, "population": {"n": 50}, "moderator": moderator})
     sizes = []
     while model.running:
         model.step()

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from fairslate import InputError
-from fairslate.simulation.consultation.design_file import changed, grid, load_design, parse_setting
-from fairslate.simulation.consultation.study import quickened, runs_of
+from fairslate.simulation.consultation.design_file import apply_settings, grid, load_design, parse_setting
+from fairslate.simulation.consultation.study import make_quick, runs_of
 
 
 @pytest.fixture
@@ -89,7 +89,7 @@ def test_paths_are_relative_to_the_file(written):
 
 def test_any_setting_can_be_swept_quoted_or_not(written):
     design = load_design(written('[sweep]\n"rounds" = [1, 2]\npopulation.camps.first.spread = [0.1, 0.5]'))
-    runs = [changed(design, settings) for settings in grid(design)]
+    runs = [apply_settings(design, settings) for settings in grid(design)]
     found = [(run.rounds, run.population.camps["first"].spread) for run in runs]
     assert found == [(1, 0.1), (1, 0.5), (2, 0.1), (2, 0.5)]
     assert {run.population.camps["second"].share for run in runs} == {0.3}
@@ -122,7 +122,7 @@ def test_seeds_count_up_and_namesakes_are_told_apart():
 
 
 def test_quick_also_caps_what_is_swept():
-    quick = quickened(load_design({"repeats": 50, "sweep": {"population.n": [1000, 5000, 9000]}}))
+    quick = make_quick(load_design({"repeats": 50, "sweep": {"population.n": [1000, 5000, 9000]}}))
     assert [(run.design.population.n, run.design.rounds) for run in runs_of(quick)] == [(200, 3)] * 2
 
 

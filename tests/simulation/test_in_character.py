@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import fairslate
-from fairslate.agents.record import UNSEEN
+from fairslate.core.votes import UNSEEN
 from tests.scripted_server import ScriptedServer
 
 DESIGN = {

@@ -29,8 +29,8 @@ def test_an_overridden_approval_changes_the_slate_in_both_models():
     assert finished(Deliberation(BALLOTS, 1, "jr")).slate.ids == ["0"]
     model = Deliberation(BALLOTS, 1, "jr", classes={"a": Contrary}, camps="aaaaabbbcc")
     assert finished(model).slate.ids == ["2"]
-    model = finished(Consultation(SMALL, **{"behaviour.groups.first.participant": ActingContrary}))
-    assert model.seats != finished(Consultation(SMALL)).seats
+    model = finished(Consultation(SMALL, rng=0, **{"behaviour.groups.first.participant": ActingContrary}))
+    assert model.seats != finished(Consultation(SMALL, rng=0)).seats
     assert {agent.camp for agent in model.agents_by_type[ActingContrary]} == {"first"}
 
 
@@ -52,7 +52,9 @@ def test_steps_run_and_can_change_a_mind_between_rounds():
             if self.model.round == 2 and self.index % 2:
                 self.remove()
 
-    model = finished(Consultation(SMALL, **{"behaviour.participant": Leaver, "verification.panel": 30}))
+    model = finished(
+        Consultation(SMALL, rng=0, **{"behaviour.participant": Leaver, "verification.panel": 30})
+    )
     assert model.history()["present"].tolist() == [60, 30]
 
 
@@ -73,7 +75,7 @@ def test_agents_can_be_removed_and_added():
         Contrary(model, index)
     assert finished(model).slate.ids == ["2"]
 
-    model = Consultation(SMALL)
+    model = Consultation(SMALL, rng=0)
     model.step()
     newcomer = model.add_participant(like=3)
     assert finished(model).history()["voters"].tolist() == [60, 61] and newcomer.persona.opinions
@@ -105,7 +107,11 @@ def test_batch_run_gives_a_column_a_measure_and_iterations_differ(kind, paramete
     def rows(**more):
         return pd.DataFrame(mesa.batch_run(kind, parameters | more, iterations=3, display_progress=False))
 
-    assert rows()["slate"].nunique() == 3 and rows()["coverage"].between(0, 1).all()
+    assert (
+        rows(rng=[0, 1, 2])["slate"].nunique() == 3
+        and rows()["slate"].nunique() > 1
+        and rows()["coverage"].between(0, 1).all()
+    )
     assert rows(rng=5)["slate"].nunique() == 1
 
 

@@ -25,7 +25,7 @@ def balanced(
         if weights is not None:  # Groups are then equal to within the heaviest person.
             size = quota.needed(k - seats_left + 1) - int(quota.total - weight_of(unassigned, weights))
             if size <= 0:
-                raise InputError("One person weighs more than a seat. Trim the weights, or lower -k.")
+                raise InputError("One person weighs more than a seat. Trim the weights, or lower [[-k]].")
         statement = generation.generate(unassigned, tuple(slate), rank=size)
         if statement is None:
             return
@@ -43,5 +43,5 @@ RULE = Rule(
     "members were then swapped in ways that keep the promise above.",
     promises=("bjr", "jr"),
     queries=lambda k: (k, k),
-    seeks_camps=True,
+    groups_like_minded=True,
 )

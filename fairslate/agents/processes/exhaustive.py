@@ -9,7 +9,7 @@ import numpy as np
 from fairslate.agents.rules import Rule
 from fairslate.core.arrays import Integers
 from fairslate.core.errors import InputError
-from fairslate.core.progress import tracked
+from fairslate.core.progress import track
 from fairslate.core.queries import APPROVES, ApprovalOracle, GenerativeOracle, Round
 from fairslate.core.quota import Quota
 from fairslate.core.statement import Statement
@@ -38,7 +38,7 @@ def exhaustive(
         if sample_size < size:
             raise InputError(
                 f"The process 'exhaustive' asks about ⌈n/k⌉ = {size:,} people at a time, more than the "
-                f"sample size of {sample_size:,}. Raise --sample-size, or use --process sampled."
+                f"sample size of {sample_size:,}. Raise [[--sample-size]], or use [[--process]] sampled."
             )
     # The exact count can itself take minutes to work out.
     digits = (math.lgamma(n + 1) - math.lgamma(size + 1) - math.lgamma(n - size + 1)) / math.log(10)
@@ -47,13 +47,13 @@ def exhaustive(
         count = f"about 10^{digits:,.0f}" if digits > 15 else f"{queries:,}"
         raise InputError(
             f"Too many subsets: 'exhaustive' would ask about every {size:,} of the {n:,} people, which is "
-            f"{count} queries, and its limit is {most_queries:,}. Use --process sampled or jr."
+            f"{count} queries, and its limit is {most_queries:,}. Use [[--process]] sampled or jr."
         )
     subsets = (subset for each in sizes for subset in itertools.combinations(range(n), each))
     if weights is not None:
         weighed = ((subset, weights[list(subset)]) for subset in subsets)
         subsets = (s for s, own in weighed if quota.owes(own.sum()) and not quota.owes(own.sum() - own.min()))
-    return _rounds(n, quota, weights, approval, generation, tracked(subsets, "Asking about subsets", queries))
+    return _rounds(n, quota, weights, approval, generation, track(subsets, "Asking about subsets", queries))
 
 
 def _rounds(

@@ -14,7 +14,7 @@ def one_shot(n: int, k: int, approval: ApprovalOracle, generation: GenerativeOra
     # Wrappers that count or sample the queries keep the oracle that they wrap as `generator`.
     while not hasattr(generation, "write_slate"):
         if not hasattr(generation, "generator"):
-            raise InputError("The process 'one-shot' asks a language model for the slate. Add --llm.")
+            raise InputError("The process 'one-shot' asks a language model for the slate. Add [[--llm]].")
         generation = generation.generator
     everyone = np.arange(n)
     for statement in generation.write_slate(everyone, k):

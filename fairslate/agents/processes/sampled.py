@@ -30,12 +30,12 @@ def sample_bound(k: int, vc_dimension: int, delta: float = 0.05, constant: float
 def _check(vc_dimension: int | None, delta: float, constant: float) -> None:
     if not 0 < delta < 1:
         raise InputError(
-            f"δ (--delta) is the chance of failing, so it lies strictly between 0 and 1, not {delta}."
+            f"δ ([[--delta]]) is the chance of failing, so it lies strictly between 0 and 1, not {delta}."
         )
     if not 0 < constant < math.inf:
-        raise InputError(f"The bound's constant (--constant) must be above 0, not {constant}.")
+        raise InputError(f"The bound's constant ([[--constant]]) must be above 0, not {constant}.")
     if vc_dimension is not None and not 0 <= vc_dimension < 2**62:
-        raise InputError(f"The VC dimension (--vc-dimension) must be 0 or more, not {vc_dimension}.")
+        raise InputError(f"The VC dimension ([[--vc-dimension]]) must be 0 or more, not {vc_dimension}.")
 
 
 def sampled(
@@ -60,7 +60,7 @@ def sampled(
     if sample_size is None:
         if vc_dimension is None:
             raise InputError(
-                "The process 'sampled' needs --sample-size, or --vc-dimension to work it out from."
+                "The process 'sampled' needs [[--sample-size]], or [[--vc-dimension]] to work it out from."
             )
         sample_size = sample_bound(k, vc_dimension, delta, constant)
     check_size(sample_size)

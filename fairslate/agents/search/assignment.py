@@ -61,7 +61,7 @@ def equal_groups(values: Floats, seat: Integers, weights: Integers | None) -> In
     return seat
 
 
-def resettled(values: Floats, seat: Integers, changed: int) -> Integers:
+def reassign_after_swap(values: Floats, seat: Integers, changed: int) -> Integers:
     """A quick, good assignment after one seat's statement has changed."""
     groups = _groups(seat, len(values))
     others = [other for other in range(len(values)) if other != changed]

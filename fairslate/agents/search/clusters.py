@@ -35,16 +35,16 @@ def far_apart(points: Floats, count: int, rng: np.random.Generator) -> Floats:
     return points[chosen[:count]]
 
 
-def free_clusters(points: Floats, count: int, rng: np.random.Generator) -> Integers:
+def free_clusters(points: Floats, count: int, rng: np.random.Generator, tries: int = _TRIES) -> Integers:
     """Each point's cluster, by k-means. Scikit-learn's takes longer to import than a run spends here."""
-    tries = []
-    for _ in range(_TRIES):
+    found = []
+    for _ in range(tries):
         centres = far_apart(points, count, rng)
         for _ in range(_ROUNDS):
             cluster = distances(points, centres).argmin(axis=0)
             centres = centres_of(points, cluster, count)
-        tries.append(cluster)
-    return min(tries, key=lambda cluster: spread_of(points, cluster))
+        found.append(cluster)
+    return min(found, key=lambda cluster: spread_of(points, cluster))
 
 
 def equal_clusters(points: Floats, centres: Floats) -> Integers:

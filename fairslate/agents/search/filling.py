@@ -9,7 +9,7 @@ from fairslate.core.pool import Pool
 from fairslate.core.slate import Slate
 
 
-def filled(slate: Slate, pool: Pool) -> Slate:
+def fill_seats(slate: Slate, pool: Pool) -> Slate:
     """Add statements by proportional marginal gain: an approver who has ℓ on the slate counts 1/(ℓ + 1)."""
     seats = pool.columns_of(slate.seats)
     if len(seats) == slate.k:

@@ -12,7 +12,7 @@ import numpy as np
 from fairslate.agents.search.assignment import (
     best_elsewhere,
     optimal_assignment,
-    resettled,
+    reassign_after_swap,
     seat_prices,
     total_value,
 )
@@ -31,7 +31,7 @@ _SAMPLED_PEOPLE = 1000  # Swaps are proposed on this many people, and judged on 
 
 
 @dataclass(frozen=True, eq=False)
-class _Draft:
+class _Seating:
     seats: list[int]
     assignment: Integers
     values: Floats
@@ -46,7 +46,7 @@ class _Draft:
         return len(self.assignment) / len(self.seats)
 
 
-def improved(slate: Slate, pool: Pool) -> Slate:
+def improve_slate(slate: Slate, pool: Pool) -> Slate:
     """A slate with the same group sizes that is at least as good, and no further from BJR.
 
     Its trades are person for person, so it leaves a weighted slate as it is.
@@ -54,7 +54,7 @@ def improved(slate: Slate, pool: Pool) -> Slate:
     if slate.assignment is None or pool.weights is not None:
         return slate
     seats = pool.columns_of(slate.seats)
-    search = _Search(pool, _Draft(seats, slate.assignment, pool.values(seats)))
+    search = _SwapSearch(pool, _Seating(seats, slate.assignment, pool.values(seats)))
     search.reassign()
     for _ in range(6 if len(seats) <= THOROUGH_SEATS else 2 if len(seats) <= MOST_SEATS else 0):
         if not [seat for seat in range(len(seats)) if search.swap(seat)]:
@@ -67,18 +67,18 @@ def improved(slate: Slate, pool: Pool) -> Slate:
     )
 
 
-class _Search:
-    def __init__(self, pool: Pool, first: _Draft) -> None:
+class _SwapSearch:
+    def __init__(self, pool: Pool, first: _Seating) -> None:
         self.pool, self.best = pool, first
         # A noisy or sampled process may start from a violation, which must then not grow.
         self.most_underserved = max(pool.quota(len(first.seats)).needed() - 1, self._underserved(first))
         self.sample = np.unique(np.linspace(0, pool.n - 1, _SAMPLED_PEOPLE).astype(np.intp))
         self.sample_values = pool.values(np.arange(pool.m), self.sample)
 
-    def _underserved(self, draft: _Draft) -> int:
+    def _underserved(self, draft: _Seating) -> int:
         return largest_underserved(self.pool, draft.seats, draft.assignment).size
 
-    def _keep_if_better(self, draft: _Draft) -> bool:
+    def _keep_if_better(self, draft: _Seating) -> bool:
         better = draft.score > self.best.score + 1e-4 and self._underserved(draft) <= self.most_underserved
         if better:
             self.best = draft
@@ -87,7 +87,7 @@ class _Search:
     def reassign(self) -> None:
         self._keep_best_assignment(self.best)
 
-    def _keep_best_assignment(self, draft: _Draft) -> bool:
+    def _keep_best_assignment(self, draft: _Seating) -> bool:
         """Try the best assignment, and if that breaks BJR, the best that puts levels first."""
         best = replace(draft, assignment=optimal_assignment(draft.values, draft.assignment))
         if best.score <= self.best.score + 1e-4:
@@ -106,11 +106,11 @@ class _Search:
         hopeful = [draft for draft in drafts if draft.score > self.best.score - 0.02 * draft.group_size]
         return any(self._keep_best_assignment(draft) or self._keep_if_better(draft) for draft in hopeful)
 
-    def _swaps(self, seat: int) -> Iterator[_Draft]:
+    def _swaps(self, seat: int) -> Iterator[_Seating]:
         for column in self._promising(seat):
             seats, values = self.best.seats.copy(), self.best.values.copy()
             seats[seat], values[seat] = column, self.pool.values([column])[0]
-            yield _Draft(seats, resettled(values, self.best.assignment, seat), values)
+            yield _Seating(seats, reassign_after_swap(values, self.best.assignment, seat), values)
 
     def _promising(self, seat: int) -> list[int]:
         """The statements whose keenest sample would gain most over what the other seats offer them."""

@@ -11,10 +11,7 @@ from fairslate.core.intervals import Interval
 from fairslate.core.pool import Pool
 from fairslate.core.scenario import Scenario
 from fairslate.core.slate import Slate
-from fairslate.core.votes import AGREE
-from fairslate.oracles.votes.factorisation import logistic
-from fairslate.oracles.votes.pools import characteristic
-from fairslate.oracles.votes.vote_model import VoteModel
+from fairslate.oracles.proxies.votes.pools import characteristic
 
 DRAWS = 40
 #: Larger populations are completed for a random sample of this many.
@@ -25,33 +22,29 @@ def has_gaps(scenario: Scenario) -> bool:
     return scenario.real_votes is not None and len(scenario.real_votes) < scenario.n * scenario.m
 
 
-def _completions(
-    scenario: Scenario, model: VoteModel, columns: Integers, group: Group, rng: np.random.Generator
-) -> Iterator[Flags]:
-    """Statements × people: real votes, and the others cast by a model drawn from the posterior."""
-    assert scenario.real_votes is not None
-    real = scenario.real_votes.restricted(group, columns)
-    cells, agreed = real.statement.astype(np.intp) * real.n + real.participant, real.value == AGREE
-    people, statements = model.participants[group], model.statements[columns]
+def completions(pool: Pool, columns: Integers, group: Group, rng: np.random.Generator) -> Iterator[Flags]:
+    """Statements × people: real votes, and the others cast by the chances of a plausible proxy."""
+    assert pool.draw is not None
+    known = pool.chances(columns, group)
+    unseen, agreed = (known > 0) & (known < 1), known == 1
     for _ in range(DRAWS):
-        chances = logistic(statements.draw(rng) @ people.draw(rng).T)
-        approves = rng.random(chances.shape, np.float32) < chances
-        approves.put(cells, agreed)
-        yield approves
+        chances = pool.draw(columns, group, rng)
+        yield agreed | (unseen & (rng.random(chances.shape, np.float32) < chances))
 
 
 def plausible_verdicts(
-    scenario: Scenario, model: VoteModel, pool: Pool, slate: Slate, seed: int, strict: bool = False
+    scenario: Scenario, pool: Pool, slate: Slate, seed: int, strict: bool = False
 ) -> dict[str, float]:
     """The share of completions in which each axiom holds. BJR keeps the same groups in every one."""
     rng = np.random.default_rng([seed, DRAWS])
     group, seats = pool.sample(MOST_PEOPLE, rng), pool.columns_of(slate.seats)
     sample = pool.among(group)
     graded = scenario.ratings is None and len(pool.layers) == 2
-    typical = bits.pack(characteristic(model.chances(np.arange(pool.m), group), sample.weights))
+    predict = pool.predicted or pool.chances
+    typical = bits.pack(characteristic(predict(np.arange(pool.m), group), sample.weights))
     held: dict[str, list[bool | None]] = {}
-    draws = _completions(scenario, model, np.arange(pool.m), group, rng)
-    for approves in progress.tracked(draws, "Auditing other ways the unseen votes could fall", DRAWS):
+    draws = completions(pool, np.arange(pool.m), group, rng)
+    for approves in progress.track(draws, "Auditing other ways the unseen votes could fall", DRAWS):
         approvals = bits.pack(approves)
         layers = (approvals, approvals & typical) if graded else (approvals,)
         drawn = replace(sample, layers=layers, lowest=0, approving=1)
@@ -60,20 +53,18 @@ def plausible_verdicts(
             "ejr_plus": axioms.check_ejr_plus(drawn, seats, slate.k, strict=strict),
         }
         # The model draws approval and not ratings, whose levels BJR would need.
-        if slate.assignment is not None and scenario.ratings is None:
+        if slate.assignment is not None and scenario.ratings is None and not slate.words:
             verdicts["bjr"] = axioms.check_bjr(drawn, seats, slate.assignment[group], slate.k, strict=strict)
         for axiom, verdict in verdicts.items():
             held.setdefault(axiom, []).append(verdict.holds)
     return {axiom: results.count(True) / DRAWS for axiom, results in held.items()}
 
 
-def expected_support(
-    scenario: Scenario, model: VoteModel, pool: Pool, columns: Sequence[int], seed: int
-) -> list[Interval]:
+def expected_support(pool: Pool, columns: Sequence[int], seed: int) -> list[Interval]:
     """The share of everyone expected to agree with each statement, had they all seen it."""
     rng = np.random.default_rng([seed, DRAWS, 1])
     group = pool.sample(10 * MOST_PEOPLE, rng)
-    draws = _completions(scenario, model, np.array(columns, np.intp), group, rng)
+    draws = completions(pool, np.array(columns, np.intp), group, rng)
     spreads = 1.96 * np.std([pool.mean(approves, group) for approves in draws], axis=0, ddof=1)
     shares = pool.mean(pool.chances(columns))
     return [

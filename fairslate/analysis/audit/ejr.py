@@ -63,7 +63,7 @@ def check_ejr(
     with step("Checking EJR"):
         for level in range(1, highest + 1):
             short, quota = served[0] & ~served[level], pool.quota(k).needed(level)
-            question = _pruned(_Question(pool, columns, short, level, quota))
+            question = _prune(_Question(pool, columns, short, level, quota))
             try:
                 if shared := _search(question, SEARCH_STEPS, deadline):
                     return _violation(pool, seated, question, shared)
@@ -104,7 +104,7 @@ def _shunning(question: _Question, seats: Sequence[int], count: int, deadline: f
     """The question for those who approve none of `count` seats, for each choice that leaves it open."""
     if time.monotonic() > deadline:
         raise _Undecided
-    question = _pruned(question)
+    question = _prune(question)
     if len(question.columns) < question.level:
         return
     if count == 0:
@@ -121,7 +121,7 @@ def _deadline(axiom: str, time_limit: float) -> float:
     return time.monotonic() + time_limit
 
 
-def _pruned(question: _Question) -> _Question:
+def _prune(question: _Question) -> _Question:
     """Drop statements with too few supporters, and people with too few statements, until nothing changes."""
     columns, people = question.columns, question.people
     while len(columns):

@@ -16,7 +16,7 @@ from fairslate.core.slate import Slate
 _REPAIRS, _MOST_WAYS = 16, 15
 
 
-def seated_equally(pool: Pool, given: Sequence[int], k: int, strict: bool = False) -> tuple[Slate, Verdict]:
+def seat_equally(pool: Pool, given: Sequence[int], k: int, strict: bool = False) -> tuple[Slate, Verdict]:
     """The best groups found. BJR fails only if it does under any groups, and is undecided if none were found.
 
     Seats that `given` leaves spare go to its own statements.

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from fairslate.agents.processes.words import costs_of
 from fairslate.analysis.audit.voices import Voice
 from fairslate.core import axioms
 from fairslate.core.axioms import Verdict, Witness
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 #: Each axiom's key, and its name in print.
-AXIOMS = {"jr": "JR", "ejr_plus": "EJR+", "ejr": "EJR", "pjr": "PJR", "bjr": "BJR"}
+AXIOMS = {"jr": "JR", "ejr_plus": "EJR+", "ejr": "EJR", "pjr": "PJR", "bjr": "BJR", "cost_bjr": "Cost-BJR"}
+_FOR_SEATS = [key for key in AXIOMS if key != "cost_bjr"]
 USUAL = ("jr", "ejr_plus", "bjr")
 
 
@@ -51,6 +53,7 @@ class Audit:
     unchecked: Mapping[str, str] = field(default_factory=dict)
     voices: tuple[Voice, ...] = ()
     effective_n: float | None = None
+    cost_bjr: Verdict | None = None
 
     def __repr__(self) -> str:
         said = [f"{AXIOMS[key]} {each.outcome}" for key, each in self.verdicts.items()]
@@ -125,8 +128,8 @@ def axiom_keys(names: str | Iterable[str]) -> list[str]:
     listed = names.split(",") if isinstance(names, str) else names
     keys = [str(name).strip().lower().replace("+", "_plus").replace("-", "_") for name in listed]
     for key in keys:
-        if key not in AXIOMS:
-            raise unknown("axiom", key, AXIOMS)
+        if key not in _FOR_SEATS:
+            raise unknown("axiom", key, _FOR_SEATS)
     return keys
 
 
@@ -135,7 +138,7 @@ def audit_slate(
 ) -> Audit:
     """Check a slate against every statement of a pool. `time_limit` bounds each search."""
     keys, seats, k = set(wanted), pool.columns_of(slate.seats), slate.k
-    ejr = pjr = bjr = None
+    ejr = pjr = bjr = cost_bjr = None
     if "ejr" in keys:
         from fairslate.analysis.audit.ejr import check_ejr
 
@@ -144,7 +147,10 @@ def audit_slate(
         from fairslate.analysis.audit.ejr import check_pjr
 
         pjr = check_pjr(pool, seats, k, strict=strict, time_limit=time_limit)
-    if "bjr" in keys and slate.assignment is not None:
+    if slate.words and slate.assignment is not None:
+        held, costs = pool.columns_of(slate.held), costs_of(pool, slate.words)
+        cost_bjr = axioms.check_cost_bjr(pool, held, slate.assignment, costs, slate.words, strict=strict)
+    elif "bjr" in keys and slate.assignment is not None:
         bjr = axioms.check_bjr(pool, seats, slate.assignment, k, strict=strict)
     allowed = axioms.challengers(pool, seats, strict)
     largest = axioms.largest_uncovered(pool, seats, strict=strict)
@@ -156,6 +162,7 @@ def audit_slate(
         bjr=bjr,
         ejr=ejr,
         pjr=pjr,
+        cost_bjr=cost_bjr,
         coverage=1 - pool.weight_of(axioms.uncovered(pool, seats)) / pool.total,
         effective_n=None if pool.weights is None else effective_size(pool.weights),
         largest_uncovered=largest.witness(pool) if largest.size else None,

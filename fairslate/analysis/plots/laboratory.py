@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from fairslate.analysis.plots.bands import MARKERS, as_shares, band, legend_beside, logarithmic
-from fairslate.analysis.plots.style import GREY, axes_or_new, colour, literal
 from fairslate.core.text import one_line
+from fairslate.report.style import GREY, axes_or_new, colour, literal
 
 
 def _look(index: int) -> dict[str, Any]:

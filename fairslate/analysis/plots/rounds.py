@@ -7,9 +7,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from fairslate.analysis.over_seeds import VERDICTS, over_seeds, swept
-from fairslate.analysis.plots.style import GREY, axes_or_new, colour, literal, styled
-from fairslate.simulation.consultation.measures import described, is_share
+from fairslate.analysis.rounds.over_seeds import VERDICTS, over_seeds, swept
+from fairslate.report.style import GREY, axes_or_new, colour, house_style, literal
+from fairslate.simulation.consultation.measures import describe_measure, is_share
 
 _MARKERS = "os^Dv<>"
 
@@ -23,7 +23,7 @@ def by_round(
     """
     rows, ax = getattr(result, "rows", result), axes_or_new(ax)
     lines = [name for name in swept(rows) if rows[name].nunique() > 1]
-    with styled():
+    with house_style():
         _curves(ax, rows, "round", lines, measure, believed)
         ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         ax.set_xlabel("Round")
@@ -43,7 +43,7 @@ def by_setting(
     rows, settings = rows[rows["final"]], swept(rows)
     setting = setting or (settings[0] if settings else "seed")
     lines = [name for name in settings if name != setting and rows[name].nunique() > 1]
-    with styled():
+    with house_style():
         _curves(ax, rows, setting, lines, measure, believed)
         ax.set_xlabel(literal(setting))
     return ax
@@ -88,7 +88,7 @@ def _curves(ax: Axes, rows: pd.DataFrame, x: str, lines: list[str], measure: str
 
 
 def _finish(ax: Axes, measure: str, legend_title: str) -> None:
-    ax.set_title(literal(described(measure)), loc="left")
+    ax.set_title(literal(describe_measure(measure)), loc="left")
     if is_share(measure):
         low, high = ax.get_ylim()
         if measure.endswith(VERDICTS):
@@ -117,7 +117,7 @@ def seats_against_share(result: Any, k: int | None = None, *, ax: Axes | None = 
     summary = over_seeds(
         rows, ["round"], [f"{view}seats.{camp}" for camp in camps for view in ("", "believed_")]
     )
-    with styled():
+    with house_style():
         for index, camp in enumerate(camps):
             share = rows[f"share.{camp}"].mean()
             for prefix, style in (("", "-"), ("believed_", "--")):

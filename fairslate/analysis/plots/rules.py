@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from fairslate.analysis.plots.bands import MARKERS, as_shares, band, legend_beside
-from fairslate.analysis.plots.style import colour, new_figure
+from fairslate.report.style import colour, new_figure
 
 
 def rule_curves(table: pd.DataFrame, ax: Axes | None = None) -> Axes:

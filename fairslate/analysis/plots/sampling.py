@@ -6,8 +6,8 @@ from matplotlib.ticker import StrMethodFormatter
 
 from fairslate.agents.processes.sampled import sample_bound
 from fairslate.analysis.plots.bands import MARKERS, as_shares, band, legend_beside, logarithmic
-from fairslate.analysis.plots.style import GREY, axes_or_new, colour, literal
 from fairslate.core.text import one_line
+from fairslate.report.style import GREY, axes_or_new, colour, literal
 
 _AXES = {"k": "seats k", "d": "VC dimension d", "n": "people n"}
 
@@ -16,10 +16,10 @@ def _varying(table: pd.DataFrame, columns: list[str]) -> tuple[list[str], str]:
     """The columns that tell lines apart, and a title from the others."""
     varying = [column for column in columns if table[column].nunique() > 1]
     fixed = [column for column in columns if column not in varying]
-    return varying, _described(table, fixed)
+    return varying, _describe(table, fixed)
 
 
-def _described(table: pd.DataFrame, columns: list[str]) -> str:
+def _describe(table: pd.DataFrame, columns: list[str]) -> str:
     first = table.iloc[0]
     return ", ".join(
         literal(one_line(first[c], 28)) if c == "world" else f"{c} = {first[c]:,}" for c in columns
@@ -32,7 +32,7 @@ def failure_curves(rates: pd.DataFrame, delta: float = 0.05, *, ax: Axes | None 
     keys = ["world", "k", "d", "n"]
     varying, title = _varying(rates, keys)
     for index, ((_, k, d, _), table) in enumerate(rates.groupby(keys, sort=False)):
-        label = _described(table, varying or ["k"])
+        label = _describe(table, varying or ["k"])
         band(ax, table[table["axiom"] == "ejr_plus"], "sample_size", colour(index), label=label)
         band(
             ax,
@@ -64,7 +64,7 @@ def sample_needed(needed: pd.DataFrame, by: str = "k", *, ax: Axes | None = None
     keys = [column for column in ("world", "k", "d", "n") if column != by]
     varying, title = _varying(needed, keys)
     for index, (_, table) in enumerate(needed.groupby(keys, sort=False)):
-        label = _described(table, varying or ["world"])
+        label = _describe(table, varying or ["world"])
         band(ax, table, by, colour(index), "needed", marker=MARKERS[index % len(MARKERS)], label=label)
     others = [column for column in ("k", "d") if column != by]
     for index, (_, table) in enumerate(needed.drop_duplicates(["k", "d", by]).groupby(others)):

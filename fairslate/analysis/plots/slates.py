@@ -7,11 +7,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from fairslate.analysis.plots.style import GREY, axes_or_new, colour
 from fairslate.analysis.slates.beyond_the_slate import tally_of
 from fairslate.analysis.slates.curves import representation_curves
 from fairslate.analysis.slates.result import Result
 from fairslate.core.arrays import Floats, Group
+from fairslate.report.style import GREY, axes_or_new, colour
 
 #: A map of more people shows a random sample of this many.
 MOST_DOTS = 1500

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from fairslate.analysis.left_out import uncovered_graph
-from fairslate.analysis.plots.style import GREY, axes_or_new, colour, literal, styled
 from fairslate.core.text import counted
+from fairslate.report.style import GREY, axes_or_new, colour, house_style, literal
 
 #: networkx lays out fewer than 500 nodes with dense arrays, in a fraction of a second.
 MOST_NODES = 300
@@ -28,7 +28,7 @@ def social_network(result: Any, *, ax: Axes | None = None) -> Axes:
     part.add_nodes_from(shown)
     part.add_edges_from((u, v) for u in shown for v in graph[u] if v in part and u != v)
     places = nx.spring_layout(part, seed=0)
-    with styled():
+    with house_style():
         ax.add_collection(
             LineCollection([(places[u], places[v]) for u, v in part.edges], colors="#c5c9d0", lw=0.5)
         )
@@ -78,7 +78,7 @@ def uncovered_people(result: Any, *, ax: Axes | None = None) -> Axes:
     height = {
         node: -(place + 0.5) / len(side) for side in (groups, statements) for place, node in enumerate(side)
     }
-    with styled():
+    with house_style():
         for group in groups:
             size, camp = nodes[group]["size"], nodes[group]["camp"]
             tint, weight = colour(camps.index(camp)), size / max(nodes[other]["size"] for other in groups)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fairslate.analysis.slates.counts import counts_of
-from fairslate.analysis.slates.division import unrepeated
+from fairslate.analysis.slates.division import pick_distinct
 from fairslate.core import axioms, bits
 from fairslate.core.arrays import Bits, Group
 from fairslate.core.intervals import wilson
@@ -48,7 +48,7 @@ def most_agreed(scenario: Scenario, pool: Pool, most: int = 3) -> list[Voted]:
     counts = counts_of(scenario, pool.statements)
     voted = counts.effective[0] > 0
     surely = wilson(counts.share[0] * counts.effective[0], counts.effective[0].clip(1))[0]
-    return [Voted(pool.statements[j], counts.tally(j)) for j in unrepeated(pool, surely, voted, most)]
+    return [Voted(pool.statements[j], counts.tally(j)) for j in pick_distinct(pool, surely, voted, most)]
 
 
 def left_out(scenario: Scenario, pool: Pool, slate: Slate, groups: Sequence[Group]) -> LeftOut:

@@ -17,8 +17,8 @@ from fairslate.core.scenario import Scenario
 from fairslate.core.slate import Slate
 from fairslate.core.votes import AGREE, PASS
 from fairslate.core.weights import whole
-from fairslate.oracles.votes.pools import model_of
-from fairslate.oracles.votes.vote_model import one_thread_each
+from fairslate.oracles.proxies.votes.pools import model_of
+from fairslate.oracles.proxies.votes.vote_model import one_thread_each
 
 #: Camps are found if clusters of one of these numbers predict hidden votes with at least this skill,
 #: and that is this many standard errors above none.
@@ -117,7 +117,7 @@ def blind_agreement(scenario: Scenario, slate: Slate, seed: int) -> tuple[Interv
     votes = scenario.real_votes
     if votes is None or not slate.seats or any(each not in scenario.columns for each in slate.ids):
         return None
-    seats = np.array([scenario.columns[statement.id] for statement in slate.seats])
+    seats = np.array([scenario.columns[s.id] for s in (slate.held if slate.words else slate.seats)])
     on_slate, overall = np.isin(votes.statement, seats), [scenario.agreement(seat) for seat in seats]
     if on_slate.all() or not all(cast for _, cast in overall):
         return None
@@ -125,7 +125,7 @@ def blind_agreement(scenario: Scenario, slate: Slate, seed: int) -> tuple[Interv
     rates, variances = [], []
     with progress.step("Placing people by their other votes"):
         for _ in range(int(np.clip(_VOTES_PLACED // len(votes), 1, _MOST_SPLITS))):
-            placed = _placed_blind(scenario, seats, rng.permutation(scenario.n) % 2)
+            placed = _place_blind(scenario, seats, rng.permutation(scenario.n) % 2)
             for seat, (all_agree, all_cast) in zip(seats, overall, strict=True):
                 agree, cast = scenario.agreement(seat, np.flatnonzero(placed == seat))
                 rates.append((agree + _VOTES_AT_CHANCE * all_agree / all_cast) / (cast + _VOTES_AT_CHANCE))
@@ -136,7 +136,7 @@ def blind_agreement(scenario: Scenario, slate: Slate, seed: int) -> tuple[Interv
     return Interval(rate, min(rate, float(low)), max(rate, float(high))), by_chance
 
 
-def _placed_blind(scenario: Scenario, seats: Integers, half: Integers) -> Integers:
+def _place_blind(scenario: Scenario, seats: Integers, half: Integers) -> Integers:
     """The column of each person's statement, in equal groups."""
     assert scenario.real_votes is not None
     on_slate, halves = np.isin(scenario.real_votes.statement, seats), half[scenario.real_votes.participant]

@@ -18,7 +18,12 @@ _FEWEST_AUTHORS = 5
 
 def cautions(scenario: Scenario, k: int, camps: Camps | None) -> tuple[str, ...]:
     """The gravest first."""
-    return (*_no_camps(camps), *scenario.source.warnings, *_flipped(scenario), *_too_little(scenario, k))
+    return (
+        *_no_camps(camps),
+        *scenario.source.warnings,
+        *_warn_if_flipped(scenario),
+        *_too_little(scenario, k),
+    )
 
 
 def _no_camps(camps: Camps | None) -> Iterator[str]:
@@ -29,7 +34,7 @@ def _no_camps(camps: Camps | None) -> Iterator[str]:
         )
 
 
-def _flipped(scenario: Scenario) -> Iterator[str]:
+def _warn_if_flipped(scenario: Scenario) -> Iterator[str]:
     if scenario.votes is None:
         return
     authors = {statement.author for statement in scenario.statements} - {None}

@@ -25,7 +25,7 @@ def representation_curves(pool: Pool, k: int, seed: int, processes: Sequence[str
     sample = pool.among(pool.sample(MOST_PEOPLE, rng))
     sizes = np.unique(np.linspace(1, min(max(10, k), sample.n), 10).round().astype(int)).tolist()
     rows = []
-    for size in progress.tracked(sizes, "Comparing processes"):
+    for size in progress.track(sizes, "Comparing processes"):
         for process in processes:
             for _ in range(_RANDOM_SLATES if process == "random" else 1):
                 audit = audit_slate(sample, Procedure(size, process, improve=False).choose(sample, rng), ())

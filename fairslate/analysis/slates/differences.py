@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import gammaln, logsumexp
 
 from fairslate.analysis.slates.counts import counts_of
-from fairslate.analysis.slates.profiles import codes_shown, described
+from fairslate.analysis.slates.profiles import codes_shown, describe_people
 from fairslate.core.intervals import Interval, wilson
 from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
@@ -57,7 +57,12 @@ def differences_in(scenario: Scenario) -> tuple[list[Difference], int]:
                 theirs, rest = map(Interval, counts.share[:, column].tolist(), *ends)
                 voters = int(counts.total[0, column]), int(counts.total[1, column])
                 found = Difference(
-                    scenario.statements[column], described(attribute, code), others, theirs, rest, voters
+                    scenario.statements[column],
+                    describe_people(attribute, code),
+                    others,
+                    theirs,
+                    rest,
+                    voters,
                 )
                 suspects.append((_fisher(*np.rint([*agree[:, column], *size[:, column]]).astype(int)), found))
     sure = [found for chance, found in suspects if chance * comparisons <= FALSE_ALARMS]

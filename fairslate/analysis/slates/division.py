@@ -58,11 +58,11 @@ class Division:
         """The statements that most surely set a camp apart from the others."""
         others = np.average(np.delete(self.rates, camp, axis=0), 0, np.delete(self.shares, camp))
         lead = self.rates[camp] - others - 2 * self.doubts.max(axis=0)
-        return unrepeated(self.pool, lead, self.speaks_for[camp], most)
+        return pick_distinct(self.pool, lead, self.speaks_for[camp], most)
 
     def shared(self, most: int) -> list[int]:
         least = (self.rates - self.doubts).min(axis=0)
-        return unrepeated(self.pool, least, self.rates.min(axis=0) >= SHARED, most)
+        return pick_distinct(self.pool, least, self.rates.min(axis=0) >= SHARED, most)
 
     def voices(self, slate: Slate) -> tuple[Voice, ...]:
         seats, voices = self.pool.columns_of(slate.seats), []
@@ -84,7 +84,7 @@ class Division:
         return tuple(voices)
 
 
-def unrepeated(
+def pick_distinct(
     pool: Pool,
     merit: Floats,
     eligible: Flags,
@@ -111,7 +111,7 @@ def unrepeated(
     return found[len(shown) :]
 
 
-def divided(scenario: Scenario, pool: Pool) -> Division | None:
+def find_camps(scenario: Scenario, pool: Pool) -> Division | None:
     """Clusters of those who vote alike, as many as stand out most. Any votes have some: see `has_camps`."""
     if pool.positions is None and scenario.real_votes is None:
         return None

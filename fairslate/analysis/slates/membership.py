@@ -12,7 +12,7 @@ def members_of(slate: Slate, pool: Pool) -> list[Group]:
     """A group for each of `slate.statements`: its seats' people, or else the approvers who like it best."""
     statements = slate.statements
     if slate.assignment is not None:
-        owner = np.array([statements.index(statement) for statement in slate.seats])[slate.assignment]
+        owner = np.array([*map(statements.index, slate.seats), -1])[slate.assignment]
     else:
         owner, best = np.full(pool.n, -1), np.full(pool.n, -np.inf, np.float32)
         for place, column in enumerate(pool.columns_of(statements)):

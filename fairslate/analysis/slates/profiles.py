@@ -46,7 +46,7 @@ def codes_shown(attribute: Attribute) -> list[int]:
     return [1] if _is_statement(attribute) else list(range(len(attribute.values)))
 
 
-def described(attribute: Attribute, code: int) -> str:
+def describe_people(attribute: Attribute, code: int) -> str:
     """People with one value, in words: "Region: north", or "aged 30 to 55" for "I am aged 30 to 55"."""
     if not _is_statement(attribute):
         return f"{attribute.name}: {attribute.values[code]}"
@@ -72,7 +72,7 @@ def turnout_of(scenario: Scenario, attribute: Attribute) -> list[Turnout]:
     )
     return [
         Turnout(
-            described(attribute, code) if _is_statement(attribute) else attribute.values[code],
+            describe_people(attribute, code) if _is_statement(attribute) else attribute.values[code],
             None if hidden[code] else int(counts[code]),
             counts[code] / counts.sum(),
             None if weights is None else weights[code] / weights.sum(),
@@ -104,7 +104,11 @@ def traits_of(groups: Sequence[Group], attributes: Sequence[Attribute]) -> list[
                     continue
                 if place not in best or share - overall > best[place].share - best[place].overall:
                     best[place] = Trait(
-                        attribute.name, attribute.values[code], share, overall, described(attribute, code)
+                        attribute.name,
+                        attribute.values[code],
+                        share,
+                        overall,
+                        describe_people(attribute, code),
                     )
         for place, trait in best.items():
             found[place].append(trait)

@@ -17,8 +17,8 @@ from fairslate.core.pool import Pool, evenly
 from fairslate.core.scenario import Scenario
 from fairslate.core.slate import Slate
 from fairslate.core.votes import Tally, Votes
-from fairslate.oracles.votes.pools import model_of, pool_of
-from fairslate.oracles.votes.vote_model import one_thread_each
+from fairslate.oracles.proxies.votes.pools import model_of, pool_of
+from fairslate.oracles.proxies.votes.vote_model import one_thread_each
 
 FOLDS = 4
 QUICK_SWEEPS = 6  # Half of a full fit, and nearly as accurate.
@@ -80,7 +80,7 @@ def unseen_rate(checks: Sequence[GroupCheck]) -> float | None:
     return float(np.average(rates, weights=[check.unseen for check in tested]))
 
 
-def manageable(scenario: Scenario) -> Scenario:
+def sample_if_large(scenario: Scenario) -> Scenario:
     """The scenario or, if it has very many votes, a random sample of its people."""
     people = max(_FEWEST_SAMPLED, scenario.n * MOST_VOTES // max(1, len(scenario.real_votes or ())))
     return scenario if people >= scenario.n else scenario.among(evenly(scenario.n, people))
@@ -98,17 +98,17 @@ def without_votes(scenario: Scenario, hidden: Flags) -> Scenario:
 def rerun(scenario: Scenario, hidden: Flags, procedure: Procedure, seed: int) -> Rerun | None:
     """Choose a slate without the flagged votes. None if too few are left to choose one."""
     visible = without_votes(scenario, hidden).without_too_new()
-    return _chosen(scenario, hidden, visible, pool_of(visible), procedure, seed) if visible.m else None
+    return _choose_again(scenario, hidden, visible, pool_of(visible), procedure, seed) if visible.m else None
 
 
-def cross_validated(scenario: Scenario, procedure: Procedure, seed: int) -> list[Rerun]:
+def cross_validate(scenario: Scenario, procedure: Procedure, seed: int) -> list[Rerun]:
     """Reruns with one quarter of the votes hidden after another, until enough have been checked."""
     if not scenario.real_votes or procedure.k > scenario.n:
         return []
     folds = np.random.default_rng([seed, FOLDS]).integers(FOLDS, size=len(scenario.real_votes), dtype=np.int8)
     reruns: list[Rerun] = []
     with one_thread_each(), ThreadPoolExecutor(2) as threads:
-        for first in progress.tracked(range(0, FOLDS, 2), "Testing the method on hidden votes"):
+        for first in progress.track(range(0, FOLDS, 2), "Testing the method on hidden votes"):
             if sum(check.hidden_votes for each in reruns for check in each.checks) >= _ENOUGH_CHECKS:
                 continue
             parts = {f: without_votes(scenario, folds == f).without_too_new() for f in (first, first + 1)}
@@ -117,11 +117,11 @@ def cross_validated(scenario: Scenario, procedure: Procedure, seed: int) -> list
                 threads.map(lambda part: pool_of(part, model_of(part, QUICK_SWEEPS)), parts.values())
             )
             for (fold, part), pool in zip(parts.items(), pools, strict=True):
-                reruns.append(_chosen(scenario, folds == fold, part, pool, procedure, seed))
+                reruns.append(_choose_again(scenario, folds == fold, part, pool, procedure, seed))
     return reruns
 
 
-def _chosen(
+def _choose_again(
     scenario: Scenario, hidden: Flags, visible: Scenario, pool: Pool, procedure: Procedure, seed: int
 ) -> Rerun:
     slate = procedure.choose(pool, seed)

@@ -19,10 +19,13 @@ from fairslate.core.slate import Slate
 from fairslate.core.statement import Statement
 from fairslate.core.text import counted, one_line
 from fairslate.core.votes import Tally
-from fairslate.oracles.votes.vote_model import VoteModel
+from fairslate.oracles.proxies.votes.vote_model import VoteModel
+from fairslate.text.sentences import word_count
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from fairslate.analysis.verification.verdict import Verification
 
 #: The version of `result.json` and of the folder around it.
 FORMAT = 1
@@ -85,6 +88,7 @@ class Entry:
             "text": self.text,
             "origin": self.origin,
             "seats": self.seats,
+            "words": word_count(self.text),
             "filled": self.filled,
             "pinned": self.pinned,
             "distinctive": self.distinctive,
@@ -116,7 +120,7 @@ def frame_of(slate: Sequence[Entry]) -> "pd.DataFrame":
     names = ("id", "text", "origin", "seats", "filled")
     return pd.DataFrame(
         {name: getattr(entry, name) for name in names}
-        | {"members": len(entry.group), **entry.votes.to_json()}
+        | {"words": word_count(entry.text), "members": len(entry.group), **entry.votes.to_json()}
         | {f"members_{name}": count for name, count in entry.member_votes.to_json().items()}
         for entry in slate
     )
@@ -144,7 +148,9 @@ class Result:
     warnings: tuple[str, ...] = ()
     division: Division | None = None
     unpinned: Unpinned | None = None
-    #: Writes the folder. The API hands it over, so that a result knows nothing of reports.
+    #: The verdict of a later vote on this slate, which outranks the audit in the report.
+    verification: "Verification | None" = None
+    #: Writes the folder. The pipeline hands it over, so that a result knows nothing of reports.
     writer: Callable[..., Any] = field(kw_only=True, repr=False, compare=False)
 
     def __repr__(self) -> str:
@@ -161,7 +167,22 @@ class Result:
 
     @property
     def k(self) -> int:
-        return int(self.procedure.k)
+        return int(self.seating.k)
+
+    @property
+    def words(self) -> int | None:
+        """The budget of words, if there was one. k is then the number of groups."""
+        return self.seating.words
+
+    @property
+    def used(self) -> int:
+        """The words that there are to read on the slate."""
+        return sum(word_count(entry.text) for entry in self.slate)
+
+    @property
+    def unassigned(self) -> int:
+        """The people who are in no statement's group."""
+        return self.n - sum(len(entry.group) for entry in self.slate)
 
     @property
     def process(self) -> str:
@@ -175,11 +196,13 @@ class Result:
         """The contents of `result.json`."""
         source = self.scenario.source
         aside = [{"id": each.statement.id, "reason": each.reason} for each in self.scenario.set_aside]
+        spent = {"budget": self.words, "used": self.used, "unassigned": self.unassigned}
         return {
             "format": FORMAT,
             "title": source.title,
             "n": self.n,
             "k": self.k,
+            **({"words": spent} if self.words else {}),
             "process": self.process,
             "seed": int(self.seed),
             "warnings": list(self.warnings),

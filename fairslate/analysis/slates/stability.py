@@ -58,7 +58,7 @@ def stability_of(slate: Slate, pool: Pool, procedure: Procedure, seed: int) -> l
     frame = pool.among(pool.sample(4 * MOST_PEOPLE, rng))
     others = [
         pool.columns_of(procedure.choose(frame.among(frame.sample(size, rng)), rng).statements)
-        for _ in progress.tracked(range(count), "Choosing again for random halves")
+        for _ in progress.track(range(count), "Choosing again for random halves")
     ]
     own = pool.columns_of(slate.statements)
     return [_recurrence(frame, column, own, others) for column in own]

@@ -29,7 +29,7 @@ class BallotEntry(BaseModel):
     role: Literal["slate", "challenger", "other"] = "slate"
     expected: float | None = None
     #: The seats that result.json gives it. They are not stored twice.
-    seats: Annotated[int, Field(ge=1, exclude=True)] = 1
+    seats: Annotated[int, Field(ge=0, exclude=True)] = 1
 
 
 class Ballot(BaseModel):

@@ -16,16 +16,15 @@ from fairslate.analysis.verification.ballot import Ballot, BallotEntry
 from fairslate.core import bits
 from fairslate.core.arrays import Integers
 from fairslate.core.errors import InputError
-from fairslate.core.options import gathered
+from fairslate.core.options import build_options
 from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
 from fairslate.core.text import counted
-from fairslate.core.votes import AGREE, DISAGREE, Votes
+from fairslate.core.votes import AGREE, DISAGREE, UNSEEN, Votes
 from fairslate.core.weights import whole
-from fairslate.scenarios.readers.options import ReadOptions, listed
+from fairslate.scenarios.readers.options import ReadOptions, as_names
 from fairslate.scenarios.readers.shapes.detect import detect_layout
-from fairslate.scenarios.readers.tables import TABLE_SUFFIXES, is_frame, quoted, read_table
-from fairslate.scenarios.readers.vocabulary import UNSEEN
+from fairslate.scenarios.readers.tables import TABLE_SUFFIXES, is_frame, quote, read_table
 
 _TITLE = re.compile(r"\[(?P<id>[^\]]+)\]\s*(?P<text>.*)|#(?P<bare>\S+)", re.DOTALL)
 _TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--")
@@ -95,7 +94,7 @@ def read_returns(source: Scenario, ballot: Ballot) -> Returns:
         if not len(votes.on(column)[0]):
             continue
         if reason in _WHY_ASIDE and not (entry and (entry.role == "slate" or reason == "profile")):
-            barred[reason].append(quoted(name, 40))
+            barred[reason].append(quote(name, 40))
             continue
         if entry is None:
             own_id = name == statement.id and name not in names.by_id
@@ -112,19 +111,21 @@ def read_returns(source: Scenario, ballot: Ballot) -> Returns:
             voters, values = votes.on(column)
             if (clash := (matrix[voters, place] != UNSEEN) & (matrix[voters, place] != values)).any():
                 raise InputError(
-                    f"Participant {quoted(source.participants[voters[clash.argmax()]])} voted in two ways on "
-                    f"statement {quoted(entry.id)}, under two spellings of it. Keep one of the votes."
+                    f"Participant {quote(source.participants[voters[clash.argmax()]])} voted in two ways on "
+                    f"statement {quote(entry.id)}, under two spellings of it. Keep one of the votes."
                 )
             matrix[voters, place] = values
     notes += _lookalikes(list(write_ins)[:200])
     for reason, listing in barred.items():
         notes.append(f"{_WHY_ASIDE[reason]}, and so unable to challenge the slate: {_some(listing)}.")
-    notes += _unvoted([entry for entry in ballot.asked if not columns[entry.id]], list(write_ins.values()))
+    notes += _describe_unvoted(
+        [entry for entry in ballot.asked if not columns[entry.id]], list(write_ins.values())
+    )
     if unread := [
         attribute.name for attribute in source.attributes if attribute.name not in {s.text for s in read}
     ]:
         notes.append(
-            f"These columns were not read as votes: {_some([quoted(name) for name in unread])}. "
+            f"These columns were not read as votes: {_some([quote(name) for name in unread])}. "
             "If one is a write-in, name it with --statement-column."
         )
     written = frozenset(entry.id for entry in write_ins.values())
@@ -138,13 +139,15 @@ def read_returns(source: Scenario, ballot: Ballot) -> Returns:
     )
 
 
-def located(source: Any, ballot: Ballot, reading: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:
+def locate_columns(source: Any, ballot: Ballot, reading: Mapping[str, Any]) -> tuple[Any, dict[str, Any]]:
     """What to give `load`, which cannot know that a column headed `12` is one of the ballot's statements."""
     keywords = {"min_votes": 0, **reading}
     is_table = isinstance(source, str | os.PathLike) and str(source).lower().endswith(TABLE_SUFFIXES)
     if not (is_frame(source) or (is_table and os.path.isfile(source))):  # noqa: PTH113 (it never raises)
         return source, keywords
-    table = read_table(source, gathered(ReadOptions, reading), expect=["participant", "statement", "vote"])
+    table = read_table(
+        source, build_options(ReadOptions, reading), expect=["participant", "statement", "vote"]
+    )
     is_polis = table.find("voter-id", "n-votes") is not None
     if is_polis and is_table and any(Path(source).parent.glob("*comments.csv")):
         return Path(source).parent, keywords  # A new conversation numbers its comments afresh.
@@ -152,13 +155,13 @@ def located(source: Any, ballot: Ballot, reading: Mapping[str, Any]) -> tuple[An
     ours = [title for title in table.header if title and names.find(title)]
     if not ours or is_polis or reading.get("shape") == "long":
         return source, keywords
-    others = (*listed(reading.get("ignore_column")), *listed(reading.get("attribute_column")))
+    others = (*as_names(reading.get("ignore_column")), *as_names(reading.get("attribute_column")))
     try:
         layout = detect_layout(table, ReadOptions(ignore_column=others, shape="wide"))
         guessed = [column.header for column in layout.statements]
     except InputError:
         guessed = []
-    titles = dict.fromkeys([*ours, *guessed, *listed(reading.get("statement_column"))])
+    titles = dict.fromkeys([*ours, *guessed, *as_names(reading.get("statement_column"))])
     wanted = [
         title
         for title in titles
@@ -195,21 +198,19 @@ def _some(names: list[str]) -> str:
 def _lookalikes(texts: list[str]) -> list[str]:
     """Two spellings of one write-in split its supporters, which could hide a violation."""
     return [
-        f"The write-ins {quoted(other)} and {quoted(text)} count apart. If they are one, spell them alike."
+        f"The write-ins {quote(other)} and {quote(text)} count apart. If they are one, spell them alike."
         for place, text in enumerate(texts)
         for other in get_close_matches(text, texts[:place], 1, _ALIKE)
     ][:8]
 
 
-def _unvoted(missing: list[BallotEntry], write_ins: list[BallotEntry]) -> list[str]:
+def _describe_unvoted(missing: list[BallotEntry], write_ins: list[BallotEntry]) -> list[str]:
     """Say which of the ballot's statements got no vote, and whether one may have been retyped."""
     notes = []
     for entry in missing:
         retyped = next((w for w in write_ins[:200] if entry.text and _alike(entry.text, w.text)), None)
         hint = (
-            f" If {quoted(retyped.text)} is meant, write it as on the ballot, or by its id."
-            if retyped
-            else ""
+            f" If {quote(retyped.text)} is meant, write it as on the ballot, or by its id." if retyped else ""
         )
         if entry.role == "slate" or hint:
             notes.append(f"Nobody voted on {entry.role} statement {entry.id}.{hint}")

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from fairslate.analysis.report.page import percent, render
 from fairslate.analysis.verification.ballot import Ballot
 from fairslate.analysis.verification.returns import Returns
 from fairslate.core.arrays import Integers
@@ -17,9 +16,9 @@ from fairslate.core.intervals import wilson
 from fairslate.core.quota import Quota
 from fairslate.core.statement import Statement
 from fairslate.core.text import counted
-from fairslate.core.votes import AGREE, Tally
+from fairslate.core.votes import AGREE, UNSEEN, Tally
 from fairslate.core.weights import effective_size, weight_of
-from fairslate.scenarios.readers.vocabulary import UNSEEN
+from fairslate.report.page import percent, render
 from fairslate.simulation.falsify import (
     FEWEST_VOTERS,
     Decision,
@@ -232,10 +231,10 @@ class Verification:
         """Write verification.json and verification.html."""
         with staged_folder(folder, "verify") as scratch:
             write_json(scratch / "verification.json", self.to_json())
-            write_text(scratch / "verification.html", render("verification.html", result=self))
+            write_text(scratch / "verification.html", render(__package__, "verification.html", result=self))
 
 
-def verified(ballot: Ballot, returns: Returns) -> Verification:
+def verify_returns(ballot: Ballot, returns: Returns) -> Verification:
     slate = [place for place, entry in enumerate(returns.statements) if entry.role == "slate"]
     statements = [Statement(entry.id, entry.text) for entry in returns.statements]
     agreed, voted = returns.votes == AGREE, returns.votes != UNSEEN
@@ -259,7 +258,7 @@ def verified(ballot: Ballot, returns: Returns) -> Verification:
             entry.expected,
             seats := entry.seats * (entry.role == "slate"),
             size(quota.needed(seats)),
-            _weighted(votes[:, place], weights),
+            _weigh(votes[:, place], weights),
         )
         for place, entry in enumerate(returns.statements)
     )
@@ -277,7 +276,7 @@ def verified(ballot: Ballot, returns: Returns) -> Verification:
             "weight them with --weight-column or --census.",
         )
     at_most = max(weight_of(unserved & np.isin(column, (AGREE, UNSEEN)), weights) for column in votes.T)
-    jr, closeness = _judged(trial, slate, ballot.k, at_most, size)
+    jr, closeness = _judge(trial, slate, ballot.k, at_most, size)
     coverage = 1 - weight_of(unserved, weights) / quota.total if n else None
     fallback = tuple(listed[place] for place in trial.fallback)
     return Verification(
@@ -296,7 +295,7 @@ def verified(ballot: Ballot, returns: Returns) -> Verification:
     )
 
 
-def _weighted(votes: Integers, weights: Integers | None) -> Weighted | None:
+def _weigh(votes: Integers, weights: Integers | None) -> Weighted | None:
     voted = votes != UNSEEN
     if weights is None or not voted.any():
         return None
@@ -305,7 +304,7 @@ def _weighted(votes: Integers, weights: Integers | None) -> Weighted | None:
     )
 
 
-def _judged(
+def _judge(
     trial: RealVote, slate: list[int], k: int, at_most: int, size: Callable[[int], float]
 ) -> tuple[Verdict, Closeness | None]:
     pool, largest = trial.pool, trial.largest

@@ -16,9 +16,9 @@ from fairslate.preferences.settings import BASE_MODEL, LONG_TEXT, MethodSettings
 from fairslate.scenarios.readers.options import SAVED_AS, ReadOptions
 
 if TYPE_CHECKING:
-    from fairslate.analysis.comparison.group import GroupPreferences
-    from fairslate.analysis.comparison.result import ComparisonResult
-    from fairslate.analysis.comparison.scores import Scores
+    from fairslate.preferences.group import GroupPreferences
+    from fairslate.preferences.result import ComparisonResult
+    from fairslate.preferences.scores import Scores
 
 _DEFAULT = MethodSettings()
 _METHODS = "linear, encoder, zero-shot[-long], few-shot[-long], ensemble, or a saved model's folder."

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from fairslate.analysis.experiments import STUDIES
 from fairslate.cli import console
 from fairslate.cli.option_groups import with_input_options, with_model_options
 from fairslate.cli.options import AsJson, Out, Quick, Scheduler, Seed, Workers, load_input, warn_if_weighted
 from fairslate.core.errors import InputError
 from fairslate.core.text import counted
+from fairslate.experiments import STUDIES
 from fairslate.models.settings import ModelSettings
 
 if TYPE_CHECKING:
-    from fairslate.analysis.experiments.result import ExperimentResult
+    from fairslate.experiments.result import ExperimentResult
 
 _MOST_ROWS = 30
 
@@ -48,8 +48,8 @@ def command(
 
     Finished cells are kept in the output folder, so the same command resumes an interrupted study.
     """
-    from fairslate.analysis.experiments.settings import assignments
     from fairslate.api.experiment import dry_run, experiment
+    from fairslate.experiments.settings import assignments
 
     settings = assignments(overrides or [])
     if show_settings:
@@ -90,11 +90,11 @@ def command(
 
 
 def _list_settings(name: str, overrides: dict[str, str], quick: bool, as_json: bool) -> None:
-    from fairslate.analysis.experiments.settings import described
     from fairslate.api.experiment import study_and_settings
+    from fairslate.experiments.settings import describe_settings
 
     study, settings = study_and_settings(name, overrides, quick)
-    listed = described(settings)
+    listed = describe_settings(settings)
     if as_json:
         console.print_json({"experiment": name, "settings": {s.name: s.value for s in listed}})
         return
@@ -105,7 +105,7 @@ def _list_settings(name: str, overrides: dict[str, str], quick: bool, as_json: b
 
 
 def _show(result: "ExperimentResult", out: Path) -> None:
-    from fairslate.analysis.experiments.result import readable
+    from fairslate.experiments.result import readable
 
     for sentence in result.findings.summary:
         console.paragraph(sentence)

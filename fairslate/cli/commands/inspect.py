@@ -52,7 +52,7 @@ def command(
         if not write_columns:
             raise
         write_column_map(write_columns, stop.columns)
-        raise InputError(f"{stop.with_flags} The map so far is now in {write_columns}.") from None
+        raise InputError(f"{stop.marked} The map so far is now in {write_columns}.") from None
     columns = found.scenario.source.columns
     if write_columns and not columns:
         raise InputError(
@@ -73,7 +73,7 @@ def command(
             (
                 (
                     c.column,
-                    _shortened(c.header),
+                    _shorten(c.header),
                     c.kind,
                     one_line(c.scale, 24),
                     one_line(c.approval, 20),
@@ -99,7 +99,7 @@ def command(
         console.say("\nAdd --statements to list every statement with its id.")
 
 
-def _shortened(header: str) -> str:
+def _shorten(header: str) -> str:
     """The rows of a grid differ at their ends."""
     text = one_line(header, 1000)
     return text if len(text) <= 36 else f"{text[:14]}…{text[-21:]}"

@@ -18,7 +18,7 @@ from fairslate.core.files import check_writable
 from fairslate.models.settings import ModelSettings
 
 if TYPE_CHECKING:
-    from fairslate.analysis.prediction.result import PredictionResult
+    from fairslate.prediction.result import PredictionResult
 
 _METHODS = (
     "population (the default), commonest, choire, hybrid[:METHOD], finetuned:MODEL, a baseline such as "
@@ -87,7 +87,7 @@ def command(
 
 
 def _show_forecasts(result: "PredictionResult") -> None:
-    from fairslate.analysis.prediction.report import forecasts
+    from fairslate.prediction.report import forecasts
 
     rows = [
         (question, method, ", ".join(f"{choice} {share:.0%}" for choice, share in shares))

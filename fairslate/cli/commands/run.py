@@ -22,8 +22,8 @@ from fairslate.cli.options import (
     load_input,
 )
 from fairslate.cli.running import run_and_show
-from fairslate.generation.settings import GenerationSettings
 from fairslate.models.settings import ModelSettings
+from fairslate.oracles.generative.settings import GenerationSettings
 
 
 def _finer(text: str, metavar: str | None = None, *flags: str) -> Any:

@@ -60,12 +60,12 @@ def command(
     raise typer.Exit(1 if require == Requirement.SUPPORT and result.unsupported else result.exit_status)
 
 
-def _titled(statement: "VerifiedStatement") -> str:
+def _title_of(statement: "VerifiedStatement") -> str:
     return statement.text if statement.id == statement.text else f"[{statement.id}] {statement.text}"
 
 
-def _named(statement: "VerifiedStatement") -> str:
-    return _titled(statement) + (" (written by a model)" * (statement.origin == "generated"))
+def _name_of(statement: "VerifiedStatement") -> str:
+    return _title_of(statement) + (" (written by a model)" * (statement.origin == "generated"))
 
 
 def _show(result: "Verification") -> None:
@@ -73,13 +73,13 @@ def _show(result: "Verification") -> None:
     if witness := result.jr.witness:
         console.say()
         console.paragraph(
-            next(_named(s) for s in result.statements if s.id == witness.statement), "Witness: "
+            next(_name_of(s) for s in result.statements if s.id == witness.statement), "Witness: "
         )
         more = f" and {witness.size - _MOST_NAMED:,} more" if witness.size > _MOST_NAMED else ""
         console.paragraph(", ".join(witness.participants[:_MOST_NAMED]) + more, "People:  ")
         console.say("\nFallback slate, which satisfies EJR+ on the statements voted on:")
         for place, statement in enumerate(result.fallback, 1):
-            console.paragraph(_named(statement), f"  {place}. ")
+            console.paragraph(_name_of(statement), f"  {place}. ")
     if result.n:
         console.say()
         listed = sorted(
@@ -87,7 +87,7 @@ def _show(result: "Verification") -> None:
         )
         rows = [
             (
-                one_line(_titled(s), 52),
+                one_line(_title_of(s), 52),
                 s.role,
                 f"{s.votes.agree:,} of {s.votes.total:,}",
                 result.amount(s.required) if s.seats else "",

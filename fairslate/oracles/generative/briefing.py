@@ -10,7 +10,7 @@ from fairslate.core.arrays import Group
 from fairslate.core.scenario import Scenario
 from fairslate.core.votes import AGREE
 from fairslate.models.request import estimate_tokens
-from fairslate.oracles.generative.excerpts import Passage, Relevance, passages, within
+from fairslate.oracles.proxies.excerpts import Passage, Relevance, passages, within
 from fairslate.text.sentences import first_words
 
 _LINE_TOKENS = 10

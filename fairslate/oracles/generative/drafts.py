@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from fairslate.core.text import printable
 from fairslate.models.answers import read_json
 from fairslate.models.request import Reply
-from fairslate.text.sentences import is_whole, joined, leading_sentences, sentences, word_count
+from fairslate.text.sentences import is_whole, join_sentences, leading_sentences, sentences, word_count
 
 _LABEL = r"[*_#\s]*(?:final )?{}[*_\s]*[:：][*_\s]*"
 _STATEMENT = re.compile("(?:^|\n)" + _LABEL.format("statement"), re.IGNORECASE)
@@ -63,17 +63,17 @@ def read_statement(reply: Reply, max_words: int, language: Language) -> tuple[st
         part for part in re.split(r"\n\s*\n|(?<=:)\n", body) if part.strip() and part.strip()[-1] != ":"
     ]
     unfinished = reply.cut_off and not cited and len(paragraphs) == 1
-    text = tidied(paragraphs[0], max_words, language, unfinished) if paragraphs else ""
+    text = tidy_draft(paragraphs[0], max_words, language, unfinished) if paragraphs else ""
     return text, [int(number) for number in re.findall(r"\d{1,4}", cited)]
 
 
 def read_list(reply: Reply, max_words: int, language: Language) -> list[str]:
     lines = _NUMBERED.findall(reply.text) or reply.text.splitlines()
-    texts = (tidied(line, max_words, language, reply.cut_off) for line in lines if not line.endswith(":"))
+    texts = (tidy_draft(line, max_words, language, reply.cut_off) for line in lines if not line.endswith(":"))
     return list(dict.fromkeys(filter(None, texts)))
 
 
-def tidied(text: str, max_words: int, language: Language, unfinished: bool = False) -> str:
+def tidy_draft(text: str, max_words: int, language: Language, unfinished: bool = False) -> str:
     """Whole sentences within the limit. Nothing is ever cut in the middle of one."""
     text = _MARKUP.sub("", printable(text)).strip()
     if text[:1] in '"“「' and (text[-1:] in '"”」' or unfinished):
@@ -83,7 +83,7 @@ def tidied(text: str, max_words: int, language: Language, unfinished: bool = Fal
         last = parts.pop()
         if not unfinished and not last.endswith(("…", "...")):
             parts.append(last.rstrip(",;: ") + ("。" if "CJK" in _scripts(last[-1]) else "."))
-    text = leading_sentences(joined(parts), max_words)
+    text = leading_sentences(join_sentences(parts), max_words)
     fit = word_count(text) >= _FEWEST_WORDS and language.admits(text) and not _ABOUT_THE_PROMPT.search(text)
     return text if fit else ""
 

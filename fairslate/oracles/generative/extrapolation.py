@@ -10,8 +10,8 @@ import numpy as np
 from scipy.special import expit
 
 from fairslate.core.arrays import Floats, Group
-from fairslate.oracles.votes.factorisation import Gaussians
-from fairslate.oracles.votes.vote_model import VoteModel
+from fairslate.oracles.proxies.votes.factorisation import Gaussians
+from fairslate.oracles.proxies.votes.vote_model import VoteModel
 
 _STEPS = 40
 _DRAWS = 400

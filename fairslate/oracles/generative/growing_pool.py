@@ -13,7 +13,7 @@ from fairslate.core.pool import Measure, Pool
 from fairslate.core.scenario import Scenario
 from fairslate.core.votes import Ratings
 from fairslate.oracles.generative.panel import Scored
-from fairslate.oracles.votes.pools import pool_of_chances, with_near_duplicates
+from fairslate.oracles.proxies.votes.pools import pool_of_chances, with_near_duplicates
 
 
 class GrowingPool:
@@ -37,9 +37,9 @@ class GrowingPool:
         new = Scenario(self._scenario.participants, statements)
         ratings = self._scenario.ratings
         judged = partial(_cells, chances)
-        pool = _rated(new, ratings, chances) if ratings else pool_of_chances(new, judged, judged)
+        pool = _rating_pool(new, ratings, chances) if ratings else pool_of_chances(new, judged, judged)
         pool = with_near_duplicates(
-            _joined(self._voted_on, pool) if self._voted_on else pool, embed=self._scenario.embed
+            _join_pools(self._voted_on, pool) if self._voted_on else pool, embed=self._scenario.embed
         )
         self.pool = replace(pool, twins=self._twins(pool), echoes=self._echoes(pool))
 
@@ -66,7 +66,7 @@ def _cells(matrix: Floats, columns: Integers, group: Group) -> Floats:
     return matrix[np.ix_(columns, group)]
 
 
-def _rated(scenario: Scenario, ratings: Ratings, chances: Floats) -> Pool:
+def _rating_pool(scenario: Scenario, ratings: Ratings, chances: Floats) -> Pool:
     """The level is the rating expected at that chance, from the real ratings on each side of approval."""
     given, approving = ratings.entries.value, ratings.approving
     lowest, highest = min(ratings.lowest, approving - 1), max(ratings.highest, approving)
@@ -87,7 +87,7 @@ def _rated(scenario: Scenario, ratings: Ratings, chances: Floats) -> Pool:
     )
 
 
-def _joined(first: Pool, second: Pool) -> Pool:
+def _join_pools(first: Pool, second: Pool) -> Pool:
     def both(one: Measure, other: Measure) -> Measure:
         def measure(columns: Integers, group: Group) -> Floats:
             result, early = np.empty((len(columns), len(group)), np.float32), columns < first.m

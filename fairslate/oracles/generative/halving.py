@@ -7,7 +7,7 @@ import numpy as np
 from fairslate.core.arrays import Group
 from fairslate.core.statement import Statement
 from fairslate.oracles.generative.panel import Panel
-from fairslate.oracles.votes.pools import PLATITUDE_PENALTY
+from fairslate.oracles.proxies.votes.pools import PLATITUDE_PENALTY
 
 FIRST_PANEL = 12
 

@@ -17,8 +17,8 @@ from fairslate.models.client import Client
 from fairslate.models.estimate import CostEstimate
 from fairslate.models.prompts import render
 from fairslate.models.request import Message, Reply, Request
-from fairslate.oracles.generative.excerpts import Relevance, passages
 from fairslate.oracles.proxies import PER_CALL, ApprovalQuestion, ProxyContext
+from fairslate.oracles.proxies.excerpts import Relevance, passages
 from fairslate.text.sentences import first_words
 
 #: The chance of approval that each answer stands for, until real votes calibrate it.

@@ -13,13 +13,13 @@ from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
 from fairslate.oracles.exact import ExactOracle
 from fairslate.oracles.generative.drafts import Draft
-from fairslate.oracles.generative.excerpts import Relevance
 from fairslate.oracles.generative.growing_pool import GrowingPool
 from fairslate.oracles.generative.halving import best_first
 from fairslate.oracles.generative.panel import Panel
 from fairslate.oracles.generative.parts import cohesive_parts
 from fairslate.oracles.generative.repeats import Repeats, spelling
 from fairslate.oracles.generative.shortlist import shortlist
+from fairslate.oracles.proxies.excerpts import Relevance
 
 #: Statements that say the same must also differ by no more than this in people's chances, on average.
 SAME_PEOPLE = 0.2
@@ -117,7 +117,7 @@ class ModelOracle:
         if self.panel.calibration.verdict == "no say":
             raise ModelError(
                 "The judge predicts held-out votes no better than chance, so a written slate cannot be "
-                "assessed. Name a better one with --judge."
+                "assessed. Name a better one with [[--judge]]."
             )
         return self.statements_of(self.writer.write_slate(self.rng.permutation(group), k))
 

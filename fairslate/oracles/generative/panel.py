@@ -16,7 +16,7 @@ from fairslate.core.statement import Statement
 from fairslate.oracles.generative.calibration import Calibration
 from fairslate.oracles.generative.extrapolation import Extrapolator
 from fairslate.oracles.proxies import ApprovalQuestion, Proxy
-from fairslate.oracles.votes.factorisation import Gaussians
+from fairslate.oracles.proxies.votes.factorisation import Gaussians
 
 MOST_MISSING = 0.2
 _AT_ONCE = 2000
@@ -80,7 +80,7 @@ class Panel:
         people = group.tolist()
         new = [(who, row) for who, row in product(people, range(len(statements))) if who not in known[row]]
         starts = range(0, len(new), _AT_ONCE)
-        for start in progress.tracked(starts, "Asking everyone") if len(starts) > 1 else starts:
+        for start in progress.track(starts, "Asking everyone") if len(starts) > 1 else starts:
             chunk = new[start : start + _AT_ONCE]
             raw = checked_chances(
                 self._proxy, [ApprovalQuestion(self._persona(who), statements[row]) for who, row in chunk]

@@ -4,8 +4,8 @@ import numpy as np
 
 from fairslate.core.arrays import Floats, Group
 from fairslate.core.scenario import Scenario
-from fairslate.oracles.generative.excerpts import passages
-from fairslate.oracles.votes.vote_model import VoteModel
+from fairslate.oracles.proxies.excerpts import passages
+from fairslate.oracles.proxies.votes.vote_model import VoteModel
 from fairslate.text.tfidf import unit_rows
 
 _MOST_CLUSTERED = 2000

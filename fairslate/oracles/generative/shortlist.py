@@ -8,8 +8,8 @@ from fairslate.core.arrays import Floats, Group
 from fairslate.core.pool import Pool
 from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
-from fairslate.oracles.generative.excerpts import Relevance
 from fairslate.oracles.generative.repeats import spelling
+from fairslate.oracles.proxies.excerpts import Relevance
 from fairslate.text.sentences import word_count
 
 _CONSULTED = 40

@@ -11,7 +11,7 @@ from fairslate.models.prompts import render
 from fairslate.models.request import Reply, Request, estimate_tokens
 from fairslate.oracles.generative.briefing import Briefer, Briefing
 from fairslate.oracles.generative.drafts import Draft, Language, read_list, read_statement
-from fairslate.oracles.generative.excerpts import texts_of
+from fairslate.oracles.proxies.excerpts import texts_of
 
 _MOST_SOURCES = 5
 _MOST_UNUSABLE = 0.75
@@ -125,7 +125,7 @@ class ChatWriter:
         if any(job.briefing.people == 1 for job in too_long):
             raise ModelError(
                 f"{self.client.name} finds even one person's texts too long. "
-                "Use a model with a longer context, or --prompt plain."
+                "Use a model with a longer context, or [[--prompt]] plain."
             )
         self.context = min(self.context, *(estimate_tokens(job.request.prompt) for job in too_long)) // 2
         spoken = [part for part in parts if self._briefer.briefing(part, 0).people]

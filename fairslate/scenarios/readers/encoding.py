@@ -20,7 +20,7 @@ def to_utf8(data: bytes, where: str, given: str | None = None) -> tuple[bytes, s
     if match is None:
         raise InputError(
             f"{where} is not text in {given or 'UTF-8, UTF-16 or Windows-1252'}, or is damaged. "
-            "Save it again as UTF-8, or name its encoding, as in --encoding windows-1250."
+            "Save it again as UTF-8, or name its encoding, as in [[--encoding windows-1250]]."
         )
     name = _NAMES.get(match.encoding, match.encoding.replace("_", "-"))
     return data if name == "utf-8" and not match.bom else str(match).encode(), name

@@ -30,10 +30,6 @@ class Limits:
     """Unpacked over packed size, for zip and xlsx contents above 50 MB."""
     zip_members: int = 10_000
     """Files in a zip or xlsx archive."""
-    yaml_depth: int = 20
-    """Levels of nesting in a YAML file."""
-    yaml_aliases: int = 5_000_000
-    """Values that the aliases of a YAML file repeat, in all."""
 
     def check(self, name: str, found: float, where: str, what: str) -> None:
         """Refuse input whose size ``found``, counted in ``what``, is over the limit called ``name``."""
@@ -42,7 +38,7 @@ class Limits:
             needed = int(-(-found // 1))
             raise InputError(
                 f"{where}: {needed:,} {what} is over the limit of {allowed:,}. "
-                f"If that is meant, raise it with --limit {name}={needed} or more."
+                f"If that is meant, raise it with [[--limit {name}={needed}]] or more."
             )
 
     def check_shape(self, participants: int, statements: int, where: str) -> None:
@@ -72,6 +68,6 @@ def parse_limits(given: Limits | Mapping[str, int] | Iterable[str] | None) -> Li
             raise InputError(f"There is no limit called {spelled!r}. The limits are: {', '.join(known)}.")
         digits = str(value).strip().replace("_", "").replace(",", "")
         if not (digits.isdecimal() and len(digits) < 19 and int(digits) > 0):
-            raise InputError(f"The limit {name} needs a whole number above 0, as in --limit {name}=1000.")
+            raise InputError(f"The limit {name} needs a whole number above 0, as in [[--limit {name}=1000]].")
         changes[name] = int(digits)
     return replace(DEFAULT_LIMITS, **changes)

@@ -19,7 +19,7 @@ from fairslate.scenarios.readers.reading import RawInput
 from fairslate.scenarios.readers.remesh import read_remesh, remesh_files
 from fairslate.scenarios.readers.selection import select
 from fairslate.scenarios.readers.sources import InputFile, list_sources
-from fairslate.scenarios.readers.summary import described
+from fairslate.scenarios.readers.summary import add_summary
 from fairslate.scenarios.readers.tables import TABLE_SUFFIXES, is_frame
 
 
@@ -73,7 +73,9 @@ def read_scenario(source: Any, options: ReadOptions) -> Scenario:
             "for a matrix of approvals, use Scenario.from_approvals."
         )
     if options.columns is not None and not reading.scenario.source.columns:
-        raise InputError(f"--columns describes a table, and {name} is in a format whose columns are fixed.")
+        raise InputError(
+            f"[[--columns]] describes a table, and {name} is in a format whose columns are fixed."
+        )
     scenario = select(reading, name, options)
     return replace(
         scenario, source=replace(scenario.source, title=options.title or scenario.source.title or title)
@@ -91,7 +93,7 @@ def _read_path(path: Path, options: ReadOptions) -> RawInput:
     if os.path.isdir(path) or _is_zip(path):  # noqa: PTH112 (Path.is_dir raises on an overlong name)
         sources = list_sources(path, options.limits)
         files = export_files(sources)
-        return described(_read_collection(path, sources, files, options), files, options)
+        return add_summary(_read_collection(path, sources, files, options), files, options)
     return _read_file(InputFile(path), options)
 
 

@@ -64,10 +64,10 @@ class ReadOptions:
         check_options(self)
         object.__setattr__(self, "limits", parse_limits(self.limits))
         for name in (field.name for field in fields(self) if field.default == ()):
-            object.__setattr__(self, name, listed(getattr(self, name)))
+            object.__setattr__(self, name, as_names(getattr(self, name)))
 
 
-def listed(names: Names) -> Several:
+def as_names(names: Names) -> Several:
     """Names as a tuple of strings, whether one was given or many."""
     if names is None:
         return ()

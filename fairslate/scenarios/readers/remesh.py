@@ -25,7 +25,7 @@ from fairslate.scenarios.readers.shapes.columns import Column
 from fairslate.scenarios.readers.shapes.free_text import skipped_questions
 from fairslate.scenarios.readers.sources import InputFile
 from fairslate.scenarios.readers.tables import Table, header_key, read_table
-from fairslate.scenarios.readers.vocabulary import UNSEEN, read_votes
+from fairslate.scenarios.readers.vocabulary import BLANK, read_votes
 
 _PART = re.compile(r"(verbatim[ _-]map|binary|participants)( ?\(\d+\))?\.\w+$")
 _NAMES = ("participant id", "sample provider id", "question id", "thought id", "thought text", "sentiment")
@@ -59,7 +59,11 @@ def read_remesh(files: Mapping[str, InputFile], options: ReadOptions) -> RawInpu
     thoughts, texts, asked = (
         written.texts(written.require(n)) for n in ("thought id", "thought text", "question text")
     )
-    unvoted = list(_unvoted(tables["participants"], set(asked), log)) if "participants" in tables else []
+    unvoted = (
+        list(_answers_without_votes(tables["participants"], set(asked), log))
+        if "participants" in tables
+        else []
+    )
     skipped = skipped_questions([*asked, *(answer.question for answer in unvoted)], options, log)
     said = {
         thought: Answer(people[who], text, question)
@@ -98,7 +102,7 @@ def _votes(
     named, known = table.ids(table.require("thought id")), {name: j for j, name in enumerate(thoughts)}
     columns = np.array([known.get(name, -1) for name in named.values], np.int64)[named.codes]
     values = read_votes(table, table.require("vote"))
-    rows = np.flatnonzero((columns >= 0) & (values != UNSEEN))
+    rows = np.flatnonzero((columns >= 0) & (values != BLANK))
     if lost := len(table) - len(rows):
         log.note(f"Left out {counted(lost, 'vote')}: empty, or on an answer that is skipped or has no text.")
     rows = latest_rows(table, rows, columns[rows] * n + voters[rows], values[rows], (), log)
@@ -107,7 +111,7 @@ def _votes(
     )
 
 
-def _unvoted(table: Table, questions: set[str], log: Log) -> Iterator[Answer]:
+def _answers_without_votes(table: Table, questions: set[str], log: Log) -> Iterator[Answer]:
     """Answers to the questions that were not put to a vote, which only the participants' file holds."""
     people, known = table.ids(table.require("participant id")), set(map(header_key, questions))
     for place, header in enumerate(table.header):

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from fairslate.core.errors import InputError
 from fairslate.core.text import counted
 from fairslate.scenarios.readers.reading import Log
-from fairslate.scenarios.readers.tables import Table, parse_number, quoted
+from fairslate.scenarios.readers.tables import Table, parse_number, quote
 
 TIME_COLUMNS = ("timestamp", "modified", "datetime", "time", "created", "created at", "submitted at", "date")
 # As seconds this is the year 5138; as milliseconds, 1973.
@@ -62,7 +62,7 @@ def _latest(table: Table, pairs: NDArray[np.int64], time_columns: Sequence[int])
         raise InputError(
             f"{table.where(0, time_columns[0])}: a spreadsheet has rounded the times, so it is unclear which "
             "of this person's votes is the latest. Use the original export, or let the later row count with "
-            f"--ignore-column {quoted(table.header[time_columns[0]])}."
+            f"[[--ignore-column {quote(table.header[time_columns[0]])}]]."
         )
     first, *others = map(winners, _possible_times(table, column))
     for other in others:
@@ -96,9 +96,9 @@ def _possible_times(table: Table, column: int) -> list[NDArray[np.float64]]:
         if unread.any():
             row = int(np.argmax(unread & np.isnan(numbers)))
             raise InputError(
-                f"{table.where(row, column)}: {quoted(cells[row])} is not a time, and one is needed to tell "
+                f"{table.where(row, column)}: {quote(cells[row])} is not a time, and one is needed to tell "
                 "which of this person's votes is the latest. Correct it, or let the later row count with "
-                f"--ignore-column {quoted(table.header[column])}."
+                f"[[--ignore-column {quote(table.header[column])}]]."
             )
         readings.append((times - times.min()).dt.total_seconds().to_numpy())
     return readings

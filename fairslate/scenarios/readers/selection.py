@@ -18,8 +18,8 @@ from fairslate.scenarios.census import is_census
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.reading import RawInput
 from fairslate.scenarios.readers.subgroups import subgroup
-from fairslate.scenarios.readers.tables import quoted
-from fairslate.scenarios.readers.weighting import weighted
+from fairslate.scenarios.readers.tables import quote
+from fairslate.scenarios.readers.weighting import apply_weights
 
 #: Polis itself places nobody with fewer votes than this.
 DEFAULT_MIN_VOTES = 7
@@ -31,7 +31,7 @@ def select(reading: RawInput, name: str, options: ReadOptions) -> Scenario:
         reading, name, reading.min_votes if options.min_votes is None else options.min_votes
     )
     excluded, profile, candidate = (
-        set(statement_ids(scenario.statements, getattr(options, option), f"--{option}"))
+        set(statement_ids(scenario.statements, getattr(options, option), f"[[--{option}]]"))
         for option in ("exclude", "profile", "candidate")
     )
     _check_choices(reading.rejected, excluded, profile, candidate)
@@ -42,12 +42,12 @@ def select(reading: RawInput, name: str, options: ReadOptions) -> Scenario:
     scenario = _set_aside(scenario, excluded, "excluded")
     attributes = tuple(_attributes(scenario, profile))
     scenario = _set_aside(replace(scenario, attributes=scenario.attributes + attributes), profile, "profile")
-    scenario = subgroup(weighted(scenario, name, options), options.only).without_too_new()
+    scenario = subgroup(apply_weights(scenario, name, options), options.only).without_too_new()
     scenario = _with_uncounted(scenario, reading.scenario)
     if not scenario.statements and not scenario.answers:
         raise InputError(
             f"{name} has no candidate statement left: every one is moderated out, excluded, a census "
-            "question or has too few votes. Bring some back with --candidate, or exclude fewer."
+            "question or has too few votes. Bring some back with [[--candidate]], or exclude fewer."
         )
     return scenario
 
@@ -60,7 +60,7 @@ def statement_ids(statements: Sequence[Statement], given: Iterable[str], option:
         for name in [item] if item in known else filter(None, (part.strip() for part in item.split(","))):
             if name not in known:
                 raise InputError(
-                    f"{option}: there is no statement with the id {quoted(name)}. "
+                    f"{option}: there is no statement with the id {quote(name)}. "
                     "`fairslate inspect INPUT --statements` lists the ids."
                 )
             ids.append(known[name])
@@ -71,15 +71,15 @@ def _check_choices(
     rejected: frozenset[str], excluded: set[str], profile: set[str], candidate: set[str]
 ) -> None:
     for clash, cause in (
-        (candidate & profile, "is given to both --candidate and --profile. Choose one"),
-        (candidate & excluded, "is given to both --candidate and --exclude. Choose one"),
+        (candidate & profile, "is given to both [[--candidate]] and [[--profile]]. Choose one"),
+        (candidate & excluded, "is given to both [[--candidate]] and [[--exclude]]. Choose one"),
         (
             (candidate | profile) & rejected,
             "was rejected by the conversation's moderator, so it cannot be used",
         ),
     ):
         if clash:
-            raise InputError(f"Statement {quoted(min(clash))} {cause}.")
+            raise InputError(f"Statement {quote(min(clash))} {cause}.")
 
 
 def _keep_voters(reading: RawInput, name: str, min_votes: int | None) -> Scenario:
@@ -93,7 +93,7 @@ def _keep_voters(reading: RawInput, name: str, min_votes: int | None) -> Scenari
     if not len(kept):
         raise InputError(
             f"{name} has no usable votes: nobody cast {needed} or more (the most is "
-            f"{counts.max(initial=0)}). Lower the bar with --min-votes."
+            f"{counts.max(initial=0)}). Lower the bar with [[--min-votes]]."
         )
     gone, source = scenario.n - len(kept), scenario.source
     source = replace(source, detected={**source.detected, "fewest votes": str(needed)})

@@ -8,7 +8,7 @@ import numpy as np
 from fairslate.core.errors import InputError
 from fairslate.core.persona import Attribute
 from fairslate.core.scenario import Scenario
-from fairslate.scenarios.readers.tables import plain_id, quoted
+from fairslate.scenarios.readers.tables import plain_id, quote
 
 
 def attribute_called(scenario: Scenario, name: str, flag: str) -> Attribute:
@@ -20,10 +20,10 @@ def attribute_called(scenario: Scenario, name: str, flag: str) -> Attribute:
     same = [each for each in scenario.attributes if each.name.casefold() == wanted]
     found = same or [each for each in scenario.attributes if wanted and wanted in each.name.casefold()]
     if len(found) != 1:
-        known = ", ".join(quoted(each.name, 40) for each in (found or scenario.attributes)[:12]) or "none"
+        known = ", ".join(quote(each.name, 40) for each in (found or scenario.attributes)[:12]) or "none"
         raise InputError(
-            f"{flag}: {quoted(name)} names {len(found) or 'no'} attributes of the participants. There are: "
-            f"{known}. --attribute-column or --profile makes one."
+            f"{flag}: {quote(name)} names {len(found) or 'no'} attributes of the participants. There are: "
+            f"{known}. [[--attribute-column]] or [[--profile]] makes one."
         )
     return found[0]
 
@@ -33,9 +33,9 @@ def code_of(attribute: Attribute, value: str, flag: str) -> int:
     for code, each in enumerate(attribute.values):
         if each.casefold() == wanted and (attribute.codes == code).any():
             return code
-    known = ", ".join(quoted(each, 30) for each in attribute.values[:12])
+    known = ", ".join(quote(each, 30) for each in attribute.values[:12])
     raise InputError(
-        f"{flag}: no participant has {quoted(value)} for {quoted(attribute.name)}. It takes: {known}."
+        f"{flag}: no participant has {quote(value)} for {quote(attribute.name)}. It takes: {known}."
     )
 
 
@@ -47,15 +47,15 @@ def subgroup(scenario: Scenario, conditions: Sequence[str]) -> Scenario:
     for condition in conditions:
         name, sign, value = condition.partition("=")
         if not sign:
-            raise InputError(f"--only takes ATTRIBUTE=VALUE, such as age=30-44, not {quoted(condition)}.")
-        attribute = attribute_called(scenario, name, "--only")
-        wanted.setdefault(attribute, []).append(code_of(attribute, value, "--only"))
+            raise InputError(f"[[--only]] takes ATTRIBUTE=VALUE, such as age=30-44, not {quote(condition)}.")
+        attribute = attribute_called(scenario, name, "[[--only]]")
+        wanted.setdefault(attribute, []).append(code_of(attribute, value, "[[--only]]"))
     kept = np.flatnonzero(np.all([np.isin(each.codes, codes) for each, codes in wanted.items()], axis=0))
     said = " and ".join(
         f"{each.name} = {' or '.join(each.values[c] for c in codes)}" for each, codes in wanted.items()
     )
     if not len(kept):
-        raise InputError(f"--only: nobody has {said}.")
+        raise InputError(f"[[--only]]: nobody has {said}.")
     warning = f"This covers only the {len(kept):,} of {scenario.n:,} people with {said}."
     source = replace(scenario.source, warnings=(*scenario.source.warnings, warning), census={})
     return replace(scenario.among(kept), source=source)

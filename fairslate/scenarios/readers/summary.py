@@ -13,7 +13,7 @@ from fairslate.scenarios.readers.sources import InputFile
 from fairslate.scenarios.readers.tables import header_key, parse_flag, read_table
 
 
-def described(reading: RawInput, files: ExportFiles, options: ReadOptions) -> RawInput:
+def add_summary(reading: RawInput, files: ExportFiles, options: ReadOptions) -> RawInput:
     """The reading with its topic and credit. An unreadable summary costs only the title, so it is a note."""
     source = reading.scenario.source
     if files.attribution:

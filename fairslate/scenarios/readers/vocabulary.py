@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 from fairslate.scenarios.readers.tables import Table, header_key, is_missing, parse_number
 from fairslate.scenarios.readers.tables.cells import cell_text
 
-UNSEEN = -128
+#: The level of a cell that holds no answer. It lies below every scale, and never leaves the readers.
+BLANK = -128
 Family = Literal["number", "agreement", "yes/no"]
 
 _LANGUAGES = tomllib.loads(Path(__file__).with_name("languages.toml").read_text(encoding="utf-8")).values()
@@ -97,9 +98,9 @@ def _grade(words: set[str]) -> int | None:
 
 
 def parse_vote(cell: str) -> int | None:
-    """1, 0, -1 or ``UNSEEN``; None for a cell that is not a vote."""
+    """1, 0, -1 or ``BLANK``; None for a cell that is not a vote."""
     if is_unseen(cell):
-        return UNSEEN
+        return BLANK
     found = meaning(cell)
     if found is None or (found[0] == "number" and abs(found[1]) > 1):
         return None

@@ -14,7 +14,7 @@ from fairslate.core.text import counted
 from fairslate.core.weights import effective_size
 from fairslate.scenarios.readers.options import DETECT, ReadOptions
 from fairslate.scenarios.readers.subgroups import attribute_called, code_of
-from fairslate.scenarios.readers.tables import parse_number, quoted, read_table
+from fairslate.scenarios.readers.tables import parse_number, quote, read_table
 
 #: A weight of this many times the mean is pointed out.
 EXTREME = 8
@@ -22,16 +22,16 @@ _SWEEPS, _CLOSE = 500, 1e-7
 _COLUMNS = ("attribute", "value", "share")
 
 
-def weighted(scenario: Scenario, name: str, options: ReadOptions) -> Scenario:
+def apply_weights(scenario: Scenario, name: str, options: ReadOptions) -> Scenario:
     """With a weight column and a census, raking starts from the column."""
     ways = []
     if options.weight_column:
-        scenario = _checked(scenario, name, options.weight_column)
-        ways.append(f"the column {quoted(options.weight_column)}")
+        scenario = _check_weights(scenario, name, options.weight_column)
+        ways.append(f"the column {quote(options.weight_column)}")
     if options.census is not None:
         margins = read_census(options.census, scenario)
         census = {a.name: dict(zip(a.values, shares.tolist(), strict=True)) for a, shares in margins.items()}
-        weights = raked(np.ones(scenario.n) if scenario.weights is None else scenario.weights, margins)
+        weights = rake(np.ones(scenario.n) if scenario.weights is None else scenario.weights, margins)
         scenario = replace(scenario, weights=weights, source=replace(scenario.source, census=census))
         ways.append(f"matching the census on {', '.join(census)}")
     if not ways or scenario.weights is None:
@@ -48,22 +48,24 @@ def weighted(scenario: Scenario, name: str, options: ReadOptions) -> Scenario:
     return replace(scenario, source=replace(source, detected=detected, warnings=warnings))
 
 
-def _checked(scenario: Scenario, name: str, column: str) -> Scenario:
+def _check_weights(scenario: Scenario, name: str, column: str) -> Scenario:
     if (weights := scenario.weights) is None:
-        raise InputError(f"--weight-column is for a table of people, and {name} is not one. Use --census.")
+        raise InputError(
+            f"[[--weight-column]] is for a table of people, and {name} is not one. Use [[--census]]."
+        )
     for faulty, fault in ((~np.isfinite(weights), "no number"), (weights < 0, "a negative number")):
         if faulty.any():
             raise InputError(
-                f"{name}: {quoted(column)} has {fault} for "
+                f"{name}: {quote(column)} has {fault} for "
                 f"{counted(int(faulty.sum()), 'person', 'people')}, first "
-                f"for participant {quoted(scenario.participants[int(faulty.argmax())])}. Give each a "
+                f"for participant {quote(scenario.participants[int(faulty.argmax())])}. Give each a "
                 "weight, or "
                 "0 to leave them out."
             )
     if weights.all():
         return scenario
     if not weights.any():
-        raise InputError(f"{name}: every weight in {quoted(column)} is 0.")
+        raise InputError(f"{name}: every weight in {quote(column)} is 0.")
     note = f"Left out {counted(int((weights == 0).sum()), 'person', 'people')} whose weight is 0."
     source = replace(scenario.source, notes=(*scenario.source.notes, note))
     return replace(scenario.among(np.flatnonzero(weights)), source=source)
@@ -78,7 +80,7 @@ def read_census(source: Any, scenario: Scenario) -> dict[Attribute, Floats]:
     ):
         share = parse_number(cell.removesuffix("%").strip().replace(",", "."))
         if share is None or not 0 < share < np.inf:
-            raise InputError(f"{table.where(row)}: the share must be a number above 0, not {quoted(cell)}.")
+            raise InputError(f"{table.where(row)}: the share must be a number above 0, not {quote(cell)}.")
         attribute = attribute_called(scenario, name, table.where(row))
         shares, code = (
             margins.setdefault(attribute, np.zeros(len(attribute.values))),
@@ -86,7 +88,7 @@ def read_census(source: Any, scenario: Scenario) -> dict[Attribute, Floats]:
         )
         if shares[code]:
             raise InputError(
-                f"{table.where(row)}: {quoted(value)} already has a share. Delete one of the rows."
+                f"{table.where(row)}: {quote(value)} already has a share. Delete one of the rows."
             )
         shares[code] = share
     if not margins:
@@ -96,18 +98,18 @@ def read_census(source: Any, scenario: Scenario) -> dict[Attribute, Floats]:
             attribute.values[code] for code in np.unique(attribute.codes) if code >= 0 and not shares[code]
         ]:
             raise InputError(
-                f"{table.name} has no share for {quoted(lacking[0])}, which some people gave for "
-                f"{quoted(attribute.name)}. Add its row."
+                f"{table.name} has no share for {quote(lacking[0])}, which some people gave for "
+                f"{quote(attribute.name)}. Add its row."
             )
         if not any(abs(shares.sum() / total - 1) <= 0.021 for total in (1, 100)):
             raise InputError(
-                f"{table.name}: the shares for {quoted(attribute.name)} add up to {shares.sum():g}, "
+                f"{table.name}: the shares for {quote(attribute.name)} add up to {shares.sum():g}, "
                 "not 1 or 100."
             )
     return {attribute: shares / shares.sum() for attribute, shares in margins.items()}
 
 
-def raked(weights: Floats, margins: Mapping[Attribute, Floats]) -> Floats:
+def rake(weights: Floats, margins: Mapping[Attribute, Floats]) -> Floats:
     """Iterative proportional fitting. Each margin is met among the people who gave that attribute."""
     weights = weights / weights.mean()
     for _ in range(_SWEEPS):
@@ -120,6 +122,7 @@ def raked(weights: Floats, margins: Mapping[Attribute, Floats]) -> Floats:
         if gap < _CLOSE:
             return weights / weights.mean()
     raise InputError(
-        "--census: no weights meet all these shares at once, since some kinds of people did not take part. "
+        "[[--census]]: "
+        "no weights meet all these shares at once, since some kinds of people did not take part. "
         "Merge small values, or use fewer attributes."
     )

@@ -13,7 +13,7 @@ _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "
 
 
 @dataclass(frozen=True)
-class Space:
+class OpinionSpace:
     """A topic on which any point is a statement, approved by those within its reach."""
 
     axes: tuple[str, ...]
@@ -107,5 +107,5 @@ def in_space(
     """A population at these points, writing and approving by distance."""
     middle = opinions.mean(axis=0)
     radius = float(np.quantile(np.linalg.norm(opinions - middle, axis=1), 0.95))
-    topic = Space(tuple(axes), reach, platitudes, middle, max(radius, reach))
+    topic = OpinionSpace(tuple(axes), reach, platitudes, middle, max(radius, reach))
     return Population(opinions, camp, tuple(camp_names), topic, fuzz, axes=tuple(axes))

@@ -15,7 +15,7 @@ from fairslate.core.arrays import Flags, Floats, Group, Integers
 from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
 from fairslate.oracles.everyone import is_everyone
-from fairslate.scenarios.synthetic.world import no_such_statement, scenario_of, written
+from fairslate.scenarios.synthetic.world import no_such_statement, sample_statements, scenario_of
 
 _MOST_REMEMBERED = 128_000_000
 _MOST_FLOATS = 20_000_000
@@ -137,4 +137,4 @@ class FiniteWorld:
         """Ballots on what `statements` random people write; by default on all of a small universe."""
         if statements is None and self.size <= _MOST_LISTED:
             return scenario_of(self, map(self.statement, range(self.size)), self.name)
-        return scenario_of(self, written(self, statements or _WRITERS, seed), self.name)
+        return scenario_of(self, sample_statements(self, statements or _WRITERS, seed), self.name)

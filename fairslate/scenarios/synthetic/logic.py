@@ -55,11 +55,11 @@ class LogicTask:
         true = np.zeros((self.options, math.comb(self.options, self.chosen)), bool)
         true[np.array(choices).T, np.arange(len(choices))] = True
         texts = [f"Offer {', '.join(self.names[option] for option in choice)}." for choice in choices]
-        return FiniteWorld("logic", ListedUniverse(_satisfied(formulas, true), texts), kinds.ravel())
+        return FiniteWorld("logic", ListedUniverse(_evaluate(formulas, true), texts), kinds.ravel())
 
     def support(self, choice: Sequence[int]) -> int:
         """How many people's formulas hold when these options are true."""
-        return int(_satisfied(self.formulas, np.isin(np.arange(self.options), choice)[:, None]).sum())
+        return int(_evaluate(self.formulas, np.isin(np.arange(self.options), choice)[:, None]).sum())
 
     def optimum(self) -> int:
         return int(self.world.universe.supports(self.world.census).max())
@@ -100,7 +100,7 @@ class LogicTask:
         return None
 
 
-def _satisfied(formulas: Integers, true: Flags) -> Flags:
+def _evaluate(formulas: Integers, true: Flags) -> Flags:
     """Formulas × choices, from options × choices."""
     a, b, c = (true[formulas[:, place]] for place in (1, 2, 3))
     return np.where(formulas[:, :1] == 0, a & b | c, a & (b | c))

@@ -21,8 +21,8 @@ from fairslate.scenarios.synthetic.world import (
     Positive,
     Seed,
     no_such_statement,
+    sample_statements,
     scenario_of,
-    written,
 )
 
 _ID = re.compile(r"(popular|niche)-([0-9a-f]+)-(\d+)")
@@ -94,7 +94,7 @@ class Overshadowed:
     def scenario(self, statements: int = 60, seed: int = 0) -> Scenario:
         """Ballots on each group's popular statement, and on the niche ones of `statements` random people."""
         popular = [self._popular(group, 0) for group in range(int(self.groups.max()) + 1)]
-        return scenario_of(self, [*written(self, statements, seed), *popular], self.name)
+        return scenario_of(self, [*sample_statements(self, statements, seed), *popular], self.name)
 
 
 def _require(name: str, n: int, k: int, multiple: int, spelled: str) -> None:

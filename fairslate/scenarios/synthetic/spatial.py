@@ -13,7 +13,13 @@ from fairslate.core.errors import InputError
 from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
 from fairslate.scenarios.synthetic.finite import FiniteWorld
-from fairslate.scenarios.synthetic.world import People, Seed, no_such_statement, scenario_of, written
+from fairslate.scenarios.synthetic.world import (
+    People,
+    Seed,
+    no_such_statement,
+    sample_statements,
+    scenario_of,
+)
 
 MOST_BOXES = 20_000_000
 Length = Annotated[float, Field(gt=0, le=1)]
@@ -166,7 +172,7 @@ class Intervals:
 
     def scenario(self, statements: int = 60, seed: int = 0) -> Scenario:
         """Ballots on what `statements` random people write."""
-        return scenario_of(self, written(self, statements, seed), self.name)
+        return scenario_of(self, sample_statements(self, statements, seed), self.name)
 
 
 def intervals(

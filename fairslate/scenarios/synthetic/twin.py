@@ -9,8 +9,8 @@ from fairslate.core.arrays import Floats, Integers
 from fairslate.core.errors import InputError
 from fairslate.core.scenario import Scenario
 from fairslate.core.votes import Votes
-from fairslate.oracles.votes.pools import model_of
-from fairslate.oracles.votes.vote_model import VoteModel
+from fairslate.oracles.proxies.votes.pools import model_of
+from fairslate.oracles.proxies.votes.vote_model import VoteModel
 from fairslate.scenarios.synthetic.population import Catalogue, Population, cluster
 
 

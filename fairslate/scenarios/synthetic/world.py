@@ -36,7 +36,7 @@ def no_such_statement(name: str) -> InputError:
     return InputError(f"This world has no statement {name!r}. Use the ids that a process returned on it.")
 
 
-def written(world: World, count: int, seed: int) -> list[Statement]:
+def sample_statements(world: World, count: int, seed: int) -> list[Statement]:
     """The distinct statements of `count` random people, who each write one that they approve."""
     rng = np.random.default_rng(seed)
     write: Callable[[int, np.random.Generator], Statement | None] = getattr(

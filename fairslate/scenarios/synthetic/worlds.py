@@ -52,7 +52,7 @@ def make_world(world: WorldMaker, /, **options: Any) -> Any:
         if option not in options_of(name):
             raise unknown(f"{name} option", option, options_of(name))
     try:
-        return _checked(maker)(**options)
+        return _check_maker(maker)(**options)
     except ValidationError as error:
         first = error.errors()[0]
         reason = first["msg"].replace("Input should", "it should")
@@ -65,5 +65,5 @@ def options_of(world: WorldMaker) -> list[str]:
 
 
 @cache
-def _checked(maker: Callable[..., World]) -> Callable[..., World]:
+def _check_maker(maker: Callable[..., World]) -> Callable[..., World]:
     return validate_call(maker)

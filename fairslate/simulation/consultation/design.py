@@ -1,10 +1,11 @@
 """Every setting of a simulated consultation: one class for each table of a scenario file."""
 
+import logging
 from collections.abc import Callable, Mapping
 from datetime import date, time
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from fairslate.agents.rules import RULES, rule_of
 
@@ -34,6 +35,14 @@ def _name_or_own(*names: str) -> AfterValidator:
         return value
 
     return AfterValidator(check)
+
+
+def _current_routing(routing: Any) -> Any:
+    """Format 1 could name `divisive`, which did no better than `random`, and now opens as that."""
+    if isinstance(routing, str) and routing == "divisive":
+        logging.getLogger("fairslate").warning("The routing `divisive` is gone, so `random` is used.")
+        return "random"
+    return routing
 
 
 class Section(BaseModel):
@@ -138,7 +147,9 @@ class ModeratorDesign(Section):
     settings: dict[str, Any] = {}
     fill: bool = True
     generates: Annotated[int, Field(ge=0, le=100)] = 0
-    routing: Annotated[Any, _name_or_own("random", "popular", "adaptive", "divisive")] = "random"
+    routing: Annotated[
+        Any, BeforeValidator(_current_routing), _name_or_own("random", "popular", "adaptive")
+    ] = "random"
     attention: Annotated[int, Field(ge=1, le=1000)] = 5
     opening: Annotated[int, Field(ge=0, le=5000)] = 10
     intake: Annotated[int, Field(ge=0, le=1000)] = 5
@@ -246,7 +257,8 @@ class Design(Section):
 def as_tables(value: Any) -> Any:
     """A design as nested dictionaries. Unlike `model_dump`, this leaves users' own objects as they are."""
     if isinstance(value, Section):
-        return {name: as_tables(item) for name, item in value if item is not None}
+        unset = {"seed"} - value.model_fields_set  # With no seed of its own, a Mesa model draws one.
+        return {name: as_tables(item) for name, item in value if item is not None and name not in unset}
     if isinstance(value, Mapping):
         return {name: as_tables(item) for name, item in value.items()}
     return value

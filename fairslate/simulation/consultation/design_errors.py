@@ -10,7 +10,7 @@ from fairslate.core.errors import InputError
 from fairslate.simulation.consultation.design import Design, Section, UnknownChoice
 
 
-def checked(tables: dict[str, Any], where: str) -> Design:
+def check_design(tables: dict[str, Any], where: str) -> Design:
     try:
         return Design.model_validate(tables)
     except ValidationError as error:

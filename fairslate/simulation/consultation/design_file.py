@@ -9,7 +9,7 @@ from typing import Any
 from fairslate.core.errors import InputError
 from fairslate.scenarios.readers.encoding import decode
 from fairslate.simulation.consultation.design import FORMAT, Design, PopulationDesign, as_tables
-from fairslate.simulation.consultation.design_errors import checked, suggestion
+from fairslate.simulation.consultation.design_errors import check_design, suggestion
 
 _PACKAGE = Path(__file__).resolve().parents[2]
 # A wheel carries the examples inside the package; a checkout has them beside it.
@@ -39,14 +39,14 @@ def load_design(
         tables, where = _read(path), str(path)
     if not isinstance(tables.setdefault("sweep", {}), dict):
         raise InputError(f"{where}: `sweep` should be a table, with a list of values for each setting.")
-    tables["sweep"] = _dotted(tables["sweep"])
+    tables["sweep"] = _flatten(tables["sweep"])
     for key, value in (settings or {}).items():
         if key.startswith("sweep."):
-            tables["sweep"][key.removeprefix("sweep.")] = _listed(value)
+            tables["sweep"][key.removeprefix("sweep.")] = _as_list(value)
             continue
         _put(tables, key, value)
         if key == "sweep" and isinstance(value, Mapping):
-            tables["sweep"] = _dotted(value)
+            tables["sweep"] = _flatten(value)
         elif isinstance(tables["sweep"], dict):
             tables["sweep"].pop(key, None)
     design = _checked_whole(tables, where)
@@ -58,19 +58,19 @@ def load_design(
         ):
             raise InputError(f"{where}: the sweep lists a value of `{key}` twice. List each once.")
     for setting in grid(design):
-        changed(design, setting, f"{where}, in [sweep]")
+        apply_settings(design, setting, f"{where}, in [sweep]")
     return design
 
 
 def _checked_whole(tables: dict[str, Any], where: str) -> Design:
     """The tables as a design. A setting that it cannot do without may be given in the sweep alone."""
     try:
-        design = checked(tables, where)
+        design = check_design(tables, where)
     except InputError:
         for key, values in tables["sweep"].items() if isinstance(tables["sweep"], dict) else ():
             if isinstance(values, list) and values:
                 _put(tables, key, values[0])
-        design = checked(tables, where)
+        design = check_design(tables, where)
     given = {*tables.get("population", ()), *(key.removeprefix("population.") for key in design.sweep)}
     for key, kind in (("source", "twin"), ("world", "world")):
         if key in given and "kind" not in given:
@@ -78,12 +78,12 @@ def _checked_whole(tables: dict[str, Any], where: str) -> Design:
     return design
 
 
-def changed(design: Design, settings: Mapping[str, Any], where: str = "The scenario") -> Design:
+def apply_settings(design: Design, settings: Mapping[str, Any], where: str = "The scenario") -> Design:
     """The design for one run: these dotted settings applied, and no sweep."""
     tables = as_tables(design) | {"sweep": {}}
     for key, value in settings.items():
         _put(tables, key, value)
-    return checked(tables, where)
+    return check_design(tables, where)
 
 
 def grid(design: Design) -> list[dict[str, Any]]:
@@ -100,7 +100,7 @@ def parse_setting(text: str) -> tuple[str, Any]:
     """Read `key=value` from a command line. The value is TOML; a bare word is text."""
     key, equals, value = (part.strip() for part in text.partition("="))
     if not equals or not key:
-        raise InputError(f"--set takes KEY=VALUE, such as moderator.k=4, not {text!r}.")
+        raise InputError(f"[[--set]] takes KEY=VALUE, such as moderator.k=4, not {text!r}.")
     try:
         return key, tomllib.loads(f"value = {value}")["value"]
     except tomllib.TOMLDecodeError:
@@ -153,7 +153,7 @@ def _anchor_paths(tables: dict[str, Any], folder: Path) -> None:
         return str(folder / Path(value).expanduser()) if isinstance(value, str) and value != "demo" else value
 
     if isinstance(tables.get("sweep"), dict):
-        tables["sweep"] = _dotted(tables["sweep"])
+        tables["sweep"] = _flatten(tables["sweep"])
     for key in _PATH_KEYS:
         table, name = key.split(".")
         if isinstance(tables.get(table), dict) and name in tables[table]:
@@ -162,18 +162,18 @@ def _anchor_paths(tables: dict[str, Any], folder: Path) -> None:
             tables["sweep"][key] = [anchored(value) for value in tables["sweep"][key]]
 
 
-def _dotted(tables: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+def _flatten(tables: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """TOML nests `moderator.k = [3, 5]` unless the key is quoted. Both spellings mean the same."""
     flat: dict[str, Any] = {}
     for key, value in tables.items():
         if isinstance(value, Mapping):
-            flat |= _dotted(value, f"{prefix}{key}.")
+            flat |= _flatten(value, f"{prefix}{key}.")
         else:
-            flat[f"{prefix}{key}"] = _listed(value)
+            flat[f"{prefix}{key}"] = _as_list(value)
     return flat
 
 
-def _listed(values: Any) -> Any:
+def _as_list(values: Any) -> Any:
     if hasattr(values, "tolist"):
         return values.tolist()
     return list(values) if isinstance(values, tuple | range) else values

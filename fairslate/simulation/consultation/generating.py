@@ -15,7 +15,7 @@ from fairslate.core.errors import InputError
 from fairslate.core.queries import APPROVES, ApprovalOracle, GenerativeOracle
 from fairslate.core.statement import Statement
 from fairslate.oracles.wrappers import Noisy, Sampled, Weak
-from fairslate.scenarios.synthetic.camps import Space
+from fairslate.scenarios.synthetic.camps import OpinionSpace
 from fairslate.scenarios.synthetic.population import Catalogue, Idea
 from fairslate.simulation.consultation.design import Design
 from fairslate.simulation.consultation.truth import Truth
@@ -57,7 +57,7 @@ class Author:
         if isinstance(topic, Catalogue):
             return topic.ideas
         opinions = self.truth.opinions[self.rng.permutation(participants)[:_MOST_WEIGHED]]
-        if not isinstance(topic, Space):
+        if not isinstance(topic, OpinionSpace):
             return [topic.draft(opinion, said, self.rng) for opinion in opinions[:_STARTS]]
         places = opinions[:_STARTS]
         for _ in range(5):
@@ -108,7 +108,7 @@ def generation_oracles(
             "Drop [influence], or moderator.generates."
         )
     if writer is not None and faults.strength < 1:
-        raise InputError("generation.strength weakens an exact oracle. With --llm, leave it out.")
+        raise InputError("generation.strength weakens an exact oracle. With [[--llm]], leave it out.")
     generator: GenerativeOracle = Weak(writer or author, author, faults.strength, rng)
     if faults.noise:
         generator = Misreading(generator, faults.noise, truth.population.n, rng)

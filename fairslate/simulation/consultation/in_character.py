@@ -15,9 +15,9 @@ from fairslate.models.entailment import LOCAL_JUDGE, EntailmentModel
 from fairslate.models.estimate import DryRunBackend
 from fairslate.models.settings import is_local
 from fairslate.oracles.generative.drafts import Language, read_statement
-from fairslate.oracles.generative.entailment import EntailmentJudge
 from fairslate.oracles.generative.judge import PERSONA_WORDS, YES_NO, ChatJudge
 from fairslate.oracles.proxies import ApprovalQuestion
+from fairslate.oracles.proxies.entailment import EntailmentJudge
 from fairslate.scenarios.synthetic.camps import stance_at
 from fairslate.scenarios.synthetic.population import Catalogue, Idea
 from fairslate.simulation.consultation.generating import statement_of
@@ -28,7 +28,7 @@ _FAVOURITES = 3
 _MOST_SHOWN = 40
 
 
-class Voice:
+class ModelVoice:
     """One model and one budget, for every run of a study."""
 
     def __init__(self, settings: ModelSettings) -> None:
@@ -152,7 +152,7 @@ class Voice:
 class GroupWriter:
     """The language model, as the moderator's generative oracle."""
 
-    voice: Voice
+    voice: ModelVoice
     model: Town
     rng: np.random.Generator
 
@@ -166,7 +166,9 @@ class GroupWriter:
 
 def _point(idea: Idea) -> str:
     if not (idea.gist or idea.text):
-        raise InputError("This population's statements have no words for a model to read. Leave out --llm.")
+        raise InputError(
+            "This population's statements have no words for a model to read. Leave out [[--llm]]."
+        )
     return f"I want {idea.gist}." if idea.gist else idea.text
 
 

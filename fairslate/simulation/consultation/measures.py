@@ -13,7 +13,7 @@ from fairslate.core.ids import NumberedIds
 from fairslate.core.pool import Pool
 from fairslate.core.quota import Quota
 from fairslate.core.statement import Statement
-from fairslate.oracles.votes.pools import characteristic
+from fairslate.oracles.proxies.votes.pools import characteristic
 from fairslate.scenarios.synthetic.blocs import blocs
 from fairslate.scenarios.synthetic.population import Population
 from fairslate.simulation.consultation.truth import Truth
@@ -71,7 +71,7 @@ _SHARES = (
 
 
 @dataclass(frozen=True)
-class Standing:
+class SlateScore:
     """`seats` and `covered` have an entry for each camp."""
 
     coverage: float
@@ -98,7 +98,7 @@ class Standing:
 def measure_names(camps: Sequence[str]) -> list[str]:
     """Every measure that a run with these camps can report."""
     by_camp = ("seats", "covered", "share", "voice")
-    standing = [field.name for field in fields(Standing)]
+    standing = [field.name for field in fields(SlateScore)]
     names = [*MEANINGS, *(f"believed_{name}" for name in standing)]
     names += [f"verified_{name}" for name in standing if name not in ("represented", "lift")]
     return [
@@ -112,10 +112,10 @@ def measure_names(camps: Sequence[str]) -> list[str]:
     ]
 
 
-def described(name: str) -> str:
+def describe_measure(name: str) -> str:
     """A measure's name in words.
 
-    >>> described("believed_seats.minority")
+    >>> describe_measure("believed_seats.minority")
     'Seats: minority (believed)'
     """
     measure, _, camp = name.partition(".")
@@ -141,7 +141,7 @@ def true_pool(truth: Truth, statements: Sequence[Statement]) -> Pool:
 
 def true_standing(
     truth: Truth, statements: Sequence[Statement], seats: Sequence[int], k: int, belief: Belief | None = None
-) -> Standing:
+) -> SlateScore:
     """Over the whole population, absent or not, and without fake accounts.
 
     With the belief that gave these seats, `represented` checks the seat that each real voter was given.
@@ -176,7 +176,7 @@ def universe_standing(truth: Truth, seats: Sequence[int], k: int) -> dict[str, f
     }
 
 
-def believed_standing(belief: Belief, population: Population, k: int) -> Standing:
+def believed_standing(belief: Belief, population: Population, k: int) -> SlateScore:
     """Over the accounts that voted, from real votes and predictions. Camps only sort the results."""
     real = belief.voters < population.n
     camp = np.where(real, population.camp[np.where(real, belief.voters, 0)], -1)
@@ -196,7 +196,7 @@ def _standing(
     own: tuple[Integers, Integers] | None,
     camp: Integers,
     population: Population,
-) -> Standing:
+) -> SlateScore:
     """`chances` is seats × people, as is `typical`, where agreeing would be characteristic of someone.
 
     `own` pairs seats with the people placed in them.
@@ -211,7 +211,7 @@ def _standing(
         lift = represented - float(shares[own[0]].mean())
     largest = largest_uncovered(pool, seats).size if pool.m else 0
     camps = {name: camp == index for index, name in enumerate(population.camp_names)}
-    return Standing(
+    return SlateScore(
         coverage=float(covered.mean()),
         spoken_for=float(spoken_for.mean()),
         represented=represented,

@@ -25,12 +25,11 @@ from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
 from fairslate.core.votes import AGREE, DISAGREE, PASS
 from fairslate.scenarios.synthetic.population import Idea
-from fairslate.simulation.batches import batch_iteration
 from fairslate.simulation.consultation import casting, influence, measures
 from fairslate.simulation.consultation.design import Design
 from fairslate.simulation.consultation.design_file import load_design
 from fairslate.simulation.consultation.generating import generation_oracles
-from fairslate.simulation.consultation.in_character import GroupWriter, Voice
+from fairslate.simulation.consultation.in_character import GroupWriter, ModelVoice
 from fairslate.simulation.consultation.networks import build_network
 from fairslate.simulation.consultation.panel import PanelVerdict, hear_panel
 from fairslate.simulation.consultation.populations import build_population
@@ -59,19 +58,20 @@ class Consultation(mesa.Model):
     In a round, people step, attend and write, the moderator generates and routes statements, people vote,
     the moderator publishes a slate, the measures are taken, and then opinions move.
     `rng` takes the place of the design's seed, and other keywords are its settings, by dotted key.
+    With neither a seed nor `rng`, each run differs, as in any Mesa model.
     """
 
     def __init__(
         self,
         design: Design | Mapping[str, Any] | str | Path,
-        voice: Voice | None = None,
+        voice: ModelVoice | None = None,
         *,
         rng: Any = None,
         **settings: Any,
     ) -> None:
         design = design if isinstance(design, Design) and not settings else load_design(design, settings)
-        if rng is None:
-            rng = design.seed + (0 if "seed" in settings else batch_iteration())
+        if rng is None and "seed" in design.model_fields_set:
+            rng = design.seed
         seed = int(rng if isinstance(rng, Integral) else np.random.default_rng(rng).integers(2**31))
         self.design = design = design.model_copy(update={"seed": seed})
         self._streams = dict(
@@ -162,7 +162,7 @@ class Consultation(mesa.Model):
         return [agent for agent in self.agents if isinstance(agent, ActingParticipant)]
 
     def run_model(self) -> None:
-        for _ in progress.tracked(range(self.round, self.design.rounds), "Simulating rounds"):
+        for _ in progress.track(range(self.round, self.design.rounds), "Simulating rounds"):
             with progress.listening(None):
                 self.step()
 

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairslate.agents.record import UNSEEN
-from fairslate.core.votes import AGREE
-from fairslate.simulation.consultation.measures import Standing, true_standing
+from fairslate.core.votes import AGREE, UNSEEN
+from fairslate.simulation.consultation.measures import SlateScore, true_standing
 from fairslate.simulation.consultation.town import Town
 from fairslate.simulation.falsify import RealVote, put_to_the_vote, strongest_challengers
 
@@ -18,7 +17,7 @@ class PanelVerdict:
     trial: RealVote
     ballot: tuple[int, ...]
     seats: tuple[int, ...]
-    standing: Standing
+    standing: SlateScore
 
     def columns(self) -> dict[str, float | None]:
         decided = self.trial.decision != "inconclusive"

@@ -16,7 +16,7 @@ from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.synthetic import camps
 from fairslate.scenarios.synthetic.population import Catalogue, Population, camp_name, cluster
 from fairslate.scenarios.synthetic.twin import Original
-from fairslate.scenarios.synthetic.world import World, scenario_of, written
+from fairslate.scenarios.synthetic.world import World, sample_statements, scenario_of
 from fairslate.scenarios.synthetic.worlds import make_world
 from fairslate.simulation.consultation.design import PopulationDesign
 
@@ -80,7 +80,7 @@ def _world(design: PopulationDesign, rng: np.random.Generator) -> Population:
     world = design.world
     if not isinstance(world, World) or isinstance(world, type):
         world = make_world(world, **{"n": design.n, "seed": seed, **design.options})
-    scenario = scenario_of(world, written(world, design.statements, seed))
+    scenario = scenario_of(world, sample_statements(world, design.statements, seed))
     assert scenario.ballots is not None
     approvals = bits.unpack(scenario.ballots, scenario.n).T
     population = Population.from_approvals(approvals, [statement.text for statement in scenario.statements])

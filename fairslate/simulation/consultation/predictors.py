@@ -5,7 +5,7 @@ import numpy as np
 from fairslate.agents.belief import Predictor
 from fairslate.core.arrays import Flags, Floats, Group
 from fairslate.core.votes import Votes
-from fairslate.oracles.votes.vote_model import VoteModel, fit_vote_model
+from fairslate.oracles.proxies.votes.vote_model import VoteModel, fit_vote_model
 from fairslate.simulation.consultation.design import OracleDesign
 from fairslate.simulation.consultation.truth import Truth
 

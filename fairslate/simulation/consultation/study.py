@@ -11,8 +11,8 @@ import pandas as pd
 from fairslate.core import progress
 from fairslate.core.names import unknown
 from fairslate.simulation.consultation.design import Design, as_tables
-from fairslate.simulation.consultation.design_file import changed, grid, load_design
-from fairslate.simulation.consultation.in_character import Voice
+from fairslate.simulation.consultation.design_file import apply_settings, grid, load_design
+from fairslate.simulation.consultation.in_character import ModelVoice
 from fairslate.simulation.consultation.measures import measure_names
 from fairslate.simulation.consultation.model import Consultation
 from fairslate.simulation.consultation.populations import last_changed
@@ -58,10 +58,10 @@ class Runs:
     failures: tuple[str, ...] = ()
 
 
-def quickened(design: Design) -> Design:
+def make_quick(design: Design) -> Design:
     """A version that takes seconds: few people, rounds and seeds, and the two ends of each sweep."""
     limits = dict(_QUICK)
-    networks = [changed(design, setting).network for setting in grid(design)]
+    networks = [apply_settings(design, setting).network for setting in grid(design)]
     if any(network.edges or isinstance(network.kind, nx.Graph) for network in networks):
         del limits["population.n"]  # The user's graph names its people.
     settings: dict[str, Any] = {"repeats": min(design.repeats, 2)}
@@ -80,14 +80,14 @@ def runs_of(design: Design) -> list[Run]:
     """Repeats count up from the seed, so every setting meets the same luck and any row can be rerun alone."""
     runs = []
     for settings in grid(design):
-        first = changed(design, settings)
-        shown = {key: _shown(design, key, value) for key, value in settings.items() if key != "seed"}
+        first = apply_settings(design, settings)
+        shown = {key: _label_of(design, key, value) for key, value in settings.items() if key != "seed"}
         for seed in range(first.seed, first.seed + design.repeats):
             runs.append(Run.of(first.model_copy(update={"seed": seed, "repeats": 1}), shown))
     return runs
 
 
-def _shown(design: Design, key: str, value: Any) -> Scalar:
+def _label_of(design: Design, key: str, value: Any) -> Scalar:
     """A readable name that no other value of this setting has, as two lambdas would."""
 
     def label(each: Any) -> Scalar:
@@ -105,12 +105,12 @@ def run_study(
     workers: int | None = None,
     scheduler: Any = None,
     store: str | Path | None = None,
-    voice: Voice | None = None,
+    voice: ModelVoice | None = None,
 ) -> Runs:
     """The last setting's first seed runs here and first: it is kept for pictures, and finds mistakes."""
     runs = runs_of(design)
     place = len(runs) - design.repeats
-    model = Consultation(runs[place].design, voice)
+    model = Consultation(runs[place].design, voice, rng=runs[place].design.seed)
     known = [*measure_names(model.population.camp_names), *design.measures]
     for name in design.report.measures:
         if name not in known:
@@ -121,7 +121,7 @@ def run_study(
     if others := [{"number": number, "run": run} for number, run in enumerate(runs) if number != place]:
         where: dict[str, Any] = {"workers": workers, "scheduler": scheduler, "store": store}
         # A language model's budget and cache are in this process.
-        function, where = (_history, where) if voice is None else (_voiced(voice), {"workers": 1})
+        function, where = (_history, where) if voice is None else (_with_voice(voice), {"workers": 1})
         with warnings.catch_warnings(action="ignore", category=SweepWarning):
             result = sweep(function, others, label="Simulating", **where)
         failures = [f"{failure.settings['run']}: {failure.error}" for failure in result.failures]
@@ -136,12 +136,12 @@ def run_study(
     return Runs(rows.astype(dict.fromkeys(measured, float)), runs[place], model, tuple(failures))
 
 
-def _history(number: int, run: Run, seed: int, voice: Voice | None = None) -> pd.DataFrame:
-    model = Consultation(run.design, voice)
+def _history(number: int, run: Run, seed: int, voice: ModelVoice | None = None) -> pd.DataFrame:
+    model = Consultation(run.design, voice, rng=run.design.seed)
     with progress.listening(None):
         model.run_model()
     return run.rows(model)
 
 
-def _voiced(voice: Voice) -> Any:
+def _with_voice(voice: ModelVoice) -> Any:
     return lambda number, run, seed: _history(number, run, seed, voice)

@@ -13,7 +13,7 @@ from typing import Any
 
 from fairslate.core.errors import InputError, ModelError
 from fairslate.simulation.sweep.grid import Cell
-from fairslate.simulation.sweep.local import Arrivals, pickled
+from fairslate.simulation.sweep.local import Arrivals, pickle_for_worker
 from fairslate.simulation.sweep.outcome import CRASHED, Outcome, run_cell
 
 CONNECT_SECONDS = 4.0
@@ -58,7 +58,7 @@ def _gather(client: Any, function: Callable[..., Any], cells: Mapping[int, Cell]
     _await_worker(client, address, WORKER_SECONDS)
     run = uuid.uuid4().hex
     # A task, not scattered data: the scheduler can make it again when its worker dies.
-    payload = client.submit(bytes, pickled(function), key=f"function-{run}")
+    payload = client.submit(bytes, pickle_for_worker(function), key=f"function-{run}")
     waiting = iter(cells)
     running: dict[int, Any] = {}
     checked = time.monotonic()
@@ -66,7 +66,7 @@ def _gather(client: Any, function: Callable[..., Any], cells: Mapping[int, Cell]
         while True:
             for index in itertools.islice(waiting, _IN_FLIGHT - len(running)):
                 running[index] = client.submit(
-                    _work, payload, pickled(cells[index]), key=f"cell-{run}-{index}"
+                    _work, payload, pickle_for_worker(cells[index]), key=f"cell-{run}-{index}"
                 )
             if not running:
                 return

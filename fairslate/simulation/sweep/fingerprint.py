@@ -45,7 +45,7 @@ def _parts(value: Any, seen: dict[int, Any]) -> Iterator[str]:
         yield type(value).__qualname__
         contents = _contents(value)
         if contents is None:
-            yield _pickled(value)
+            yield _hash_object(value)
         for item in contents or ():
             yield from _parts(item, seen)
         del seen[id(value)]
@@ -98,7 +98,7 @@ def _is_ours(value: Any) -> bool:
     return str(value.__module__).partition(".")[0] == "fairslate"
 
 
-def _pickled(value: Any) -> str:
+def _hash_object(value: Any) -> str:
     try:
         return str(joblib.hash(value))
     except Exception:

@@ -7,13 +7,15 @@ import pickle
 import signal
 import threading
 import time
-from collections import Counter, deque
+import warnings
 from collections.abc import Callable, Generator, Mapping
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import closing
+from functools import cache, lru_cache
 from typing import Any
 
 import cloudpickle
-from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+from joblib import Parallel, delayed, parallel_config
+from joblib.externals.loky import BrokenProcessPool
 
 from fairslate.core.errors import InputError
 from fairslate.simulation.sweep.grid import Cell
@@ -21,16 +23,13 @@ from fairslate.simulation.sweep.outcome import CRASHED, Outcome, run_cell
 
 Arrivals = Generator[tuple[int, Outcome], None, None]
 
-_TRIES = 2
 # The cells already fill the cores.
 ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR")} | {
     "VECLIB_MAXIMUM_THREADS": "1"
 }
-_payload: list[bytes] = []
-_function: list[Callable[..., Any]] = []
 
 
-def pickled(value: Any) -> bytes:
+def pickle_for_worker(value: Any) -> bytes:
     """Lambdas, closures and a script's own classes travel too."""
     try:
         return bytes(cloudpickle.dumps(value))
@@ -47,55 +46,35 @@ def in_this_process(function: Callable[..., Any], cells: Mapping[int, Cell]) -> 
 
 
 def in_processes(function: Callable[..., Any], cells: Mapping[int, Cell], workers: int) -> Arrivals:
-    """Each worker is a pool of one, so a death names its cell and disturbs no other."""
-    payload = pickled(function)
-    waiting = deque(cells)
-    deaths: Counter[int] = Counter()
-    running: dict[Future[Outcome], tuple[int, ProcessPoolExecutor]] = {}
+    """Run the cells on joblib's workers. When one dies, the cells that it may have held are run alone."""
+    payload, waiting = pickle_for_worker(function), dict(cells)
 
-    def new_pool() -> ProcessPoolExecutor:
-        return ProcessPoolExecutor(1, initializer=_start, initargs=(payload, os.getpid()), env=ONE_THREAD)
+    def run(indices: list[int]) -> Arrivals:
+        # With one job, joblib would stay in this process, where a crash loses everything.
+        with parallel_config("loky", inner_max_num_threads=1):
+            pool = Parallel(max(2, workers), return_as="generator_unordered", batch_size=1)
+            tasks = [
+                delayed(_work)(index, payload, pickle_for_worker(cells[index]), os.getpid())
+                for index in indices
+            ]
+            with warnings.catch_warnings(action="ignore", category=UserWarning), closing(pool(tasks)) as done:
+                for index, outcome in done:
+                    del waiting[index]
+                    yield index, outcome
 
-    pools = [new_pool() for _ in range(workers)]
-    idle = list(pools)
-    try:
-        while waiting or running:
-            while waiting and idle:
-                index, pool = waiting.popleft(), idle.pop()
-                running[_submit(pool, cells[index])] = index, pool
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                index, pool = running.pop(future)
-                if isinstance(future.exception(), BrokenProcessPool):
-                    pools.remove(pool)
-                    pool.shutdown(wait=False, kill_workers=True)
-                    pools.append(pool := new_pool())
-                    deaths[index] += 1
-                    if deaths[index] < _TRIES:
-                        waiting.append(index)
-                    else:
-                        yield index, CRASHED
-                else:
-                    yield index, future.result()
-                idle.append(pool)
-    finally:
-        for pool in pools:
-            pool.shutdown(kill_workers=pool not in idle)
+    while waiting:
+        try:
+            yield from run(list(waiting))
+        except BrokenProcessPool:
+            for suspect in list(waiting)[: 2 * workers]:
+                try:
+                    yield from run([suspect])
+                except BrokenProcessPool:
+                    del waiting[suspect]
+                    yield suspect, CRASHED
 
 
-def _submit(pool: ProcessPoolExecutor, cell: Cell) -> Future[Outcome]:
-    try:
-        return pool.submit(_work, pickled(cell))
-    except BrokenProcessPool as error:  # It died between two cells.
-        future: Future[Outcome] = Future()
-        future.set_exception(error)
-        return future
-
-
-def _start(payload: bytes, parent: int) -> None:
-    follow(parent)
-    _payload.append(payload)
-
-
+@cache
 def follow(parent: int) -> None:
     """Make this worker end with its parent. Ctrl-C reaches them both, and the parent alone answers it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -111,11 +90,14 @@ def _leave_with(parent: int) -> None:
     os._exit(1)
 
 
-def _work(cell: bytes) -> Outcome:
+_load_function = lru_cache(maxsize=1)(pickle.loads)
+
+
+def _work(index: int, payload: bytes, cell: bytes, parent: int) -> tuple[int, Outcome]:
+    if parent != os.getpid():
+        follow(parent)
     try:
-        if not _function:
-            _function.append(pickle.loads(_payload[0]))
-        loaded = pickle.loads(cell)
+        function, loaded = _load_function(payload), pickle.loads(cell)
     except Exception as error:
-        return Outcome(error=f"A worker could not load the function or its settings: {error}")
-    return run_cell(_function[0], loaded)
+        return index, Outcome(error=f"A worker could not load the function or its settings: {error}")
+    return index, run_cell(function, loaded)

@@ -28,7 +28,7 @@ class SweepWarning(UserWarning):
 
 
 @dataclass(frozen=True)
-class Failure:
+class FailedCell:
     """A cell that gave no rows."""
 
     settings: Mapping[str, Scalar]
@@ -44,7 +44,7 @@ class SweepResult:
     """`rows` holds the settings, `repeat`, `seed` and the function's own columns, in the grid's order."""
 
     rows: pd.DataFrame
-    failures: tuple[Failure, ...]
+    failures: tuple[FailedCell, ...]
     cells: int
     resumed: int
 
@@ -103,7 +103,7 @@ def sweep(
 
     ordered = [(cell.columns(), outcomes[index]) for index, cell in enumerate(cells)]
     rows = [{**columns, **row} for columns, outcome in ordered for row in outcome.rows]
-    failures = tuple(Failure(columns, o.error, o.trace) for columns, o in ordered if o.error is not None)
+    failures = tuple(FailedCell(columns, o.error, o.trace) for columns, o in ordered if o.error is not None)
     if failures:
         message = f"{len(failures)} of {len(cells)} cells failed (see .failures). The first: {failures[0]}"
         warnings.warn(message, SweepWarning, stacklevel=2)

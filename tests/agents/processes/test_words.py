@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 import fairslate
-from fairslate.agents.processes.words import costs_of, within_budget
+from fairslate.agents.procedure import Procedure
+from fairslate.agents.processes.words import costs_of
 from fairslate.core.axioms import check_cost_bjr
 from fairslate.core.pool import Pool
 from fairslate.scenarios.bundled import town
@@ -42,8 +43,8 @@ def test_the_process_keeps_cost_bjr_the_budget_and_the_group_sizes():
         rng = np.random.default_rng(seed)
         _, pool, budget = instance(rng, rng.integers(2, 60))
         costs = costs_of(pool, budget)
-        slate = within_budget(pool, costs, budget)
-        seats = pool.columns_of(slate.seats)
+        slate = Procedure(1, words=budget).choose(pool)
+        seats = pool.columns_of(slate.held)
         assert costs[seats].sum() <= budget
         assert check_cost_bjr(pool, seats, slate.assignment, costs, budget)
         for cost, group in zip(costs[seats], slate.groups(), strict=True):
@@ -56,6 +57,12 @@ def test_the_command_uses_most_of_the_budget_and_replaces_an_earlier_run(cli, tm
     result = json.loads((tmp_path / "out/result.json").read_text("utf-8"))
     assert done.status == 0 and result["audit"]["cost_bjr"]["holds"]
     assert 85 <= result["words"]["used"] == sum(entry["words"] for entry in result["slate"]) <= 100
+    assert result["camps"]["found"] and result["audit"]["jr"]["holds"]
+    assert cli("verify", "out", town(), "--json").json["k"] == result["k"]
+
+
+def test_a_pinned_run_reports_the_queries_that_chose_its_slate():
+    assert fairslate.run(fairslate.load(town()), 3, pin="8").usage["generative_queries"] == 2
 
 
 @pytest.mark.parametrize(

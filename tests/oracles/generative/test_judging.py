@@ -6,11 +6,11 @@ import fairslate
 from fairslate.agents.procedure import Procedure
 from fairslate.core.errors import InputError, ModelError
 from fairslate.core.statement import Statement
-from fairslate.generation.gathering import gather
-from fairslate.generation.simulated import SimulatedModel
+from fairslate.experiments.simulated_models import SimulatedModel
 from fairslate.oracles.generative.calibration import Calibration, auc, calibrate, hold_out
 from fairslate.oracles.generative.halving import best_first, questions_for
 from fairslate.oracles.generative.panel import Panel
+from fairslate.pipeline.evidence.written import write_and_judge
 from fairslate.scenarios.bundled import town
 from tests.scripted_town import poll, survey
 
@@ -122,9 +122,9 @@ def test_a_panel_places_new_statements_and_its_intervals_cover_the_truth(source)
 def test_calls_do_not_grow_with_the_population_and_little_is_lost(source):
     procedure = Procedure(5)
     small, large = (SimulatedModel.of(source, n) for n in (600, 5000))
-    value = small.true_value(procedure.choose(gather(small.oracles(), procedure).pool))
-    gather(large.oracles(), procedure)
+    value = small.true_value(procedure.choose(write_and_judge(small.oracles(), procedure).pool))
+    write_and_judge(large.oracles(), procedure)
     assert max(small.calls, large.calls) <= 3000
     assert value >= 0.95 * small.true_value(
-        procedure.choose(gather(small.oracles(ask_everyone=True), procedure).pool)
+        procedure.choose(write_and_judge(small.oracles(ask_everyone=True), procedure).pool)
     )

@@ -8,7 +8,7 @@ from abcvoting.preferences import Profile
 import fairslate
 from fairslate import InputError, load
 from fairslate.agents.procedure import Procedure
-from fairslate.oracles.votes.pools import pool_of
+from fairslate.oracles.proxies.votes.pools import pool_of
 from tests.inputs import BALLOTS, attributes, matrix
 
 ABC, CAT, PB = BALLOTS.values()
@@ -72,7 +72,7 @@ def test_pb_weights(read):
         (ABC.replace("[2, 1,", "[1,"), "one weight for each of the 4 ballots"),
         (ABC.replace("num_cand: 4", "num_cand: 2"), "candidate 2, but num_cand is 2"),
         (ABC + "profile: []", "a key twice"),
-        ("profile: &a [*a]", r"alias \*a names nothing"),
+        ("profile: &a [*a]", r"must be a whole number"),
         ("profile: [1, 2]", "not a list"),
         ("title: x", "no `profile`"),
         (CAT.rsplit("1: {}", 1)[0], "declares 4 voters but holds 3"),

@@ -36,8 +36,6 @@ CASES = [
     ("text_length", 30, lambda folder: save(folder / "t.csv", TABLES["wide"])),
     ("zip_members", 2, zipped),
     ("zip_ratio", 100, lambda folder: zipped(folder, 51_000_000)),
-    ("yaml_depth", 2, lambda folder: written(folder / "a.abc.yaml", "profile: [[0]]")),
-    ("yaml_aliases", 3, lambda folder: written(folder / "a.abc.yaml", "profile: [&a [0, 1], *a, *a]")),
 ]
 
 
@@ -57,8 +55,8 @@ LAUGHS = "a0: &a0 [0, 0]\n" + "".join(
 @pytest.mark.parametrize(
     ("name", "text", "limit"),
     [
-        ("a.abc.yaml", LAUGHS + "profile: *a15", "yaml_aliases"),
-        ("a.abc.yaml", "profile: " + "[" * 100_000, "yaml_depth"),
+        ("a.abc.yaml", LAUGHS + "profile: *a15", "a candidate of voter 0"),
+        ("a.abc.yaml", "profile: " + "[" * 100_000, "not valid YAML"),
         ("a.abc.yaml", "profile: [[0]]\nvoter_weights: [1e30]", "participants"),
         ("a.abc.yaml", "profile: [[999999999999]]", "statements"),
         ("a.cat", "# NUMBER CATEGORIES: 1\n999999999999: 1\n", "participants"),
@@ -68,7 +66,7 @@ LAUGHS = "a0: &a0 [0, 0]\n" + "".join(
     ids=lambda value: value[:12],
 )
 def test_small_files_that_stand_for_huge_ones(tmp_path, name, text, limit):
-    with pytest.raises(InputError, match=f"limits=..{limit}"):
+    with pytest.raises(InputError, match=limit if " " in limit else f"limits=..{limit}"):
         load(written(tmp_path / name, text))
 
 

@@ -314,7 +314,7 @@ def test_options_name_the_columns(read):
         (
             [["participant", "statement", "vote"], *(r[:3] for r in TABLES["ratings"][1:])],
             {},
-            "`shape` ratings",
+            "shape='ratings'",
         ),
         ([["size", "colour"], [100, "red"], [250, "red"]], {}, "no votes, ratings or free text"),
         (wide(VOTES), {"exclude": "nope"}, "`exclude`: there is no statement with the id 'nope'"),

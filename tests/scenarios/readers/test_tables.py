@@ -62,7 +62,7 @@ def test_reading_in_blocks_gives_what_the_csv_module_does(read, monkeypatch, see
     slow, split = read(data), []
     monkeypatch.setattr(delimited, "_LARGE", 300)
     monkeypatch.setattr(arrow, "BLOCK_BYTES", 1000)
-    monkeypatch.setattr(arrow, "_tidied", lambda words, real=arrow._tidied: split.append(1) or real(words))
+    monkeypatch.setattr(arrow, "_tidy", lambda words, real=arrow._tidy: split.append(1) or real(words))
     fast = read(data)
     assert split or seed % len(odd) == 4
     assert (rows_of(fast), fast.lines.tolist(), fast.notes) == (

@@ -3,7 +3,7 @@ import pytest
 
 import fairslate
 from fairslate.agents.processes.sampled import sample_bound
-from fairslate.analysis.experiments.sampling_curves import Curve, point
+from fairslate.experiments.sampling_curves import Curve, point
 
 
 @pytest.mark.parametrize("name", ["blocks", "trees:depth=1"])

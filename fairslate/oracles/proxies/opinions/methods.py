@@ -53,9 +53,9 @@ class MethodBuilder:
     def __post_init__(self) -> None:
         replace(PromptRecipe(), **self.changes)
         if not 0 <= self.unsure_below <= 1:
-            raise InputError(f"--unsure-below is a chance from 0 to 1, not {self.unsure_below}.")
+            raise InputError(f"[[--unsure-below]] is a chance from 0 to 1, not {self.unsure_below}.")
         if not 1 <= self.trust < math.inf:
-            raise InputError(f"--trust multiplies odds, so it must be 1 or more, not {self.trust}.")
+            raise InputError(f"[[--trust]] multiplies odds, so it must be 1 or more, not {self.trust}.")
 
     def build(self, method: Any) -> Predictor:
         """The predictor for a name, for an object with `predict(cases)`, or for a function of one case."""
@@ -152,10 +152,10 @@ class _Custom:
             raise InputError(
                 f"The method gave {len(answers)} answers for {len(cases)} cases. It must give one each."
             )
-        return [_checked(case, answer) for case, answer in zip(cases, answers, strict=True)]
+        return [_check_answer(case, answer) for case, answer in zip(cases, answers, strict=True)]
 
 
-def _checked(case: Case, answer: Any) -> Prediction:
+def _check_answer(case: Case, answer: Any) -> Prediction:
     choices = case.question.choices
     if isinstance(answer, str) and answer in choices:
         answer = choices.index(answer)

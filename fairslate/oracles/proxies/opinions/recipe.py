@@ -62,7 +62,7 @@ class PromptRecipe:
     def __post_init__(self) -> None:
         check_options(self)
         if not self.top_k or not all(isinstance(k, int) and k >= 1 for k in self.top_k):
-            raise InputError("--top-k takes whole numbers of 1 or more, such as 8,10,12.")
+            raise InputError("[[--top-k]] takes whole numbers of 1 or more, such as 8,10,12.")
 
 
 @dataclass(frozen=True)

@@ -38,12 +38,12 @@ def read_answer(text: str, choices: Sequence[str]) -> int | None:
     [1, 0, None]
     """
     for line in reversed(_ANSWER_LINE.findall(text)):
-        if (choice := _named(line, choices)) is not None or _UNDETERMINED.search(line):
+        if (choice := _choice_named_in(line, choices)) is not None or _UNDETERMINED.search(line):
             return choice
-    return None if _UNDETERMINED.search(text) else _named(text, choices)
+    return None if _UNDETERMINED.search(text) else _choice_named_in(text, choices)
 
 
-def _named(text: str, choices: Sequence[str]) -> int | None:
+def _choice_named_in(text: str, choices: Sequence[str]) -> int | None:
     labels, words = letters(len(choices)), [defuse(choice) for choice in choices]
     if _TWO_LETTERS.match(text):
         return None
@@ -58,7 +58,7 @@ def is_undetermined(text: str) -> bool:
     return bool(_UNDETERMINED.search(text))
 
 
-def _listed(text: str) -> str | None:
+def _last_list(text: str) -> str | None:
     """The list that ends the reply, or failing that its answer line."""
     lines = list(_ANSWER_LINE.finditer(text))
     if lines:
@@ -74,7 +74,7 @@ def read_attributes(text: str, names: Sequence[str]) -> tuple[str, ...] | None:
     >>> read_attributes("Age says little.\\nAnswer: ['party', 'Shoe size']", ["Age", "Party"])
     ('Party',)
     """
-    listed = _listed(text)
+    listed = _last_list(text)
     if listed is None:
         return None
     rest, found = listed.casefold(), set()
@@ -95,7 +95,7 @@ def read_ranking(text: str, count: int) -> list[int]:
     >>> read_ranking("Answer: [3, 3, 9, 1]", 3)
     [2, 0]
     """
-    numbers = list(dict.fromkeys(int(number) for number in _NUMBER.findall(_listed(text) or "")))
+    numbers = list(dict.fromkeys(int(number) for number in _NUMBER.findall(_last_list(text) or "")))
     # The prompt counts from 1, but a model that lists exactly 0 to n-1 has counted like a programmer.
     first = 0 if sorted(numbers) == list(range(count)) else 1
     return [number - first for number in numbers if first <= number < count + first]

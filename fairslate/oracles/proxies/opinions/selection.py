@@ -125,7 +125,7 @@ class Selector:
         ]
         replies = iter(self._ask(requests, "Ranking"))
         return [
-            _repaired(
+            _repair_ranking(
                 [[shown[i] for i in read_ranking(next(replies), len(shown))] for shown in own],
                 history[:limit],
             )
@@ -145,7 +145,7 @@ class Selector:
         if self.model is None:
             raise InputError(
                 "Filtering attributes and ranking opinions need a language model. "
-                "Give --llm, or do without: --keep all --pick similar."
+                "Give [[--llm]], or do without: [[--keep]] all [[--pick]] similar."
             )
         return ["" if reply.missing else reply.text for reply in self.model.ask_many(requests, label=label)]
 
@@ -160,7 +160,7 @@ class Selector:
         return tuple(name for name in names if name in drawn)
 
 
-def _repaired(rankings: list[list[PastAnswer]], nearest: list[PastAnswer]) -> Selection:
+def _repair_ranking(rankings: list[list[PastAnswer]], nearest: list[PastAnswer]) -> Selection:
     def ids(opinions: list[PastAnswer]) -> tuple[str, ...]:
         return tuple(past.question.id for past in opinions)
 

@@ -2,42 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 
-from fairslate.core.errors import InputError, ModelError
-from fairslate.core.progress import tracked
+from fairslate.core.errors import ModelError
 from fairslate.core.questionnaire import Case, PastAnswer
-from fairslate.models.embeddings import torch_encoder
+from fairslate.core.scenario import Embed
+from fairslate.models.embeddings import Embedder, open_embeddings
 from fairslate.text.tfidf import Vocabulary
-
-LOCAL_EMBEDDINGS = "sentence-transformers/all-MiniLM-L6-v2"
-_BATCH = 64
 
 
 class Similarity:
-    """`embeddings` is `tfidf`, `local`, `local:MODEL`, `provider:model`, or a LangChain embeddings object.
+    """`embeddings` is anything that `open_embeddings` takes, or `auto`.
 
-    `auto` is `local` where that can be loaded, and otherwise `tfidf`. `name` says what was used, and is
-    None until something is. `corpus` holds the texts from which TF-IDF learns which words are rare.
+    `auto` is `small` where the extra `local` is installed, and otherwise `tfidf`. `name` says what was
+    used, and is None until something is.
+    `corpus` holds the texts from which TF-IDF learns which words are rare.
     """
 
     def __init__(self, embeddings: Any, corpus: Sequence[str], base_url: str | None = None) -> None:
-        known = isinstance(embeddings, str) and (
-            embeddings in ("auto", "tfidf", "local") or ":" in embeddings
-        )
-        if not (known or hasattr(embeddings, "embed_documents")):
-            raise InputError(
-                f"--embeddings takes auto, tfidf, local, local:MODEL or provider:model, not {embeddings!r}."
-            )
         self.name: str | None = None
         self._embeddings, self._base_url = embeddings, base_url
         self._corpus = corpus
-        self._embed: Callable[[list[str]], Any] | None = None
+        self._embed: Embed | None = None
         self._vectors: dict[str, np.ndarray] = {}
 
     @property
@@ -71,12 +63,8 @@ class Similarity:
             self.name, self._embed = _open(self._embeddings, self._base_url)
         if self._embed is None:
             return
-        new = sorted((text for text in texts if text not in self._vectors), key=len)
-        for start in tracked(range(0, len(new), _BATCH), "Embedding the questions"):
-            batch = new[start : start + _BATCH]
-            vectors = np.asarray(self._embed(batch), dtype=float)
-            vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-            self._vectors.update(zip(batch, vectors, strict=True))
+        if new := [text for text in texts if text not in self._vectors]:
+            self._vectors.update(zip(new, self._embed(new), strict=True))
 
 
 def _text(past: PastAnswer) -> str:
@@ -84,41 +72,15 @@ def _text(past: PastAnswer) -> str:
     return past.answer if len(past.question.choices) == 1 else past.question.text
 
 
-def _open(embeddings: Any, base_url: str | None) -> tuple[str, Callable[[list[str]], Any] | None]:
+def _open(embeddings: Any, base_url: str | None) -> tuple[str, Embed | None]:
+    """The name to record, and the function. `auto` falls back on the words where `small` is out of reach."""
     if not isinstance(embeddings, str):
-        return type(embeddings).__name__, embeddings.embed_documents
-    kind, _, model = embeddings.partition(":")
-    if kind == "tfidf" or (kind == "auto" and not (find_spec("torch") and find_spec("transformers"))):
-        return "tfidf", None
-    if kind not in ("auto", "local"):
-        return embeddings, _hosted(embeddings, base_url)
-    try:
-        return f"local:{model or LOCAL_EMBEDDINGS}", torch_encoder(model or LOCAL_EMBEDDINGS)
-    except ModelError:
-        if kind == "auto":
-            return "tfidf", None
-        raise
-
-
-def _hosted(spec: str, base_url: str | None) -> Callable[[list[str]], Any]:
-    import os
-
-    from langchain.embeddings import init_embeddings
-
-    options: dict[str, Any] = {}
-    if spec.startswith("openai:"):
-        # Checking the length would download a tokenizer, and send token ids that other servers refuse.
-        options = {"timeout": 120, "check_embedding_ctx_length": False}
-        if base_url:
-            options |= {"base_url": base_url, "api_key": os.environ.get("OPENAI_API_KEY") or "none"}
-
-    def embed(texts: list[str]) -> Any:
-        try:
-            return init_embeddings(spec, **options).embed_documents(texts)
-        except Exception as error:  # Each provider has its own errors, and their text may quote the key.
-            raise ModelError(
-                f"The embeddings {spec} could not be used ({type(error).__name__}). "
-                "Check the name and the provider's key, or give --embeddings tfidf."
-            ) from None
-
-    return embed
+        return type(embeddings).__name__, open_embeddings(embeddings)
+    if embeddings != "auto":
+        return embeddings, open_embeddings(embeddings, base_url=base_url)
+    with suppress(ModelError):
+        if find_spec("torch") and find_spec("transformers"):
+            small = Embedder()
+            small([""])
+            return "small", small
+    return "tfidf", None

@@ -15,7 +15,7 @@ from fairslate.oracles.proxies.opinions.networks import Network
 
 
 @dataclass(frozen=True)
-class Plan:
+class TrainingPlan:
     """What decides a training's outcome. `start` identifies the weights that it starts from."""
 
     start: str
@@ -30,7 +30,7 @@ class Plan:
         return hashlib.sha256(ascii(self).encode()).hexdigest()
 
 
-def train(network: Network, plan: Plan, checkpoint: Path) -> float:
+def train(network: Network, plan: TrainingPlan, checkpoint: Path) -> float:
     """AdamW with a warm-up, as in the paper. Returns the seconds taken, earlier sittings included.
 
     A `checkpoint` left by the same plan is resumed, and any other is overwritten.
@@ -61,7 +61,7 @@ def train(network: Network, plan: Plan, checkpoint: Path) -> float:
     return done.seconds
 
 
-def _batches(network: Network, plan: Plan) -> list[list[tuple[list[int], list[int]]]]:
+def _batches(network: Network, plan: TrainingPlan) -> list[list[tuple[list[int], list[int]]]]:
     """Examples of a like length go together, which spares padding."""
     encoded = [
         (network.prompt_tokens(prompt), network.answer_tokens(answer)) for prompt, answer in plan.pairs

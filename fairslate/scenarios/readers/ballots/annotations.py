@@ -32,7 +32,7 @@ def annotated_notes(text: str) -> list[str]:
     return [note.strip() for note in _NOTE.findall(text)]
 
 
-def annotated(candidates: Sequence[Statement], text: str, name: str) -> Sequence[Statement]:
+def apply_annotations(candidates: Sequence[Statement], text: str, name: str) -> Sequence[Statement]:
     """The candidates with the ids and texts that an export gave them, if this file is one."""
     version = _VERSION.search(text)
     if version is None:

@@ -19,7 +19,7 @@ from fairslate.scenarios.readers.limits import Limits
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.reading import Log
 from fairslate.scenarios.readers.sources import InputFile
-from fairslate.scenarios.readers.tables import parse_number, quoted
+from fairslate.scenarios.readers.tables import parse_number, quote
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ def ballot_text(file: InputFile, kind: str, options: ReadOptions) -> tuple[str, 
     if options.min_votes:
         log.note("Ballots are complete, so --min-votes leaves no one out.")
     if options.flip_votes:
-        raise InputError(f"{file} holds approval ballots, which --flip-votes does not apply to. Drop it.")
+        raise InputError(f"{file} holds approval ballots, which [[--flip-votes]] does not apply to. Drop it.")
     return text, log
 
 
@@ -104,7 +104,7 @@ def whole_number(value: object, where: str, what: str) -> int:
             if "weight" in what
             else ""
         )
-        raise InputError(f"{where}: {what} is {quoted(text)}, but must be a whole number, 0 or more.{advice}")
+        raise InputError(f"{where}: {what} is {quote(text)}, but must be a whole number, 0 or more.{advice}")
     return int(number)
 
 

@@ -18,7 +18,7 @@ from fairslate.scenarios.readers.private import identifies_people
 from fairslate.scenarios.readers.reading import Log, RawInput
 from fairslate.scenarios.readers.shapes.columns import Column
 from fairslate.scenarios.readers.sources import InputFile
-from fairslate.scenarios.readers.tables import Table, header_key, is_missing, plain_id, quoted
+from fairslate.scenarios.readers.tables import Table, header_key, is_missing, plain_id, quote
 from fairslate.scenarios.readers.tables.assemble import assemble
 from fairslate.scenarios.readers.tables.delimited import split_records
 from fairslate.scenarios.readers.tables.header import Record, reach
@@ -35,9 +35,7 @@ def read_pb(file: InputFile, options: ReadOptions) -> RawInput:
     # A value may itself hold the delimiter, so META is not read as a table.
     meta = {header_key(cells[0]): ";".join(cells[1 : reach(cells)]).strip() for _, cells in sections["META"]}
     if (kind := header_key(meta.get("votetype", "approval"))) not in ("approval", "choose1"):
-        raise InputError(
-            f"{name} has {quoted(kind)} votes. Only vote_type approval and choose-1 can be read."
-        )
+        raise InputError(f"{name} has {quote(kind)} votes. Only vote_type approval and choose-1 can be read.")
     projects, votes = (_table(sections[section], name, options, log) for section in _SECTIONS[1:])
     for table, field, what in ((projects, "num_projects", "projects"), (votes, "num_votes", "voters")):
         declared = meta.get(header_key(field))
@@ -89,7 +87,7 @@ def _distinct_ids(table: Table, column: int) -> list[str]:
     if len(ids.values) < len(table):
         row = int(np.argmax(ids.codes != np.arange(len(table))))
         raise InputError(
-            f"{table.where(row, column)}: {quoted(table.cell(row, column))} is listed twice. Keep one."
+            f"{table.where(row, column)}: {quote(table.cell(row, column))} is listed twice. Keep one."
         )
     return ids.values
 
@@ -103,7 +101,7 @@ def _ballots(votes: Table, column: int, projects: list[str]) -> Iterator[list[in
         for project in named:
             if project not in position:
                 raise InputError(
-                    f"{votes.where(row, column)}: project {quoted(project)} is not under PROJECTS."
+                    f"{votes.where(row, column)}: project {quote(project)} is not under PROJECTS."
                 )
         yield [position[project] for project in named]
 

@@ -8,12 +8,16 @@ from dataclasses import dataclass, field, replace
 from fairslate.core.errors import InputError
 from fairslate.core.statement import Statement
 from fairslate.core.text import one_line
-from fairslate.scenarios.readers.ballots.annotations import annotated, annotated_notes, annotation_lines
+from fairslate.scenarios.readers.ballots.annotations import (
+    annotated_notes,
+    annotation_lines,
+    apply_annotations,
+)
 from fairslate.scenarios.readers.ballots.election import Election, ballot_text, check_count, whole_number
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.reading import RawInput
 from fairslate.scenarios.readers.sources import InputFile
-from fairslate.scenarios.readers.tables import header_key, quoted
+from fairslate.scenarios.readers.tables import header_key, quote
 
 _NAMED = re.compile(r"(alternative|category)name(\d{1,9})")
 _CATEGORY = r"\{[\d\s,]*+\}|\d++"
@@ -67,7 +71,9 @@ def read_cat(file: InputFile, options: ReadOptions) -> RawInput:
     ballots = [_ballot(categories, approving, position, where) for where, _, categories in parsed]
     weights = [weight for _, weight, _ in parsed]
     check_count(header.count("NUMBER VOTERS", name), sum(weights), name, "voters", "NUMBER VOTERS")
-    candidates = annotated([Statement(str(a), header.alternatives.get(a, "")) for a in numbers], text, name)
+    candidates = apply_annotations(
+        [Statement(str(a), header.alternatives.get(a, "")) for a in numbers], text, name
+    )
     scenario = Election(candidates, ballots, weights).scenario(name, options.limits)
     log.notes += annotated_notes(text)
     source = log.source(header.fields.get("title", ""), header.fields.get("description", ""))
@@ -113,7 +119,7 @@ def _read_header(comments: list[str], name: str) -> _Header:
             header.fields[header_key(label)] = value.strip()
     if (kind := header.fields.get("datatype", "").lower()) not in ("cat", ""):
         raise InputError(
-            f"{name} holds PrefLib data of type {quoted(kind)}. Only approvals, type cat, can be read."
+            f"{name} holds PrefLib data of type {quote(kind)}. Only approvals, type cat, can be read."
         )
     return header
 
@@ -122,7 +128,7 @@ def _read_line(line: str, where: str) -> tuple[int, list[list[int]]]:
     count, colon, rest = line.partition(":")
     if not (colon and _CATEGORIES.fullmatch(rest)) or re.search(r"\d{19}|\d\s+\d", rest):
         raise InputError(
-            f"{where}: {quoted(line)} is not a ballot such as `13: {{1,6}},{{2,3}}`. It may be cut short."
+            f"{where}: {quote(line)} is not a ballot such as `13: {{1,6}},{{2,3}}`. It may be cut short."
         )
     categories = [list(map(int, re.findall(r"\d+", category))) for category in re.findall(_CATEGORY, rest)]
     return whole_number(count, where, "the ballot's weight"), categories
@@ -138,7 +144,7 @@ def _approving(labels: list[str], given: str | int | None, name: str) -> list[in
         found = [place for place, key in enumerate(keys) if _APPROVING.fullmatch(key) or len(keys) == 1]
         if len(found) != 1:
             raise InputError(
-                f"{name}: it is not clear which category approves. Give --approving one or more of: "
+                f"{name}: it is not clear which category approves. Give [[--approving]] one or more of: "
                 f"{choices}."
             )
         return found
@@ -148,7 +154,7 @@ def _approving(labels: list[str], given: str | int | None, name: str) -> list[in
     wanted = [header_key(part) for part in str(given).split(",")]
     if not all(key in places for key in wanted):
         raise InputError(
-            f"{name} has no category {quoted(str(given))}. Give --approving one or more of: {choices}."
+            f"{name} has no category {quote(str(given))}. Give [[--approving]] one or more of: {choices}."
         )
     return sorted({places[key] for key in wanted})
 

@@ -19,7 +19,7 @@ from fairslate.scenarios.readers.tables import (
     parse_flag,
     parse_number,
     plain_id,
-    quoted,
+    quote,
 )
 
 STATEMENT_ID = ("comment-id", "tid", "statement-id")
@@ -98,8 +98,8 @@ def _one_row_each(table: Table, id_column: int, body: int, log: Log) -> Table:
         earlier = first.setdefault(ids.values[code], row)
         if earlier != row and (table.words[table.cells[row]] != table.words[table.cells[earlier]]).any():
             raise InputError(
-                f"{table.where(row)}: statement {quoted(ids.values[code])} is already on line "
-                f"{table.lines[earlier]}, as {quoted(table.cell(earlier, body))}. Delete one of the two."
+                f"{table.where(row)}: statement {quote(ids.values[code])} is already on line "
+                f"{table.lines[earlier]}, as {quote(table.cell(earlier, body))}. Delete one of the two."
             )
     if len(first) < len(table):
         log.note(f"{table.file_name}: skipped {counted(len(table) - len(first), 'repeated row')}.")

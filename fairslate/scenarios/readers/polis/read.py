@@ -77,7 +77,8 @@ def _read_cast(files: ExportFiles, comments: Comments, options: ReadOptions, log
     if against and options.flip_votes is None:
         raise InputError(
             f"The votes in {source} look reversed: flipped, they fit {against} better. Agree is -1 in "
-            "Polis's API dumps and 1 in its CSV exports. Use --flip-votes, or --no-flip-votes to read them "
+            "Polis's API dumps and 1 in its CSV exports. "
+            "Use [[--flip-votes]], or [[--no-flip-votes]] to read them "
             "as they are."
         )
     if against:

@@ -17,8 +17,8 @@ from fairslate.scenarios.readers.polis.comments import STATEMENT_ID, by_number
 from fairslate.scenarios.readers.reading import Log
 from fairslate.scenarios.readers.repeats import TIME_COLUMNS, latest_rows
 from fairslate.scenarios.readers.sources import InputFile
-from fairslate.scenarios.readers.tables import Table, header_key, plain_id, quoted, read_table
-from fairslate.scenarios.readers.vocabulary import UNSEEN, read_votes
+from fairslate.scenarios.readers.tables import Table, header_key, plain_id, quote, read_table
+from fairslate.scenarios.readers.vocabulary import BLANK, read_votes
 
 _VOTER = ("voter-id", "participant", "participant-id", "pid", "voter")
 _MATRIX_COLUMNS = (*_VOTER, "xid", "group-id", "n-comments", "n-votes", "n-agree", "n-disagree")
@@ -40,7 +40,7 @@ def read_vote_list(source: InputFile, columns: Mapping[str, int], options: ReadO
     values, voters, named = read_votes(table, vote), table.ids(voter), table.ids(statement)
     options.limits.check_shape(len(voters.values), len(columns), table.name)
     positions = np.array([columns.get(name, -1) for name in named.values], dtype=np.int32)[named.codes]
-    cast = values != UNSEEN
+    cast = values != BLANK
     _note_unknown(int(np.count_nonzero(cast & (positions < 0))), log)
     if not cast.all():
         log.note(f"{table.file_name} has {counted(int((~cast).sum()), 'row')} with an empty vote: unseen.")
@@ -62,7 +62,7 @@ def read_vote_matrix(source: InputFile, columns: Mapping[str, int], options: Rea
     if len(voters.values) < len(table):
         row = int(np.argmax(voters.codes != np.arange(len(table))))
         raise InputError(
-            f"{table.where(row)}: participant {quoted(voters.values[voters.codes[row]])} is already on line "
+            f"{table.where(row)}: participant {quote(voters.values[voters.codes[row]])} is already on line "
             f"{table.lines[voters.codes[row]]}. Delete one of the two rows."
         )
     names = [plain_id(name) for name in table.header]
@@ -74,10 +74,10 @@ def read_vote_matrix(source: InputFile, columns: Mapping[str, int], options: Rea
     ]:
         log.note(
             f"{table.file_name}: ignored {counted(len(others), 'column')} that name no statement, such as "
-            f"{quoted(others[0])}."
+            f"{quote(others[0])}."
         )
     matrix = read_votes(table, found)
-    people, offsets = np.nonzero(matrix != UNSEEN)
+    people, offsets = np.nonzero(matrix != BLANK)
     positions = np.array([columns.get(names[column], -1) for column in found], dtype=np.int32)[offsets]
     known = positions >= 0
     _note_unknown(int((~known).sum()), log)

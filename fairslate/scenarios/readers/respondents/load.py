@@ -54,7 +54,8 @@ def read_respondents(source: Any, questions: Any = None, options: ReadOptions | 
 def _from_votes(scenario: Scenario, questions: Any) -> Survey:
     if questions is not None:
         raise InputError(
-            "--questions describes a table's columns, and votes need none. For new questions, use --ask."
+            "[[--questions]] describes a table's columns, and votes need none. "
+            "For new questions, use [[--ask]]."
         )
     if scenario.n > MOST_PEOPLE:
         raise InputError(

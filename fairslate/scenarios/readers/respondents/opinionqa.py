@@ -16,7 +16,7 @@ from fairslate.scenarios.readers.respondents.questions import QuestionEntry, ent
 from fairslate.scenarios.readers.respondents.roster import Roster
 from fairslate.scenarios.readers.respondents.table import add_rows
 from fairslate.scenarios.readers.sources import InputFile
-from fairslate.scenarios.readers.tables import is_missing, plain_id, quoted, read_table
+from fairslate.scenarios.readers.tables import is_missing, plain_id, quote, read_table
 from fairslate.scenarios.readers.tables.cells import cell_text
 from fairslate.scenarios.readers.tables.typed import json_records
 
@@ -95,8 +95,8 @@ def read_records(
 def _unknown_question(id: str, roster: Roster, where: str) -> InputError:
     if not roster.entries:
         return InputError(
-            f"{where} answers {quoted(id)}, but nothing lists the questions. "
-            "Name their file with --questions."
+            f"{where} answers {quote(id)}, but nothing lists the questions. "
+            "Name their file with [[--questions]]."
         )
     hint = str(unknown("question", id, roster.entries)).partition(" Choose from")[0]
     return InputError(f"{where}: {hint} Correct it, or add it to the file of questions.")
@@ -128,7 +128,7 @@ def _add_spelled_out(
             known = roster.entries.setdefault(id, entry)
             if set(known.question.choices) != set(entry.question.choices):
                 raise InputError(
-                    f"{place}: {quoted(id)} has other choices than at {known.where}. Make them agree."
+                    f"{place}: {quote(id)} has other choices than at {known.where}. Make them agree."
                 )
         _add_answer(known, cell_text(item.get("answer")).strip(), answers, place)
 
@@ -139,7 +139,7 @@ def _add_answer(entry: QuestionEntry, answer: str, answers: dict[str, int], wher
         raise entry.outside(answer, where)
     if entry.question.id in answers:
         raise InputError(
-            f"{where}: the person has already answered {quoted(entry.question.id)}. Keep one answer."
+            f"{where}: the person has already answered {quote(entry.question.id)}. Keep one answer."
         )
     if choice >= 0:
         answers[entry.question.id] = choice
@@ -170,7 +170,7 @@ def read_waves(waves: Sequence[Mapping[str, InputFile]], name: str, options: Rea
         if other := [
             column for column in range(len(table.header)) if column not in {person, *questions, *attributes}
         ]:
-            some = ", ".join(quoted(table.header[column], 30) for column in other[:5]) + (
+            some = ", ".join(quote(table.header[column], 30) for column in other[:5]) + (
                 ", …" if len(other) > 5 else ""
             )
             roster.notes.append(

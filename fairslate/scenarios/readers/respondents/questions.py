@@ -22,7 +22,7 @@ from fairslate.scenarios.readers.tables import (
     is_missing,
     parse_number,
     plain_id,
-    quoted,
+    quote,
     read_table,
 )
 from fairslate.scenarios.readers.tables.cells import cell_text
@@ -55,12 +55,12 @@ class QuestionEntry:
 
     def outside(self, answer: str, where: str) -> InputError:
         choices = self.question.choices
-        listed = ", ".join(quoted(choice, 40) for choice in choices[:8]) + (", …" if len(choices) > 8 else "")
+        listed = ", ".join(quote(choice, 40) for choice in choices[:8]) + (", …" if len(choices) > 8 else "")
         advice = f"Correct it, or add the choice ({self.where})."
         if parse_number(answer) is not None and not self.codes and parse_number(choices[0]) is None:
             advice = f"If the answers are codes, write the choices as 1={choices[0]}|2=… ({self.where})."
         return InputError(
-            f"{where}: {quoted(answer)} is not a choice of {quoted(self.question.id, 40)}: {listed}. {advice}"
+            f"{where}: {quote(answer)} is not a choice of {quote(self.question.id, 40)}: {listed}. {advice}"
         )
 
 
@@ -69,17 +69,16 @@ def entry_of(id: str, text: Any, choices: Any, topic: Any, where: str) -> Questi
     if isinstance(choices, str):
         choices = _parse_choices(choices, where)
     if not isinstance(choices, list | tuple | dict):
-        raise InputError(f'{where}: the question {quoted(id)} has no choices. List them, as in "Yes|No".')
+        raise InputError(f'{where}: the question {quote(id)} has no choices. List them, as in "Yes|No".')
     labels = tuple(
         cell_text(label).strip() for label in (choices.values() if isinstance(choices, dict) else choices)
     )
     if not 2 <= len(labels) <= MAX_CHOICES or "" in labels:
         raise InputError(
-            f"{where}: the question {quoted(id)} needs 2 to {MAX_CHOICES} choices, none empty, "
-            'as in "Yes|No".'
+            f'{where}: the question {quote(id)} needs 2 to {MAX_CHOICES} choices, none empty, as in "Yes|No".'
         )
     if len(set(map(spelling, labels))) < len(labels):
-        raise InputError(f"{where}: the question {quoted(id)} lists a choice twice. Remove one.")
+        raise InputError(f"{where}: the question {quote(id)} lists a choice twice. Remove one.")
     codes = (
         {spelling(cell_text(code)): i for i, code in enumerate(choices)} if isinstance(choices, dict) else {}
     )
@@ -94,7 +93,7 @@ def _parse_choices(text: str, where: str) -> Any:
             return ast.literal_eval(text)
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             raise InputError(
-                f'{where}: the choices {quoted(text)} cannot be read. Write them as "Yes|No".'
+                f'{where}: the choices {quote(text)} cannot be read. Write them as "Yes|No".'
             ) from None
     separator = next((mark for mark in "|\n;" if mark in text), "|")
     parts = [part.strip() for part in text.split(separator) if part.strip()]
@@ -109,7 +108,7 @@ def read_questions(source: Any) -> dict[str, QuestionEntry]:
         earlier = entries.setdefault(entry.question.id, entry)
         if earlier is not entry:
             raise InputError(
-                f"{entry.where}: the question {quoted(entry.question.id)} is already defined "
+                f"{entry.where}: the question {quote(entry.question.id)} is already defined "
                 f"({earlier.where})."
             )
     if not entries:
@@ -150,7 +149,7 @@ def _is_by_id(document: Mapping[str, Any]) -> bool:
 
 def _from_mapping(questions: Mapping[Any, Any], name: str) -> Iterator[QuestionEntry]:
     for id, fields in questions.items():
-        where = f"{name}, entry {quoted(str(id))}"
+        where = f"{name}, entry {quote(str(id))}"
         if not isinstance(fields, Mapping):
             raise InputError(f'{where} must look like {{"question": "…", "choices": ["Yes", "No"]}}.')
         text = next((fields[key] for key in _TEXT if key in fields), "")

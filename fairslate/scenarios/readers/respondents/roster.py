@@ -10,7 +10,7 @@ from fairslate.core.errors import InputError
 from fairslate.core.questionnaire import Respondent, Survey
 from fairslate.core.text import counted
 from fairslate.scenarios.readers.respondents.questions import QuestionEntry
-from fairslate.scenarios.readers.tables import quoted
+from fairslate.scenarios.readers.tables import quote
 from fairslate.scenarios.readers.vocabulary import spelling
 
 
@@ -26,7 +26,7 @@ class Roster:
     def add(self, person: Respondent, where: str, wave: str = "") -> None:
         if (person.id, wave) in self._places:
             raise InputError(
-                f"{where}: the person {quoted(person.id)} is repeated; they first appear at "
+                f"{where}: the person {quote(person.id)} is repeated; they first appear at "
                 f"{self._places[person.id, wave]}. Keep one of the two, or give each an id of its own."
             )
         self._places[person.id, wave] = where

@@ -23,7 +23,7 @@ from fairslate.scenarios.readers.shapes.headers import PARTICIPANT, ROW_ID
 from fairslate.scenarios.readers.shapes.layout import Layout
 from fairslate.scenarios.readers.shapes.mapping import read_column_map
 from fairslate.scenarios.readers.shapes.read import form_table
-from fairslate.scenarios.readers.shapes.scales import listed, mapped_scale
+from fairslate.scenarios.readers.shapes.scales import mapped_scale, split_labels
 from fairslate.scenarios.readers.tables import (
     Labels,
     Table,
@@ -31,7 +31,7 @@ from fairslate.scenarios.readers.tables import (
     is_missing,
     parse_number,
     plain_id,
-    quoted,
+    quote,
 )
 from fairslate.scenarios.readers.vocabulary import meaning, spelling
 
@@ -112,8 +112,8 @@ def _questions(roster: Roster, layout: Layout) -> tuple[dict[int, QuestionEntry]
                 continue
             if known:
                 raise InputError(
-                    f"{place}: unknown question {quoted(name)}. Add it to the file of questions, "
-                    "or name it with --attribute-column or --ignore-column."
+                    f"{place}: unknown question {quote(name)}. Add it to the file of questions, "
+                    "or name it with [[--attribute-column]] or [[--ignore-column]]."
                 )
             cells = table.texts(number)
             entry = _mapped_entry(layout, column, cells, place)
@@ -123,13 +123,13 @@ def _questions(roster: Roster, layout: Layout) -> tuple[dict[int, QuestionEntry]
             codes += column.is_code and entry.question.text == name
             if stray := _stray_words(entry):
                 roster.notes.append(
-                    f"{table.where(cells.index(stray[0]), number)}: {quoted(stray[0])} is not a "
+                    f"{table.where(cells.index(stray[0]), number)}: {quote(stray[0])} is not a "
                     "number as the other answers are, and counts as a choice of its own."
                 )
         if taken.setdefault(entry.question.id, number) != number:
             raise InputError(
                 f"{place} repeats the question in column {taken[entry.question.id] + 1}, "
-                f"{quoted(name)}. Rename one."
+                f"{quote(name)}. Rename one."
             )
         questions[number] = roster.entries[entry.question.id] = entry
     _note(roster, table, "Attributes", attributes)
@@ -148,7 +148,7 @@ def _mapped_entry(layout: Layout, column: Column, cells: list[str], where: str) 
     given = layout.given.get(column)
     if given is None:
         return inferred_entry(column.header, cells, where)
-    missing = dict.fromkeys(map(spelling, listed(given.missing)), -1)
+    missing = dict.fromkeys(map(spelling, split_labels(given.missing)), -1)
     entry = inferred_entry(column.header, [cell for cell in cells if spelling(cell) not in missing], where)
     if entry is None:
         return None
@@ -203,7 +203,7 @@ def _by_name(entries: Mapping[str, QuestionEntry]) -> dict[str, QuestionEntry]:
 
 def _note(roster: Roster, table: Table, what: str, columns: list[int]) -> None:
     if columns:
-        names = ", ".join(quoted(table.header[column], 40) for column in columns[:15])
+        names = ", ".join(quote(table.header[column], 40) for column in columns[:15])
         roster.notes.append(
             f"{what}: {names}{f' and {len(columns) - 15:,} more' if len(columns) > 15 else ''}."
         )
@@ -245,8 +245,8 @@ def _add_answers(roster: Roster, table: Table, columns: tuple[int, int, int], at
         entry = entries[code]
         if (earlier := first.setdefault((person, entry.question.id), row)) != row:
             raise InputError(
-                f"{table.where(row)}: the person {quoted(people.values[person])} answers "
-                f"{quoted(entry.question.id, 40)} "
+                f"{table.where(row)}: the person {quote(people.values[person])} answers "
+                f"{quote(entry.question.id, 40)} "
                 f"a second time, after {table.where(earlier)}. Keep one answer."
             )
         if (choice := entry.find(cells[row])) is None:
@@ -258,7 +258,7 @@ def _add_answers(roster: Roster, table: Table, columns: tuple[int, int, int], at
             if not is_missing(value) and known[person].setdefault(table.header[column], value) != value:
                 raise InputError(
                     f"{table.where(row, column)} differs from this person's earlier rows. "
-                    "Make them agree, or see --ignore-column."
+                    "Make them agree, or see [[--ignore-column]]."
                 )
     for person, id in enumerate(people.values):
         roster.add(Respondent(id, known[person], answers[person]), table.name)
@@ -278,7 +278,7 @@ def _long_entries(
         place = table.where(int(np.argmax(asked.codes == code)), column)
         if listed:
             entry = listed.get(name) or listed.get(header_key(name))
-            problem = f"unknown question {quoted(name)}. Correct it, or add it to the file of questions."
+            problem = f"unknown question {quote(name)}. Correct it, or add it to the file of questions."
         else:
             entry = inferred_entry(
                 name,
@@ -286,7 +286,7 @@ def _long_entries(
                 place,
             )
             problem = (
-                f"{quoted(name)} has no answers, or over {MOST_CHOICES} different ones, "
+                f"{quote(name)} has no answers, or over {MOST_CHOICES} different ones, "
                 "so it is not multiple choice. Remove its rows."
             )
         if entry is None:

@@ -19,7 +19,7 @@ from fairslate.scenarios.readers.shapes.wide import (
     may_be_long,
     opinion_kinds,
 )
-from fairslate.scenarios.readers.tables import Table, header_key, quoted
+from fairslate.scenarios.readers.tables import Table, header_key, quote
 from fairslate.text.sentences import word_count
 
 SHAPES = ("long", "wide", "ratings", "text")
@@ -34,14 +34,14 @@ def detect_layout(table: Table, options: ReadOptions, mapped: Sequence[MappedCol
         None,
         None,
     )
-    layout.ignored = free.named(options.ignore_column, "--ignore-column")
-    layout.participant = _first(free.named([options.participant_column], "--participant-column"))
-    layout.vote = _first(free.named([options.vote_column], "--vote-column"))
-    layout.question = _first(free.named([options.question_column], "--question-column"))
-    layout.statements = free.named(options.statement_column, "--statement-column")
-    layout.texts = free.named(options.text_column, "--text-column")
-    layout.attributes = free.named(options.attribute_column, "--attribute-column")
-    weight = _first(free.named([options.weight_column], "--weight-column"))
+    layout.ignored = free.named(options.ignore_column, "[[--ignore-column]]")
+    layout.participant = _first(free.named([options.participant_column], "[[--participant-column]]"))
+    layout.vote = _first(free.named([options.vote_column], "[[--vote-column]]"))
+    layout.question = _first(free.named([options.question_column], "[[--question-column]]"))
+    layout.statements = free.named(options.statement_column, "[[--statement-column]]")
+    layout.texts = free.named(options.text_column, "[[--text-column]]")
+    layout.attributes = free.named(options.attribute_column, "[[--attribute-column]]")
+    weight = _first(free.named([options.weight_column], "[[--weight-column]]"))
     _claim_mapped(free, layout, [each for each in mapped if not (weight and each.kind == "weight")])
     layout.weight = weight or layout.weight
     layout.chosen = set(layout.roles())
@@ -70,7 +70,8 @@ def _claim_mapped(free: Unclaimed, layout: Layout, mapped: Sequence[MappedColumn
             layout.choices |= {column} if entry.kind == "choice" else set()
         elif other := getattr(layout, SINGLE[entry.kind]):
             raise InputError(
-                f"--columns: both {quoted(other.label)} and {quoted(column.label)} would be the {entry.kind} "
+                "[[--columns]]: "
+                f"both {quote(other.label)} and {quote(column.label)} would be the {entry.kind} "
                 "column. Set the kind of one to ignore."
             )
         else:
@@ -102,10 +103,10 @@ def _claim_long(free: Unclaimed, layout: Layout, options: ReadOptions) -> bool:
         wording = wording if wording is not vote else None
     if not (vote and (wording or number)):
         if layout.vote or options.shape == "long" or (vote and header_key(vote.header) == "vote"):
-            missing = ("statement", "--statement-column") if vote else ("vote", "--vote-column")
+            missing = ("statement", "[[--statement-column]]") if vote else ("vote", "[[--vote-column]]")
             raise InputError(
                 f"{free.table.name} has no {missing[0]} column. Its columns are "
-                f"{free.table.describe_columns()}. Name it with {missing[1]}, or use --shape wide."
+                f"{free.table.describe_columns()}. Name it with {missing[1]}, or use [[--shape]] wide."
             )
         _refuse_unnamed_long(free, wording or number, options)
         return False
@@ -147,12 +148,12 @@ def _refuse_unnamed_long(free: Unclaimed, statement: Column | None, options: Rea
     ):
         raise InputError(
             f"{free.table.name} seems to have a row for each statement. Transpose it so that each row is a "
-            "person or, if it is that way already, use --shape wide."
+            "person or, if it is that way already, use [[--shape]] wide."
         )
     if statement and votes and not statement.is_varied and not options.statement_column[1:]:
         raise InputError(
             f"{free.table.name} has a statement column, but no column called vote or rating. Name it, as in "
-            f"--vote-column {quoted(votes[0].header)}, or use --shape wide or --shape text."
+            f"[[--vote-column {quote(votes[0].header)}]], or use [[--shape]] wide or [[--shape]] text."
         )
 
 
@@ -165,7 +166,7 @@ def _claim_linking_column(free: Unclaimed, layout: Layout, required: bool) -> No
         distinct = len(free.table.distinct(row_id.position))
         layout.participant = free.take(row_id) if distinct < len(free.table) or not required else None
     if layout.participant is None and required:
-        free.table.require("participant", option="--participant-column")
+        free.table.require("participant", option="[[--participant-column]]")
 
 
 def _claim_wide(free: Unclaimed, layout: Layout, options: ReadOptions) -> None:
@@ -207,8 +208,9 @@ def _claim_wide(free: Unclaimed, layout: Layout, options: ReadOptions) -> None:
         ):
             raise InputError(
                 f"{free.table.name} seems to have a row for each vote, but its columns have unfamiliar "
-                f"names: {free.table.describe_columns()}. Name them with --participant-column, "
-                "--statement-column and --vote-column or, if each row is a person, use --shape wide."
+                f"names: {free.table.describe_columns()}. Name them with [[--participant-column]], "
+                "[[--statement-column]] and [[--vote-column]] or, if each row is a person, use "
+                "[[--shape]] wide."
             )
     layout.statements = sorted({*layout.statements, *layout.kinds}, key=lambda column: column.position)
     settle_kinds(layout)

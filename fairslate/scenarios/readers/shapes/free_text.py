@@ -15,7 +15,7 @@ from fairslate.scenarios.readers.private import without_contacts
 from fairslate.scenarios.readers.reading import Log
 from fairslate.scenarios.readers.shapes.headers import STATEMENT, TEXT
 from fairslate.scenarios.readers.shapes.layout import Layout
-from fairslate.scenarios.readers.tables import Labels, header_key, is_missing, quoted
+from fairslate.scenarios.readers.tables import Labels, header_key, is_missing, quote
 
 _BULLET = re.compile(r"^[ \t]*(?:[-*•–·]|\d{1,2}[.)])[ \t]+", re.MULTILINE)
 _NOT_QUESTIONS = frozenset(map(header_key, (*TEXT, *STATEMENT)))
@@ -64,7 +64,7 @@ def skipped_questions(asked: Iterable[str], options: ReadOptions, log: Log) -> s
     log.guess("questions", "\n".join(numbered))
     skipped = {question for name in options.skip_question for question in _meant(name, questions)}
     for question in filter(skipped.__contains__, questions):
-        log.note(f"Left out the answers to {quoted(question, 120)}, as asked.")
+        log.note(f"Left out the answers to {quote(question, 120)}, as asked.")
     return skipped
 
 
@@ -96,7 +96,7 @@ def _meant(name: str, questions: Sequence[str]) -> list[str]:
     if len(matches) != 1 or name.isdecimal():
         found = "no" if name.isdecimal() or not matches else len(matches)
         raise InputError(
-            f"--skip-question {quoted(name)} matches {found} questions. Give the number that `fairslate "
+            f"[[--skip-question {quote(name)}]] matches {found} questions. Give the number that `fairslate "
             f"inspect` shows (there are {len(questions)}), or words that only that question has."
         )
     return matches

@@ -16,11 +16,11 @@ from fairslate.scenarios.readers.shapes.scales import (
     VOTES,
     Scale,
     approving_from,
-    listed,
     mapped_scale,
+    split_labels,
     stated_scale,
 )
-from fairslate.scenarios.readers.tables import quoted
+from fairslate.scenarios.readers.tables import quote
 from fairslate.scenarios.readers.vocabulary import meaning, number_in
 
 #: So many answers at one value, with none above it, are the end of a scale and not a thinning tail.
@@ -32,7 +32,9 @@ def scales_of(layout: Layout, options: ReadOptions) -> dict[Column, Scale]:
     kinds = {column: kind for column, kind in layout.kinds.items() if kind in ("votes", "rating")}
     # A long table has one column of numbers, where a stray one is as likely a slip as a code.
     missing = {} if layout.vote else missing_codes([*kinds, *layout.attributes])
-    missing |= {c: listed(entry.missing) for c, entry in layout.given.items() if entry.missing or entry.scale}
+    missing |= {
+        c: split_labels(entry.missing) for c, entry in layout.given.items() if entry.missing or entry.scale
+    }
     layout.missing = missing
     scales: dict[Column, Scale] = {}
     for column, kind in kinds.items():
@@ -59,9 +61,9 @@ def scales_of(layout: Layout, options: ReadOptions) -> dict[Column, Scale]:
         scale = replace(scale, reverse=reverse, missing=missing.get(column, ()))
         if options.approving is not None and kinds[column] == "rating" and scale.named != "votes":
             level = replace(scale, reverse=False).level(str(options.approving))
-            scale = approving_from(scale, f"--approving {options.approving}", level)
+            scale = approving_from(scale, f"[[--approving {options.approving}]]", level)
         elif entry and entry.approves.casefold() not in ("", UPPER_HALF):
-            given = f"--columns: {quoted(entry.approves)}, which approves {quoted(column.label)},"
+            given = f"[[--columns]]: {quote(entry.approves)}, which approves {quote(column.label)},"
             scale = approving_from(scale, given, scale.level(entry.approves))
         scales[column] = scale
     return scales
@@ -71,7 +73,7 @@ def _from_answers(
     numbers: dict[Column, Counter[int]], layout: Layout, options: ReadOptions
 ) -> dict[Column, Scale]:
     """Columns share the widest scale in use, unless their answers pile up against a narrower one's end."""
-    ends = {column: _observed(sorted(given)) for column, given in numbers.items() if given}
+    ends = {column: _scale_from(sorted(given)) for column, given in numbers.items() if given}
     if not ends:
         return dict.fromkeys(numbers, AGREEMENT)
     scales: dict[Column, Scale] = {}
@@ -92,7 +94,7 @@ def _from_answers(
         if bipolar and top > 1 + max(-ends[column][0] for column in bipolar):
             shared = [column for column in shared if column not in bipolar or column in widest]
         given = sorted({number for column in shared for number in numbers[column] if number <= top})
-        low, high = _observed(given)
+        low, high = _scale_from(given)
         scale = Scale(0, 100) if high > 50 and low >= 0 and not layout.vote else Scale(low, high)
         scales |= dict.fromkeys(shared, scale)
         if scale.span[:2] in ((0, 5), (0, 7)):  # Without the 0, these have another midpoint.
@@ -124,8 +126,9 @@ def _doubt(
     first = shared[0]
     if scale.span[:2] == (1, 2) and options.approving is None and options.flip_votes is None:
         raise InputError(
-            f"{first.table.name}: {quoted(first.label)} has only the ratings 1 and 2, and either could mean "
-            f"yes. Use --approving 2 if 2 does, or --flip-votes if 1 does. For one column, {HOW_TO_EDIT}."
+            f"{first.table.name}: {quote(first.label)} has only the ratings 1 and 2, and either could mean "
+            "yes. Use [[--approving 2]] if 2 does, or [[--flip-votes]] if 1 does. "
+            f"For one column, {HOW_TO_EDIT}."
         )
     lone = len(shared) == 1 and beside_narrower and not (first in layout.given or first.stated_ends)
     if lone and scale.highest not in (5, 7, 10, 100) and not first.is_code:
@@ -153,7 +156,7 @@ def _best_is_lowest(column: Column) -> bool:
     return bool(graded) and (graded[0][1] > graded[-1][1] or (graded[0][0] == 1 and graded[0][1] > 0))
 
 
-def _observed(given: list[int]) -> tuple[int, int]:
+def _scale_from(given: list[int]) -> tuple[int, int]:
     """The scale that the distinct ratings suggest. Stray numbers such as 55 fall outside it."""
     small = [rating for rating in given if abs(rating) <= 10]
     large = set(given) - set(small)

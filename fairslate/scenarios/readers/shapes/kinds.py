@@ -8,7 +8,7 @@ from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.shapes.columns import Column
 from fairslate.scenarios.readers.shapes.layout import Layout
 from fairslate.scenarios.readers.shapes.options_in_cells import joined_options, never_repeat
-from fairslate.scenarios.readers.shapes.scales import listed
+from fairslate.scenarios.readers.shapes.scales import split_labels
 from fairslate.scenarios.readers.shapes.wide import (
     grids,
     mostly_grades,
@@ -54,7 +54,7 @@ def settle_kinds(layout: Layout) -> None:
             layout.why |= dict.fromkeys(grid, "places in a ranking, where 1 is best")
     for column, kind in layout.kinds.items():
         if kind in ("ticks", "ranking"):
-            given = listed(layout.given[column].scale) if column in layout.given else ()
+            given = split_labels(layout.given[column].scale) if column in layout.given else ()
             one_place = kind == "ranking" and sum(c.stem == column.stem != "" for c in layout.kinds) > 1
             found = (
                 tuple(column.tally) if one_place else joined_options(column) or joined_options(column, True)

@@ -12,7 +12,7 @@ from fairslate.core.errors import InputError
 from fairslate.scenarios.readers.shapes.columns import Column
 from fairslate.scenarios.readers.shapes.layout import Layout
 from fairslate.scenarios.readers.shapes.scales import Scale
-from fairslate.scenarios.readers.tables import quoted, read_table
+from fairslate.scenarios.readers.tables import quote, read_table
 
 _GUARD = re.compile(r"^'(?=[-+=@])")  # What keeps a spreadsheet from taking a cell for a formula.
 _WHY = {
@@ -46,9 +46,7 @@ def read_column_map(source: Any) -> tuple[MappedColumn, ...]:
             raise InputError(f"{table.where(row)}: this map is in a newer format. Update fairslate.")
         number, kind = cells.pop("column", ""), cells.pop("kind").casefold()
         if kind not in KINDS:
-            raise InputError(
-                f"{table.where(row)}: {quoted(kind)} is no kind. Use one of: {', '.join(KINDS)}."
-            )
+            raise InputError(f"{table.where(row)}: {quote(kind)} is no kind. Use one of: {', '.join(KINDS)}.")
         entries.append(MappedColumn(int(number[:9]) if number.isdecimal() else 0, kind=kind, **cells))
     return tuple(entries)
 

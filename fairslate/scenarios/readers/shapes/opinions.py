@@ -19,10 +19,10 @@ from fairslate.scenarios.readers.repeats import latest_rows
 from fairslate.scenarios.readers.shapes.columns import NO_TICKS, Column
 from fairslate.scenarios.readers.shapes.layout import Layout
 from fairslate.scenarios.readers.shapes.naming import grid_rows, named_statements, statement_text
-from fairslate.scenarios.readers.shapes.options_in_cells import ranked, ticked, written_in
+from fairslate.scenarios.readers.shapes.options_in_cells import read_ranks, read_ticks, written_in
 from fairslate.scenarios.readers.shapes.scales import VOTES, Scale
-from fairslate.scenarios.readers.tables import Labels, Table, is_missing, quoted
-from fairslate.scenarios.readers.vocabulary import UNSEEN, is_unseen, parse_vote, spelling
+from fairslate.scenarios.readers.tables import Labels, Table, is_missing, quote
+from fairslate.scenarios.readers.vocabulary import BLANK, is_unseen, parse_vote, spelling
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +43,9 @@ def read_long(layout: Layout, scale: Scale, people: Labels, options: ReadOptions
         named = table.labels(layout.statement.position, statement_text)
         statements = named_statements(named.values)
     else:
-        statements = _worded(table, named, layout.statement)
+        statements = _statements_from(table, named, layout.statement)
     values = scale.read(layout.vote)
-    rows = np.flatnonzero(values != UNSEEN)
+    rows = np.flatnonzero(values != BLANK)
     if empty := len(table) - len(rows):
         log.note(
             f"{table.file_name}: {empty:,} of the rows have an empty {layout.vote.label}, which means unseen."
@@ -92,10 +92,10 @@ def read_wide(layout: Layout, scales: Mapping[Column, Scale], options: ReadOptio
     for text, count in Counter(item.text for item in items).items():
         if count > 1 or not text:
             numbers = [str(item.column.position + 1) for item in items if item.text == text]
-            fault = f"all hold votes on {quoted(text)}" if text else "hold votes but have no header"
+            fault = f"all hold votes on {quote(text)}" if text else "hold votes but have no header"
             raise InputError(
                 f"{table.name}: the columns numbered {', '.join(numbers)} {fault}. Give each a header of its "
-                f"own, or leave one out with --ignore-column {numbers[-1]}."
+                f"own, or leave one out with [[--ignore-column]] {numbers[-1]}."
             )
     common = _common_scale([item.scale for item in items]) if layout.graded else VOTES
     levels = np.empty((len(items), len(table)), np.int8)
@@ -104,7 +104,7 @@ def read_wide(layout: Layout, scales: Mapping[Column, Scale], options: ReadOptio
         if layout.kinds[item.column] == "votes":
             scale, own = VOTES, scale.on(VOTES, own)
         row[:] = own if scale.span == common.span else scale.on(common, own)
-    seen = levels != UNSEEN
+    seen = levels != BLANK
     people = np.broadcast_to(np.arange(len(table), dtype=np.int32), seen.shape)[seen]
     columns = np.repeat(np.arange(len(items), dtype=np.int32), seen.sum(axis=1))
     entries = Votes(len(table), len(items), people, columns, levels[seen].astype(np.int16))
@@ -130,22 +130,20 @@ def _items(layout: Layout, scales: Mapping[Column, Scale], texts: Sequence[str],
             names = layout.options[column]
             if other := written_in(column, names):
                 log.warn(
-                    f"{quoted(column.label)}: {other:,} of the answers add words that are no option. "
+                    f"{quote(column.label)}: {other:,} of the answers add words that are no option. "
                     "Those words were not read."
                 )
             yield from (
-                _Item(n, column, VOTES, row) for n, row in zip(names, ticked(column, names), strict=True)
+                _Item(n, column, VOTES, row) for n, row in zip(names, read_ticks(column, names), strict=True)
             )
         elif column is grid[0]:
             log.note("In a ranking, the upper half of a person's places counts as agree.")
             names = tuple(dict.fromkeys(name for place in grid for name in layout.options[place]))
             if not 2 <= len(names) <= 100:
-                raise InputError(
-                    f"{quoted(column.label)} is no ranking of 2 to 100 options. Change its kind."
-                )
+                raise InputError(f"{quote(column.label)} is no ranking of 2 to 100 options. Change its kind.")
             scale = Scale(1, len(names))
             yield from (
-                _Item(n, column, scale, row) for n, row in zip(names, ranked(grid, names), strict=True)
+                _Item(n, column, scale, row) for n, row in zip(names, read_ranks(grid, names), strict=True)
             )
 
 
@@ -198,7 +196,7 @@ def _opinions(
     return Opinions(statements, ratings.as_votes() if worded else None, ratings)
 
 
-def _worded(table: Table, ids: Labels, wording: Column) -> tuple[Statement, ...]:
+def _statements_from(table: Table, ids: Labels, wording: Column) -> tuple[Statement, ...]:
     """Statements from a column of ids and one of texts, which need be filled only once for each id."""
     texts = table.labels(wording.position, statement_text)
     _, rows = np.unique(ids.codes.astype(np.int64) * len(texts.values) + texts.codes, return_index=True)
@@ -207,8 +205,8 @@ def _worded(table: Table, ids: Labels, wording: Column) -> tuple[Statement, ...]
         name, text = ids.values[ids.codes[row]], texts.values[texts.codes[row]]
         if text and found.setdefault(name, text) != text:
             raise InputError(
-                f"{table.where(row, wording.position)}: statement {quoted(name)} had another text in an "
+                f"{table.where(row, wording.position)}: statement {quote(name)} had another text in an "
                 "earlier row. Give each id one text, or leave one of the two columns out with "
-                "--ignore-column."
+                "[[--ignore-column]]."
             )
     return tuple(Statement(name, found.get(name, "")) for name in ids.values)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from fairslate.scenarios.readers.shapes.columns import Column
 from fairslate.scenarios.readers.tables import header_key
-from fairslate.scenarios.readers.vocabulary import UNSEEN, is_unseen
+from fairslate.scenarios.readers.vocabulary import BLANK, is_unseen
 
 _SEPARATORS = (";", "\n", "|", ",")
 _MOST_OPTIONS = 40
@@ -63,7 +63,7 @@ def _whole_options(separator: str, lists: list[list[str]], cells: dict[str, set[
     return options
 
 
-def _found(options: Sequence[str], cells: Sequence[str]) -> list[list[int]]:
+def _find_options(options: Sequence[str], cells: Sequence[str]) -> list[list[int]]:
     """For each cell, the options that it names, in its own order."""
     key = {re.sub(r"\s*,\s*", ",", option.casefold()): place for place, option in enumerate(options)}
     either = "|".join(map(re.escape, sorted(key, key=len, reverse=True)))
@@ -75,37 +75,39 @@ def _found(options: Sequence[str], cells: Sequence[str]) -> list[list[int]]:
 
 def is_ranking(column: Column, options: Sequence[str]) -> bool:
     """Whether every cell lists all the options, in some order."""
-    return all(len(named) == len(options) for named in _found(options, list(column.counts)))
+    return all(len(named) == len(options) for named in _find_options(options, list(column.counts)))
 
 
 def written_in(column: Column, options: Sequence[str]) -> int:
     """How many people wrote something of their own beside the options."""
     cells = list(column.tally)
-    known = (header_key("".join(options[place] for place in named)) for named in _found(options, cells))
+    known = (
+        header_key("".join(options[place] for place in named)) for named in _find_options(options, cells)
+    )
     return sum(column.tally[cell] for cell, key in zip(cells, known, strict=True) if header_key(cell) != key)
 
 
-def ticked(column: Column, options: Sequence[str]) -> NDArray[np.int8]:
+def read_ticks(column: Column, options: Sequence[str]) -> NDArray[np.int8]:
     """Options × rows. An option that is not ticked is a no, unless the person skipped the question."""
     labels = column.table.labels(column.position)
     votes = np.full((len(options), len(labels.values)), -1, np.int8)
-    for place, named in enumerate(_found(options, labels.values)):
+    for place, named in enumerate(_find_options(options, labels.values)):
         votes[named, place] = 1
-    votes[:, [is_unseen(cell) for cell in labels.values]] = UNSEEN
+    votes[:, [is_unseen(cell) for cell in labels.values]] = BLANK
     return votes[:, labels.codes]
 
 
-def ranked(columns: Sequence[Column], options: Sequence[str]) -> NDArray[np.int8]:
+def read_ranks(columns: Sequence[Column], options: Sequence[str]) -> NDArray[np.int8]:
     """Options × rows, from one list or from a column for each place. First place is the top level."""
-    levels = np.full((len(options), len(columns[0].table)), UNSEEN, np.int8)
+    levels = np.full((len(options), len(columns[0].table)), BLANK, np.int8)
     for start, column in enumerate(columns):
         labels = column.table.labels(column.position)
-        own = np.full((len(options), len(labels.values)), UNSEEN, np.int8)
-        for place, named in enumerate(_found(options, labels.values)):
+        own = np.full((len(options), len(labels.values)), BLANK, np.int8)
+        for place, named in enumerate(_find_options(options, labels.values)):
             own[named, place] = np.maximum(1, len(options) - start - np.arange(len(named)))
         levels = np.maximum(levels, own[:, labels.codes])
     # What somebody left out of their ranking comes last.
-    return np.where((levels == UNSEEN) & (levels != UNSEEN).any(axis=0), np.int8(1), levels)
+    return np.where((levels == BLANK) & (levels != BLANK).any(axis=0), np.int8(1), levels)
 
 
 def never_repeat(columns: Sequence[Column]) -> bool:

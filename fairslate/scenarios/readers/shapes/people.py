@@ -12,7 +12,7 @@ from fairslate.core.errors import InputError
 from fairslate.core.persona import Attribute
 from fairslate.core.scenario import Scenario
 from fairslate.scenarios.readers.shapes.layout import Layout
-from fairslate.scenarios.readers.tables import Labels, is_missing, parse_number, plain_id, quoted
+from fairslate.scenarios.readers.tables import Labels, is_missing, parse_number, plain_id, quote
 
 
 def read_people(layout: Layout) -> Labels:
@@ -28,7 +28,7 @@ def read_people(layout: Layout) -> Labels:
         raise InputError(
             f"{table.where(row, column.position)}: this participant already has a row "
             f"({table.lines[people.codes[row]]}). Delete one of the two or, if every row is a different "
-            f"person, use --ignore-column {quoted(column.header or str(column.position + 1))}."
+            f"person, use [[--ignore-column {quote(column.header or str(column.position + 1))}]]."
         )
     return people
 
@@ -65,7 +65,7 @@ def read_weights(layout: Layout, people: Labels) -> Floats | None:
     return weights
 
 
-def anonymised(scenario: Scenario) -> Scenario:
+def anonymise(scenario: Scenario) -> Scenario:
     """The scenario with its participants numbered from "1", wherever their ids appear."""
     number = {name: str(position + 1) for position, name in enumerate(scenario.participants)}
     ratings = scenario.ratings

@@ -29,11 +29,11 @@ from fairslate.scenarios.readers.shapes.headers import KNOWN_NAMES
 from fairslate.scenarios.readers.shapes.layout import Layout
 from fairslate.scenarios.readers.shapes.mapping import column_map, read_column_map
 from fairslate.scenarios.readers.shapes.opinions import Opinions, read_long, read_wide
-from fairslate.scenarios.readers.shapes.people import anonymised, read_attributes, read_people, read_weights
+from fairslate.scenarios.readers.shapes.people import anonymise, read_attributes, read_people, read_weights
 from fairslate.scenarios.readers.shapes.scales import Scale
 from fairslate.scenarios.readers.shapes.unclaimed import places_of
 from fairslate.scenarios.readers.sources import InputFile
-from fairslate.scenarios.readers.tables import Table, header_key, quoted, read_table
+from fairslate.scenarios.readers.tables import Table, header_key, quote, read_table
 from fairslate.scenarios.readers.vocabulary import meaning
 from fairslate.text.sentences import word_count
 
@@ -78,11 +78,11 @@ def read_survey_folder(ratings: InputFile, responses: InputFile, options: ReadOp
     rated, hide_rated = _read(tables[0], _applicable(for_ratings, *tables), log)
     wrote, hide_wrote = _read(tables[1], _applicable(for_text, *reversed(tables)), log)
     if rated.real_votes is None:
-        raise InputError(f"{ratings} holds no ratings. Name their column with --vote-column.")
+        raise InputError(f"{ratings} holds no ratings. Name their column with [[--vote-column]].")
     if set(rated.participants).isdisjoint(wrote.participants):
         raise InputError(
             f"{ratings} and {responses} have no participant in common. Give both files the same ids, name "
-            "their column with --participant-column, or read one of the files alone."
+            "their column with [[--participant-column]], or read one of the files alone."
         )
     people = tuple(dict.fromkeys([*rated.participants, *wrote.participants]))
     attributes = {a.name: _spread(a, part, people) for part in (wrote, rated) for a in part.attributes}
@@ -133,8 +133,9 @@ def _refuse_data_as_header(table: Table, options: ReadOptions) -> None:
         all(votes) and any(vote and (vote[0] != "number" or vote[1] < 0) for vote in votes)
     ):
         raise InputError(
-            f"{table.name}, line {table.header_line} looks like an answer, not a header ({quoted(first)}). "
-            f"Use --header-row 0 if the file has no header, or --header-row {table.header_line} if this is "
+            f"{table.name}, line {table.header_line} looks like an answer, not a header ({quote(first)}). "
+            f"Use [[--header-row 0]] if the file has no header, or [[--header-row]] {table.header_line} if "
+            "this is "
             "one."
         )
 
@@ -149,7 +150,7 @@ def _read(table: Table, options: ReadOptions, log: Log) -> tuple[Scenario, bool]
         _refuse_unclear(layout, options)
         found = _read_columns(layout, scales, options, log)
     except InputError as error:
-        stop = ColumnError(error.with_flags)
+        stop = ColumnError(error.marked)
         stop.columns = (*log.columns, *column_map(layout, scales))
         raise stop from None
     log.columns += column_map(layout, scales)
@@ -160,24 +161,25 @@ def _refuse_unclear(layout: Layout, options: ReadOptions) -> None:
     table = layout.table
     for column, cause in layout.unclear.items():
         words = (
-            f" ({' | '.join(quoted(word, 30) for word in layout.options[column])})"
+            f" ({' | '.join(quote(word, 30) for word in layout.options[column])})"
             if column in layout.options
             else ""
         )
         more = f" So do {len(layout.unclear) - 1:,} more." if len(layout.unclear) > 1 else ""
         raise InputError(
-            f"{table.name}: column {column.position + 1}, {quoted(column.label)}{words}, "
+            f"{table.name}: column {column.position + 1}, {quote(column.label)}{words}, "
             f"{cause}.{more} {HOW_TO_EDIT}."
         )
     if options.shape in ("wide", "ratings") and not (layout.vote or layout.statements):
         raise InputError(
-            f"{table.name}: no column holds votes or ratings. Name them with --statement-column."
+            f"{table.name}: no column holds votes or ratings. Name them with [[--statement-column]]."
         )
     if not (layout.vote or layout.statements or layout.texts):
         raise InputError(
             f"{table.name}: found no votes, ratings or free text. Its columns are "
-            f"{table.describe_columns()}. Name them with --statement-column and --vote-column, or with "
-            f"--text-column. Or set their kinds: {HOW_TO_EDIT}."
+            f"{table.describe_columns()}. "
+            "Name them with [[--statement-column]] and [[--vote-column]], or with "
+            f"[[--text-column]]. Or set their kinds: {HOW_TO_EDIT}."
         )
 
 
@@ -204,7 +206,7 @@ def _read_columns(
     _describe(layout, log)
     _warn(layout, log)
     if layout.weight and not options.weight_column:
-        name = quoted(layout.weight.label)
+        name = quote(layout.weight.label)
         log.warn(f"{name} holds survey weights, which are not used. To use them, add --weight-column {name}.")
     if layout.times:
         log.guess("dates", period("Answers were given", table, layout.times[0].position))
@@ -226,7 +228,7 @@ def _finish(scenario: Scenario, hide: bool, options: ReadOptions, log: Log) -> R
             scenario, statements=tuple(replace(s, seeded=s.author is None) for s in scenario.statements)
         )
     if hide:
-        scenario = anonymised(scenario)
+        scenario = anonymise(scenario)
         log.note("The participants' ids are names or addresses, so they were replaced by numbers.")
     left_out = scenario.source.participants_left_out
     return RawInput(
@@ -318,7 +320,7 @@ def _warn(layout: Layout, log: Log) -> None:
         columns.sort(key=lambda column: column.position)
         more = f" and {len(columns) - 3:,} more" if len(columns) > 3 else ""
         log.warn(
-            f"{', '.join(quoted(column.label, 50) for column in columns[:3])}{more}: {cause} (see --columns)."
+            f"{', '.join(quote(column.label, 50) for column in columns[:3])}{more}: {cause} (see --columns)."
         )
 
 

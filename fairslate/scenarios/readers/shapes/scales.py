@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from fairslate.core.column_map import HOW_TO_EDIT, UPPER_HALF, MappedColumn
 from fairslate.core.errors import InputError
 from fairslate.scenarios.readers.shapes.columns import Column
-from fairslate.scenarios.readers.tables import quoted
+from fairslate.scenarios.readers.tables import quote
 from fairslate.scenarios.readers.vocabulary import (
-    UNSEEN,
+    BLANK,
     is_unseen,
     is_unsure,
     meaning,
@@ -53,7 +53,7 @@ class Scale:
     @cached_property
     def _levels(self) -> dict[str, int]:
         own = {spelling(word): level for level, word in enumerate(self.words, self.lowest)}
-        return own | dict.fromkeys(map(spelling, self.missing), UNSEEN)
+        return own | dict.fromkeys(map(spelling, self.missing), BLANK)
 
     def level(self, cell: str) -> int | None:
         """None for a cell that is not on the scale."""
@@ -61,33 +61,34 @@ class Scale:
         if level is None and self.named == "votes":
             level = parse_vote(cell)
         elif level is None and (is_unseen(cell) or (not self.named and is_unsure(cell))):
-            level = UNSEEN
+            level = BLANK
         elif level is None and not self.words:
             family, grade = meaning(cell) or ("", 0)
             worded = grade + 3 if family == "agreement" and (self.named or self.span[:2] == (1, 5)) else None
             level = worded if self.named and worded else number_in(cell)
             level = worded if level is None else level
-        if level is None or level == UNSEEN:
+        if level is None or level == BLANK:
             return level
         if not self.lowest <= level <= self.highest:
             return None
         return self.lowest + self.highest - level if self.reverse else level
 
     def read(self, column: Column) -> NDArray[np.int8]:
-        """Each row's level, with UNSEEN for no answer."""
+        """Each row's level, with BLANK for no answer."""
         settle = f"put its scale or missing codes right: {HOW_TO_EDIT}"
         for cell in column.tally if not (self.named or self.words) else ():
             if number_in(cell) is not None and self.level(cell) is None:
                 row = column.table.texts(column.position).index(cell)
                 raise InputError(
-                    f"{column.table.where(row, column.position)}: {quoted(cell)} is outside the scale of "
-                    f"{self.lowest} to {self.highest}. Correct it, use --scale LOW-HIGH, or {settle}."
+                    f"{column.table.where(row, column.position)}: {quote(cell)} is outside the scale of "
+                    f"{self.lowest} to {self.highest}. Correct it, use [[--scale LOW]]-HIGH, or {settle}."
                 )
-        expected = f"a rating on the scale {quoted(self.text, 200)}. Correct it, or {settle}"
+        expected = f"a rating on the scale {quote(self.text, 200)}. Correct it, or {settle}"
         if self.named:
             expected = (
                 "a vote. Write 1, 0 or -1; agree, pass or disagree; yes or no; or leave the cell empty. For "
-                f"graded ratings, use --shape ratings. For other words, list them as the scale: {HOW_TO_EDIT}"
+                "graded ratings, use [[--shape ratings]]. For other words, list them as the scale: "
+                f"{HOW_TO_EDIT}"
             )
         return column.table.convert(column.position, self.level, np.int8, expected)
 
@@ -117,7 +118,7 @@ class Scale:
         own = np.arange(self.lowest, self.highest + 1)
         above = np.ceil(half * (own - self.approving + 1) / (self.highest - self.approving + 1))
         below = np.ceil(half * (neutral - own) / (neutral - self.lowest))
-        table = np.full(256, UNSEEN, np.int8)
+        table = np.full(256, BLANK, np.int8)
         table[own] = middle + np.maximum(above, 0) - np.maximum(below, 0)
         return table[levels]
 
@@ -125,13 +126,13 @@ class Scale:
 VOTES, AGREEMENT = Scale(-1, 1, "votes"), Scale(1, 5, "agreement")
 
 
-def listed(text: str) -> tuple[str, ...]:
+def split_labels(text: str) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, text.split("|"))))
 
 
 def mapped_scale(entry: MappedColumn) -> Scale | None:
     """The scale that a line of the map states, if it states one."""
-    name, words = entry.scale.casefold().removesuffix(_REVERSED), listed(entry.scale)
+    name, words = entry.scale.casefold().removesuffix(_REVERSED), split_labels(entry.scale)
     if not name or (name == "votes" and entry.kind == "rating"):
         return None
     if name in ("votes", "agreement"):
@@ -141,7 +142,7 @@ def mapped_scale(entry: MappedColumn) -> Scale | None:
     ends = [int(end) for end in found.groups()] if (found := _RANGE.fullmatch(name)) else [0, 0]
     if not -100 <= min(ends) < max(ends) <= 100:
         raise InputError(
-            f"--columns: {quoted(entry.scale)} is no scale for {quoted(entry.header)}. Write it from "
+            f"[[--columns]]: {quote(entry.scale)} is no scale for {quote(entry.header)}. Write it from "
             "worst to best, as in '1 to 5', '5 to 1' or 'Poor | Fair | Good'."
         )
     return Scale(min(ends), max(ends), reverse=ends[0] > ends[1])
@@ -151,8 +152,9 @@ def stated_scale(scale: str | tuple[int, int]) -> Scale:
     match = _RANGE.fullmatch(scale if isinstance(scale, str) else ":".join(map(str, np.ravel(scale))))
     if not match or not -100 <= int(match[1]) < int(match[2]) <= 100:
         raise InputError(
-            f"--scale {scale} is not a scale. Give the lowest and highest rating, from -100 to 100, as in "
-            "--scale 1-5. If low ratings approve, add --flip-votes."
+            f"[[--scale]] {scale} is not a scale. "
+            "Give the lowest and highest rating, from -100 to 100, as in "
+            "[[--scale 1-5]]. If low ratings approve, add [[--flip-votes]]."
         )
     return Scale(int(match[1]), int(match[2]))
 
@@ -161,6 +163,6 @@ def approving_from(scale: Scale, given: str, level: int | None) -> Scale:
     if level is None or level <= scale.lowest:
         raise InputError(
             f"{given} must be a rating from {scale.lowest + 1} to {scale.highest}, since the scale is "
-            f"{scale.text}. If the scale is wrong, use --scale."
+            f"{scale.text}. If the scale is wrong, use [[--scale]]."
         )
     return replace(scale, threshold=level)

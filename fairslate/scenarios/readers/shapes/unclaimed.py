@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from fairslate.core.column_map import MappedColumn
 from fairslate.core.errors import InputError
 from fairslate.scenarios.readers.shapes.columns import Column
-from fairslate.scenarios.readers.tables import Table, quoted
+from fairslate.scenarios.readers.tables import Table, quote
 
 
 def places_of(entry: MappedColumn, table: Table) -> list[int]:
@@ -39,7 +39,7 @@ class Unclaimed:
         for name in dict.fromkeys(filter(None, given)):
             position = self._position(name, option)
             if position not in self.columns:
-                raise InputError(f"{option} {quoted(name)}: another option already names that column.")
+                raise InputError(f"{option} {quote(name)}: another option already names that column.")
             found.append(self.columns.pop(position))
         return found
 
@@ -50,8 +50,8 @@ class Unclaimed:
             places = places_of(entry, self.table)
             if len(places) != 1:
                 raise InputError(
-                    f"--columns: {self.table.name} has {len(places) or 'no'} columns headed "
-                    f"{quoted(entry.header)}. Correct that line of the map, or delete it."
+                    f"[[--columns]]: {self.table.name} has {len(places) or 'no'} columns headed "
+                    f"{quote(entry.header)}. Correct that line of the map, or delete it."
                 )
             if entry.kind != "unclear" and places[0] in self.columns:
                 found[self.columns.pop(places[0])] = entry

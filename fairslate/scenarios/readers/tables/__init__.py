@@ -6,7 +6,7 @@ from fairslate.scenarios.readers.tables.cells import (
     parse_flag,
     parse_number,
     plain_id,
-    quoted,
+    quote,
 )
 from fairslate.scenarios.readers.tables.read import TABLE_SUFFIXES, is_frame, read_table
 from fairslate.scenarios.readers.tables.table import Labels, Table
@@ -21,6 +21,6 @@ __all__ = [
     "parse_flag",
     "parse_number",
     "plain_id",
-    "quoted",
+    "quote",
     "read_table",
 ]

@@ -36,7 +36,7 @@ def read_rows(data: bytes, start: int, delimiter: str, body: Body) -> None:
         )
         with ThreadPoolExecutor(2) as threads:
             for batch in batches:
-                codes, words = zip(*threads.map(_encoded, batch.columns), strict=True)
+                codes, words = zip(*threads.map(_encode, batch.columns), strict=True)
                 if (
                     max(compute.max(compute.utf8_length(each)).as_py() for each in words)
                     > body.limits.text_length
@@ -47,7 +47,7 @@ def read_rows(data: bytes, start: int, delimiter: str, body: Body) -> None:
                     heights += compute.count_substring(texts, "\n").to_numpy()[column]
                 cells = np.column_stack(codes) + np.cumsum([0, *map(len, words[:-1])], dtype=np.int32)
                 body.add_block(
-                    line + np.cumsum(heights) - heights, cells, np.concatenate(list(map(_tidied, words)))
+                    line + np.cumsum(heights) - heights, cells, np.concatenate(list(map(_tidy, words)))
                 )
                 line += int(heights.sum())
     except pa.ArrowInvalid:
@@ -62,7 +62,7 @@ def _strictly_quoted(data: pa.Buffer, delimiter: str) -> bool:
     return bool(compute.match_substring_regex(whole, f"^{cell}(?:[{delimiter}\r\n]{cell})*$")[0].as_py())
 
 
-def _encoded(column: pa.Array) -> tuple[np.ndarray, pa.Array]:
+def _encode(column: pa.Array) -> tuple[np.ndarray, pa.Array]:
     """Each cell's index among the column's words. Looking for repeats is wasted on times, which have none."""
     first = column[:2000]
     if (
@@ -74,7 +74,7 @@ def _encoded(column: pa.Array) -> tuple[np.ndarray, pa.Array]:
     return encoded.indices.to_numpy(), encoded.dictionary
 
 
-def _tidied(words: pa.Array) -> np.ndarray:
+def _tidy(words: pa.Array) -> np.ndarray:
     width = len(words[0].as_py())
     if compute.all(
         compute.and_(compute.ascii_is_decimal(words), compute.equal(compute.binary_length(words), width))

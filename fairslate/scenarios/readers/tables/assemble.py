@@ -14,7 +14,7 @@ from fairslate.core.errors import InputError
 from fairslate.core.text import counted
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.tables.body import Body
-from fairslate.scenarios.readers.tables.cells import header_key, parse_number, quoted
+from fairslate.scenarios.readers.tables.cells import header_key, parse_number, quote
 from fairslate.scenarios.readers.tables.header import (
     HEAD_ROWS,
     Header,
@@ -57,7 +57,7 @@ def assemble(
     if header.start:
         notes.append(
             f"{PurePath(name).name}: what stands above line {head[header.start][0]} was taken for a title "
-            f"and skipped ({quoted(' '.join(head[0][1]).strip())}). If that is wrong, use --header-row."
+            f"and skipped ({quote(' '.join(head[0][1]).strip())}). If that is wrong, use --header-row."
         )
     body = Body(name, len(header.names), options.limits)
     body.read(chain(head[header.stop :], records))
@@ -84,7 +84,8 @@ def _header(
     lines = [line for line, _ in head]
     if options.header_row not in lines:
         raise InputError(
-            f"{name}: --header-row {options.header_row} is blank, or not among the first {len(lines)} rows."
+            f"{name}: "
+            f"[[--header-row]] {options.header_row} is blank, or not among the first {len(lines)} rows."
         )
     return read_header(rows, lines.index(options.header_row))
 
@@ -108,7 +109,7 @@ def _tidy(table: Table, notes: list[str]) -> Table:
             break
         keep[row] = False
         notes.append(
-            f"{table.file_name}: skipped the {quoted(label)} row at the end, line {table.lines[row]}."
+            f"{table.file_name}: skipped the {quote(label)} row at the end, line {table.lines[row]}."
         )
     if not keep.all():
         table = table.rows(keep)

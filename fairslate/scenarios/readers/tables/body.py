@@ -55,7 +55,7 @@ class Body:
         if reach(cells) > self.width:
             raise InputError(
                 f"{self.name}, line {line} has {reach(cells)} cells, but the header has {self.width}. Put "
-                "quotes around text that holds the delimiter, or use --delimiter or --header-row."
+                "quotes around text that holds the delimiter, or use [[--delimiter]] or [[--header-row]]."
             )
         if len(cells) < self.width:
             self.short_lines.append(line)

@@ -93,6 +93,6 @@ def cell_text(value: object) -> str:
     return cell_text(str(value))
 
 
-def quoted(cell: str, width: int = 60) -> str:
+def quote(cell: str, width: int = 60) -> str:
     """A cell as an error message shows it: short, on one line, with control characters spelled out."""
     return repr(cell if len(cell) <= width else cell[: width - 1] + "…")

@@ -39,9 +39,9 @@ def read_delimited(
     hint = _EXCEL_HINT.match(sample)
     skip = max(bool(hint), (options.header_row or 1) - 1)
     if options.delimiter:
-        delimiter = _named(options.delimiter)
+        delimiter = _delimiter_name(options.delimiter)
     else:
-        delimiter = _named(hint[1]) if hint else _detect(sample.split("\n", skip)[-1], expect)
+        delimiter = _delimiter_name(hint[1]) if hint else _detect(sample.split("\n", skip)[-1], expect)
 
     lines = data.count(b"\n")
     kind = "TSV" if delimiter == "\t" else "CSV"
@@ -104,7 +104,8 @@ def split_records(
         if "field limit" in str(error):
             raise InputError(
                 f"{name}, line {line}: a cell is over the limit on length. Look for a quotation mark that "
-                "is never closed or, if the text is that long, raise the limit with --limit text_length=N."
+                "is never closed or, if the text is that long, raise the limit with "
+                "[[--limit text_length=N]]."
             ) from None
         raise _BrokenQuotes(
             f"{name}, line {line}: a quotation mark opens a cell but does not close it. The file may be cut "
@@ -116,11 +117,13 @@ def _text(data: bytes) -> io.TextIOWrapper:
     return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8")
 
 
-def _named(delimiter: str) -> str:
+def _delimiter_name(delimiter: str) -> str:
     spelled = {name: character for character, name in DELIMITER_NAMES.items()} | {"\\t": "\t", "space": " "}
     character = spelled.get(delimiter.lower(), delimiter)
     if len(character) != 1 or character in '"\r\n':
-        raise InputError(f"--delimiter {delimiter!r} must be one character, or one of: {', '.join(spelled)}.")
+        raise InputError(
+            f"[[--delimiter]] {delimiter!r} must be one character, or one of: {', '.join(spelled)}."
+        )
     return character
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from fairslate.core.errors import InputError
-from fairslate.scenarios.readers.tables.cells import header_key, is_missing, parse_number, plain_id, quoted
+from fairslate.scenarios.readers.tables.cells import header_key, is_missing, parse_number, plain_id, quote
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ class Table:
                 if any(self.texts(other) != self.texts(matches[0]) for other in matches[1:]):
                     numbers = " and ".join(str(column + 1) for column in matches)
                     raise InputError(
-                        f"{self.name}: columns {numbers} are both called {quoted(name)}. Rename one of them."
+                        f"{self.name}: columns {numbers} are both called {quote(name)}. Rename one of them."
                     )
                 if matches:
                     return matches[0]
@@ -78,7 +78,7 @@ class Table:
         if column is None:
             advice = f"Name the right one with {option}." if option else "Check the file's header."
             raise InputError(
-                f"{self.name} has no column called {quoted(names[0])}. Its columns are "
+                f"{self.name} has no column called {quote(names[0])}. Its columns are "
                 f"{self.describe_columns()}. {advice}"
             )
         return column
@@ -86,12 +86,12 @@ class Table:
     def describe_columns(self) -> str:
         """The first few column names, for a message."""
         more = f" and {len(self.header) - 12:,} more" if len(self.header) > 12 else ""
-        return ", ".join(quoted(name, 40) for name in self.header[:12]) + more
+        return ", ".join(quote(name, 40) for name in self.header[:12]) + more
 
     def where(self, row: int, column: int | None = None) -> str:
         """``votes.csv, line 12, column 'vote'``: how an error message starts."""
         place = f"{self.name}, {'row' if self.encoding is None else 'line'} {self.lines[row]}"
-        return place if column is None else f"{place}, column {quoted(self.header[column], 40)}"
+        return place if column is None else f"{place}, column {quote(self.header[column], 40)}"
 
     def cell(self, row: int, column: int) -> str:
         """The text of one cell."""
@@ -140,7 +140,7 @@ class Table:
         if rejected:
             row, offset = divmod(int(np.isin(block, rejected).argmax()), np.size(columns))
             column = int(np.ravel(columns)[offset])
-            message = f"{self.where(row, column)}: {quoted(self.cell(row, column))} is not {expected}"
+            message = f"{self.where(row, column)}: {quote(self.cell(row, column))} is not {expected}"
             raise InputError(message if message.endswith(".") else message + ".")
         values = np.zeros(len(self.words), dtype=dtype)
         values[used] = [meaning[word] for word in words]

@@ -17,7 +17,7 @@ from fairslate.scenarios.readers.limits import Limits
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.sources import check_archive
 from fairslate.scenarios.readers.tables.assemble import assemble
-from fairslate.scenarios.readers.tables.cells import cell_text, header_key, quoted
+from fairslate.scenarios.readers.tables.cells import cell_text, header_key, quote
 from fairslate.scenarios.readers.tables.header import HEAD_ROWS, Record, expected_names, reach
 from fairslate.scenarios.readers.tables.table import Table
 
@@ -45,7 +45,7 @@ def read_workbook(
             table = assemble(records, name, options, expect, headerless, format="xlsx", sheet=sheet.title)
     if options.sheet is None and len(book.worksheets) > 1:
         note = (
-            f"{table.file_name}: only the sheet {quoted(sheet.title)} was read. Choose another with --sheet."
+            f"{table.file_name}: only the sheet {quote(sheet.title)} was read. Choose another with --sheet."
         )
         return replace(table, notes=(*table.notes, note))
     return table
@@ -100,12 +100,12 @@ def _restore(text: str) -> str:
 
 
 def _choose(sheets: list[Any], name: str, options: ReadOptions, expect: Collection[str]) -> Any:
-    titles = ", ".join(quoted(sheet.title) for sheet in sheets)
+    titles = ", ".join(quote(sheet.title) for sheet in sheets)
     if options.sheet is not None:
         for sheet in sorted(sheets, key=lambda sheet: sheet.title != options.sheet):
             if header_key(sheet.title) == header_key(options.sheet):
                 return sheet
-        raise InputError(f"{name} has no sheet {quoted(options.sheet)}. Give --sheet one of: {titles}.")
+        raise InputError(f"{name} has no sheet {quote(options.sheet)}. Give [[--sheet]] one of: {titles}.")
     heads = {
         sheet: list(
             islice(filter(reach, (cells for _, cells in _records(sheet, name, options.limits))), HEAD_ROWS)
@@ -123,5 +123,5 @@ def _choose(sheets: list[Any], name: str, options: ReadOptions, expect: Collecti
         and any(reach(cells) > 1 or expected_names(cells, expect) for cells in heads[sheet])
     ] or filled
     if len(tables) > 1:
-        raise InputError(f"{name} has several sheets with data. Give --sheet one of: {titles}.")
+        raise InputError(f"{name} has several sheets with data. Give [[--sheet]] one of: {titles}.")
     return tables[0]

@@ -3,14 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from fairslate.analysis.prediction.protocol import ask, hold_out
-from fairslate.analysis.prediction.statistics import calibration_error
 from fairslate.core.questionnaire import Case, Prediction, Respondent, Survey, SurveyQuestion
 from fairslate.oracles.proxies.opinions import population
 from fairslate.oracles.proxies.opinions.hybrid import Hybrid
 from fairslate.oracles.proxies.opinions.logit import conditional_logit, softmax
 from fairslate.oracles.proxies.opinions.population import Commonest, PopulationModel
 from fairslate.oracles.proxies.opinions.tallies import ChoiceLayout, Tallies, people_by_cells
+from fairslate.prediction.protocol import ask, hold_out
+from fairslate.prediction.statistics import calibration_error
 from tests.opinion_surveys import SCALE, camps
 
 

@@ -1,0 +1,1 @@
+"""What a simulated consultation showed, round by round and over seeds."""

@@ -1,0 +1,82 @@
+"""From the user's settings to a proxy, and to a model that can tell a paraphrase."""
+
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
+
+from fairslate.core.errors import InputError
+from fairslate.core.names import choose, import_object
+from fairslate.core.scenario import Scenario
+from fairslate.models import Client, Ledger, ModelSettings, connect
+from fairslate.models.entailment import LOCAL_JUDGE, EntailmentModel
+from fairslate.models.estimate import DryRunBackend
+from fairslate.models.settings import is_local
+from fairslate.oracles.generative.judge import chat_says_same, rating_proxy
+from fairslate.oracles.generative.repeats import SaysSame
+from fairslate.oracles.generative.settings import SAVED_PROXIES, GenerationSettings, judge_settings
+from fairslate.oracles.proxies import PROXIES, Proxy, ProxyContext
+from fairslate.oracles.proxies.entailment import (
+    EntailmentJudge,
+    entailment_says_same,
+)
+
+
+@dataclass(frozen=True)
+class Judge:
+    name: str
+    proxy: Proxy
+    says_same: SaysSame | None
+
+
+def open_judge(
+    scenario: Scenario, model: ModelSettings, options: GenerationSettings, ledger: Ledger, seed: int
+) -> Judge:
+    """With a local writer and no judge named, an entailment model judges."""
+    settings = judge_settings(options, model)
+    reader = _entailment_model(settings.llm, named=options.judge is not None)
+
+    @cache
+    def chat() -> Client:
+        if reader and not is_local(settings.llm):
+            raise InputError(
+                f"The proxy {options.proxy!r} needs a chat model, and [[--judge]] names an entailment model."
+            )
+        return connect(settings, ledger)
+
+    context = ProxyContext(scenario, chat, seed, options.per_call)
+    says_same: SaysSame | None = None
+    if reader:
+        backend = DryRunBackend(reader, True) if model.dry_run else EntailmentModel(reader)
+        client = settings.client_for(backend, ledger)
+        says_same = partial(entailment_says_same, client)
+        if options.proxy is None:
+            return Judge(reader, EntailmentJudge(client, scenario), says_same)
+    elif settings.llm is not None:
+        # Its own client, so that unanswered repeat checks do not count as missing approvals.
+        repeats = settings.client_for(chat().backend, ledger)
+        repeats.optional, says_same = True, partial(chat_says_same, repeats)
+    if options.proxy is None:
+        return Judge(chat().name, rating_proxy(context), says_same)
+    chosen: Any
+    if isinstance(options.proxy, str) and options.proxy.startswith(SAVED_PROXIES):
+        chosen = partial(
+            import_object("fairslate.oracles.proxies.opinions.proxy:opinion_proxy"), options.proxy
+        )
+    else:
+        chosen = choose("proxy", options.proxy, PROXIES)
+    proxy = chosen if hasattr(chosen, "chances") and not isinstance(chosen, type) else chosen(context)
+    name = options.proxy if isinstance(options.proxy, str) else type(proxy).__name__
+    return Judge(
+        f"{name} with {chat().name}" if chat.cache_info().currsize and settings.llm else name,
+        proxy,
+        says_same,
+    )
+
+
+def _entailment_model(spec: object, named: bool) -> str | None:
+    if not isinstance(spec, str):
+        return None
+    kind, _, name = spec.partition(":")
+    if kind == "entailment":
+        return name or LOCAL_JUDGE
+    return LOCAL_JUDGE if kind == "local" and not (named and name) else None

@@ -1,0 +1,98 @@
+"""Evidence from people's own words: a judge predicts who would approve of passages of the answers."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fairslate.core.errors import InputError
+from fairslate.core.pool import Pool
+from fairslate.core.scenario import Embed, Scenario
+from fairslate.core.statement import Statement
+from fairslate.models import CostEstimate
+from fairslate.models.embeddings import Embedder
+from fairslate.oracles.generative.judges import Judge, open_judge
+from fairslate.oracles.generative.own_words.candidates import candidates_of
+from fairslate.oracles.generative.own_words.judging import JudgingPlan, judge_candidates
+from fairslate.oracles.generative.own_words.record import OwnWordsRecord
+from fairslate.oracles.proxies import ApprovalQuestion
+from fairslate.oracles.proxies.votes.pools import pool_of_chances, with_near_duplicates
+from fairslate.pipeline.evidence.evidence import Evidence
+from fairslate.pipeline.options import RunOptions
+from fairslate.scenarios.readers.shapes.free_text import own_statements
+
+#: By default: candidates a seat, the fewest and most candidates, the panel, and the people who are asked.
+A_SEAT, FEWEST, MOST, PANEL, ASKED = 8, 32, 120, 40, 700
+_PREDICTED = (
+    "Nobody has voted on these statements. A model judged from each person’s words whether they would agree, "
+    "and it is often wrong. Put the slate to a vote before calling it theirs."
+)
+
+
+def gather(scenario: Scenario, options: RunOptions) -> Evidence:
+    """Passages of people's answers, with a judge's predictions of who would approve of each."""
+    rng = np.random.default_rng([options.seed, 3])
+    scenario, candidates, plan, judge, embed = _prepare(scenario, options, rng)
+    found = judge_candidates(scenario, candidates, judge.proxy, plan, embed, rng)
+    pool = _pool(Scenario(scenario.participants, candidates, weights=scenario.weights), found.chances, embed)
+    record = OwnWordsRecord(judge.name, plan, found, pool, options.ledger)
+    return Evidence(scenario, pool, record=lambda seated, groups: record, warnings=(_PREDICTED,))
+
+
+def estimate(scenario: Scenario, options: RunOptions) -> CostEstimate:
+    scenario, candidates, plan, judge, _ = _prepare(
+        scenario, options, np.random.default_rng([options.seed, 3])
+    )
+    sample = [ApprovalQuestion(scenario.persona(i % scenario.n), each) for i, each in enumerate(candidates)]
+    cost = judge.proxy.estimate(sample) if hasattr(judge.proxy, "estimate") else CostEstimate()
+    return cost.times(plan.questions / len(sample), plan.questions / len(sample))
+
+
+def _prepare(
+    scenario: Scenario, options: RunOptions, rng: np.random.Generator
+) -> tuple[Scenario, list[Statement], JudgingPlan, Judge, Embed]:
+    """The scenario without votes, the candidates, whom to ask about them, the judge and the embeddings."""
+    scenario, procedure, sizes = _texts_alone(scenario), options.procedure, options.generation
+    embed = scenario.embed or Embedder(cache=bool(options.model.cache))
+    usual = int(np.clip(A_SEAT * procedure.k, FEWEST, MOST))
+    count = procedure.k * sizes.candidates if sizes.candidates else usual
+    candidates = candidates_of(scenario, count, sizes.max_words, embed, rng)
+    pinned = [
+        scenario.statements[scenario.columns[each]] for each in procedure.pins if each in scenario.columns
+    ]
+    candidates = list(dict.fromkeys([*pinned, *candidates]))
+    if not candidates:
+        raise InputError("No answer can be a statement: they are all “n/a” or the like.")
+    panel = scenario.n if sizes.ask_everyone else min(scenario.n, sizes.panel or PANEL)
+    plan = JudgingPlan(scenario.n, len(candidates), panel, max(panel, min(scenario.n, sizes.people or ASKED)))
+    judge = open_judge(replace(scenario, embed=embed), options.model, sizes, options.ledger, options.seed)
+    return scenario, candidates, plan, judge, embed
+
+
+def _texts_alone(scenario: Scenario) -> Scenario:
+    if not scenario.answers:
+        raise InputError(
+            "[[--judge]] without [[--llm]] chooses among written answers, and this input has none. "
+            "Drop [[--judge]] to choose by its votes."
+        )
+    if scenario.real_votes is None:
+        return scenario
+    warning = "The input’s real votes played no part. Run without --judge to choose by them."
+    source = replace(scenario.source, warnings=(*scenario.source.warnings, warning))
+    statements = scenario.statements if scenario.sampled else own_statements(scenario.answers)
+    aside = scenario.set_aside if scenario.sampled else ()
+    return replace(
+        scenario,
+        statements=statements,
+        votes=None,
+        ratings=None,
+        set_aside=aside,
+        aside_votes=None,
+        source=source,
+    )
+
+
+def _pool(candidates: Scenario, chances: np.ndarray, embed: Embed) -> Pool:
+    def chance(columns: np.ndarray, group: np.ndarray) -> np.ndarray:
+        return chances[np.ix_(columns, group)]
+
+    return with_near_duplicates(pool_of_chances(candidates, chance, chance), embed=embed)

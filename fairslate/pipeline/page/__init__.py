@@ -1,0 +1,1 @@
+"""The report of a run: what each section shows, and its words."""
