@@ -68,12 +68,14 @@ class Respondent:
     """One person: attributes by name, and the index of their choice by question id.
 
     `history` names the answers that the input itself sets apart as the person's past, where it does.
+    `weight` is their survey weight.
     """
 
     id: str
     attributes: Mapping[str, str] = field(default_factory=dict)
     answers: Mapping[str, int] = field(default_factory=dict)
     history: tuple[str, ...] | None = None
+    weight: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -141,3 +143,8 @@ class Predictor(Protocol):
     """A method of predicting answers: one prediction for each case, in order."""
 
     def predict(self, cases: Sequence[Case]) -> Sequence[Prediction]: ...
+
+
+def is_no_opinion(choice: str) -> bool:
+    """Whether a choice declines the question, as "Refused" and "Not sure" do."""
+    return bool(_NO_OPINION.fullmatch(choice))

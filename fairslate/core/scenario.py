@@ -16,6 +16,7 @@ from fairslate.core.ids import NumberedIds
 from fairslate.core.notebook import html_table
 from fairslate.core.persona import Answer, Attribute, Opinion, Persona
 from fairslate.core.pool import Pool
+from fairslate.core.question import Question
 from fairslate.core.statement import Reason, SetAside, Statement
 from fairslate.core.votes import AGREE, DISAGREE, Ratings, Tally, Votes
 from fairslate.core.weights import effective_size, whole
@@ -63,6 +64,7 @@ class Scenario:
     `weights` are each participant's survey weight, above 0. Without them everyone counts once.
     `embed` is there if the user has named embeddings. In a `sampled` design, such as Remesh's, people vote on
     a few of each other's answers, so that no statement is set aside for having few votes.
+    `questions` are those of a survey, in its order, whether or not statements were made from them.
     """
 
     participants: Sequence[str]
@@ -78,6 +80,7 @@ class Scenario:
     weights: Floats | None = None
     embed: Embed | None = None
     sampled: bool = False
+    questions: tuple[Question, ...] = ()
 
     def __post_init__(self) -> None:
         if self.ballots is not None:
@@ -201,6 +204,7 @@ class Scenario:
             answers=tuple(answer for answer in self.answers if answer.participant in kept),
             aside_votes=None if self.aside_votes is None else self.aside_votes.restricted(group),
             weights=None if self.weights is None else self.weights[group],
+            questions=tuple(question.among(group) for question in self.questions),
         )
 
     def without(self, columns: Sequence[int] | Integers, reason: Reason) -> "Scenario":

@@ -11,7 +11,7 @@ class Statement:
     `text` is empty for ballots that only number their candidates. `author` is a participant's id.
     A generated statement cites in `sources` the participants' texts that it was written from.
     `content` is for oracles whose statements are not text, such as a box in space. `question` is the one
-    that its author was answering. A `seeded` one is the organiser's.
+    that its author was answering, or of which it is an option. A `seeded` one is the organiser's.
     """
 
     id: str

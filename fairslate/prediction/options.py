@@ -24,7 +24,7 @@ from fairslate.oracles.proxies.opinions.recipe import MethodAids, PromptRecipe
 from fairslate.oracles.proxies.opinions.similarity import Similarity
 from fairslate.prediction.protocol import HISTORY_SHARE
 from fairslate.scenarios.readers.options import OF_RESPONDENTS, ReadOptions, as_names
-from fairslate.scenarios.readers.respondents import read_respondents
+from fairslate.scenarios.readers.respondents.load import read_respondents
 
 _HYBRID = ["unsure_below", "trust", "practice"]
 

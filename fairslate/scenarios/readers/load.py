@@ -17,6 +17,8 @@ from fairslate.scenarios.readers.polis.files import ExportFiles, export_files
 from fairslate.scenarios.readers.polis.read import read_polis
 from fairslate.scenarios.readers.reading import RawInput
 from fairslate.scenarios.readers.remesh import read_remesh, remesh_files
+from fairslate.scenarios.readers.respondents.opinionqa import read_opinionqa
+from fairslate.scenarios.readers.respondents.scenario import options_as_statements
 from fairslate.scenarios.readers.selection import select
 from fairslate.scenarios.readers.sources import InputFile, list_sources
 from fairslate.scenarios.readers.summary import add_summary
@@ -90,11 +92,22 @@ def _reader(kind: Any) -> Any:
 def _read_path(path: Path, options: ReadOptions) -> RawInput:
     if callable(options.format):
         return RawInput(options.format(path))
-    if os.path.isdir(path) or _is_zip(path):  # noqa: PTH112 (Path.is_dir raises on an overlong name)
-        sources = list_sources(path, options.limits)
-        files = export_files(sources)
-        return add_summary(_read_collection(path, sources, files, options), files, options)
-    return _read_file(InputFile(path), options)
+    sources = list_collection(path, options)
+    if options.format is None and (survey := read_opinionqa(path, sources, None, options)):
+        return options_as_statements(survey)
+    if not sources:
+        return _read_file(InputFile(path), options)
+    files = export_files(sources)
+    return add_summary(_read_collection(path, sources, files, options), files, options)
+
+
+def list_collection(path: Path, options: ReadOptions) -> list[InputFile]:
+    """The files of a folder or zip, or an empty list if the path is a single file."""
+    if not (os.path.isdir(path) or _is_zip(path)):  # noqa: PTH112 (Path.is_dir raises on an overlong name)
+        return []
+    if sources := list_sources(path, options.limits):
+        return sources
+    raise InputError(f"{path} holds no Polis export (comments.csv and votes.csv), and no other file to read.")
 
 
 def _is_zip(path: Path) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Any
 
+from fairslate.core.errors import InputError
 from fairslate.core.options import check_options, option
 from fairslate.scenarios.readers.limits import DEFAULT_LIMITS, Limits, parse_limits
 
@@ -29,7 +30,8 @@ class ReadOptions:
     )
     title: str | None = option(None, "The title for reports.", "TEXT")
     only: Several = option((), "Keep only the people with this attribute. Repeatable.", "ATTRIBUTE=VALUE")
-    weight_column: str | None = option(None, "The column of survey weights to count people by.", "NAME")
+    weight_column: str | None = option(None, "The column of survey weights, if it is not found.", "NAME")
+    unweighted: bool = option(False, "Count people alike, though the file has survey weights.")
     census: Any = option(None, "Weight people to match a table of attribute,value,share.", "FILE")
     format: Any = option(None, "The file's format: table, abc, cat or pb.", "NAME")
     shape: str | None = option(None, "The table's shape: long, wide, ratings or text.", "NAME")
@@ -62,6 +64,8 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         check_options(self)
+        if self.unweighted and self.weight_column:
+            raise InputError("[[--unweighted]] and [[--weight-column]] contradict each other. Give only one.")
         object.__setattr__(self, "limits", parse_limits(self.limits))
         for name in (field.name for field in fields(self) if field.default == ()):
             object.__setattr__(self, name, as_names(getattr(self, name)))
@@ -86,6 +90,8 @@ OF_RESPONDENTS = (
     "participant_column",
     "attribute_column",
     "ignore_column",
+    "weight_column",
+    "unweighted",
     "min_votes",
     "flip_votes",
     "limits",

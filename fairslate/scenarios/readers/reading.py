@@ -15,13 +15,14 @@ from fairslate.scenarios.readers.tables import Table
 class RawInput:
     """A scenario with every participant and statement, and the ids that the input itself marks.
 
-    `min_votes` replaces Polis's rule.
+    `min_votes` replaces Polis's rule. `weight_column` names the column that the scenario's weights came from.
     """
 
     scenario: Scenario
     rejected: frozenset[str] = frozenset()
     flagged_as_profile: frozenset[str] = frozenset()
     min_votes: int | None = None
+    weight_column: str = ""
 
 
 @dataclass

@@ -42,7 +42,9 @@ def select(reading: RawInput, name: str, options: ReadOptions) -> Scenario:
     scenario = _set_aside(scenario, excluded, "excluded")
     attributes = tuple(_attributes(scenario, profile))
     scenario = _set_aside(replace(scenario, attributes=scenario.attributes + attributes), profile, "profile")
-    scenario = subgroup(apply_weights(scenario, name, options), options.only).without_too_new()
+    scenario = subgroup(
+        apply_weights(scenario, name, reading.weight_column, options), options.only
+    ).without_too_new()
     scenario = _with_uncounted(scenario, reading.scenario)
     if not scenario.statements and not scenario.answers:
         raise InputError(

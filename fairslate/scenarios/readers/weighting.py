@@ -22,12 +22,12 @@ _SWEEPS, _CLOSE = 500, 1e-7
 _COLUMNS = ("attribute", "value", "share")
 
 
-def apply_weights(scenario: Scenario, name: str, options: ReadOptions) -> Scenario:
-    """With a weight column and a census, raking starts from the column."""
+def apply_weights(scenario: Scenario, name: str, column: str, options: ReadOptions) -> Scenario:
+    """Check the weights that were read from `column`, if any. Raking to a census starts from them."""
     ways = []
-    if options.weight_column:
-        scenario = _check_weights(scenario, name, options.weight_column)
-        ways.append(f"the column {quote(options.weight_column)}")
+    if column := column or options.weight_column or "":
+        scenario = _check_weights(scenario, name, column)
+        ways.append(f"the column {quote(column)}")
     if options.census is not None:
         margins = read_census(options.census, scenario)
         census = {a.name: dict(zip(a.values, shares.tolist(), strict=True)) for a, shares in margins.items()}
@@ -60,7 +60,7 @@ def _check_weights(scenario: Scenario, name: str, column: str) -> Scenario:
                 f"{counted(int(faulty.sum()), 'person', 'people')}, first "
                 f"for participant {quote(scenario.participants[int(faulty.argmax())])}. Give each a "
                 "weight, or "
-                "0 to leave them out."
+                "0 to leave them out. [[--unweighted]] counts everyone alike."
             )
     if weights.all():
         return scenario

@@ -175,3 +175,14 @@ def test_real_exports_agree_with_their_matrix_and_with_pandas(shared, tmp_path, 
     assert scenario.n == votes["voter-id"].nunique()
     assert all(scenario.tally(j).agree == agrees.get(int(s.id), 0) for j, s in enumerate(scenario.statements))
     assert matrix(load(tmp_path)) == matrix(scenario)
+
+
+def test_participants_csv_gives_attributes_and_a_negative_author_is_nobody(tmp_path):
+    (tmp_path / "comments.csv").write_text(
+        "comment-id,author-id,comment-body\n0,-1,Trees\n1,,Buses\n2,7,Parks\n"
+    )
+    (tmp_path / "votes.csv").write_text("comment-id,voter-id,vote\n0,7,1\n1,8,1\n2,9,-1\n")
+    (tmp_path / "participants.csv").write_text("voter-id,Ward,xid\n9,East,a\n7,West,b\n5,North,c\n")
+    scenario = load(tmp_path, min_votes=0)
+    assert [statement.author for statement in scenario.statements] == [None, None, "7"]
+    assert [scenario.persona(i).attributes for i in range(3)] == [{"Ward": "West"}, {}, {"Ward": "East"}]

@@ -1,12 +1,15 @@
 import json
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 
+from fairslate import load
 from fairslate.core.errors import InputError
 from fairslate.scenarios.readers.options import ReadOptions
-from fairslate.scenarios.readers.respondents import read_questions, read_respondents
+from fairslate.scenarios.readers.respondents.load import read_respondents
+from fairslate.scenarios.readers.respondents.questions import read_questions
 
 QUESTIONS = (
     "id,question,choices,topic\ntea,Do you like tea?,Yes|No,Drinks\nbus,How is the "
@@ -166,6 +169,7 @@ def test_waves_as_folders_or_a_zip_join_the_same_person(write, tmp_path):
         }
         assert [question.topic for question in survey.questions.values()] == ["Guns", "Political views"]
     assert list(read_respondents(tmp_path / "pew/W26/responses.csv").questions) == ["A_W26"]
+    assert load(tmp_path / "pew").m == 4 and load(tmp_path / "pew/W26").weights.tolist() == [0.5, 1]
     (tmp_path / "pew/W92/responses.csv").unlink()
     with pytest.raises(InputError, match=r"W92.info\.csv has no responses\.csv"):
         read_respondents(tmp_path / "pew")
@@ -212,3 +216,26 @@ def test_the_public_data(shared, tmp_path):
     brexit = read_respondents(shared / "polis" / "brexit-consensus")
     assert len(brexit.respondents) == 189
     assert {question.choices for question in brexit.questions.values()} == {("Agree", "Pass", "Disagree")}
+
+
+def test_load_makes_each_option_a_statement_that_keeps_its_question(write):
+    write("questions.json", {"tea": {"question": "Tea?", "choices": ["Yes", "No", "Refused"]}})
+    people = [
+        {"user_id": id, "demographics": {"Age": age}, "answers": {"tea": answer}}
+        for id, (age, answer) in enumerate([("65+", "Yes"), ("18-29", "Yes"), ("65+", "No"), ("", "Refused")])
+    ]
+    users = write("users.jsonl", "\n".join(map(json.dumps, people)))
+    for scenario in (load(users), load(users.parent)):
+        assert [(s.text, s.question) for s in scenario.statements] == [
+            ("Tea? [Yes]", "Tea?"),
+            ("Tea? [No]", "Tea?"),
+        ]
+        assert [tuple(scenario.tally(j).to_json().values()) for j in (0, 1)] == [(2, 0, 1), (1, 0, 2)]
+        tea, age = scenario.questions
+        assert (tea.statements, tea.totals().tolist(), age.kind) == (
+            ("tea-1", "tea-2", ""),
+            [2, 1, 1],
+            "fact",
+        )
+        assert scenario.among(np.array([2, 0])).questions[0].answers.tolist() == [1, 0]
+        assert scenario.persona(1).attributes == {"Age": "18-29"}

@@ -52,6 +52,7 @@ def read_comments(table: Table, limits: Limits, log: Log) -> Comments:
     ids = table.ids(id_column).values
     author = table.find("author-id", "pid")
     authors = [""] * len(ids) if author is None else list(map(plain_id, table.texts(author)))
+    authors = ["" if is_missing(who) or (parse_number(who) or 0) < 0 else who for who in authors]
     statements = tuple(
         Statement(
             name,

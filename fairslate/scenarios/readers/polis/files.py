@@ -12,7 +12,8 @@ from fairslate.scenarios.readers.tables import TABLE_SUFFIXES
 
 # The matrix comes first, since its name ends like the list's.
 _ROLES = re.compile(
-    r"(?:(?P<matrix>participants?[-_ ]?votes)|(?P<votes>votes)|(?P<comments>comments)|(?P<summary>summary))"
+    r"(?:(?P<matrix>participants?[-_ ]?votes)|(?P<votes>votes)|(?P<comments>comments)|(?P<summary>summary)|"
+    r"(?P<participants>participants))"
     r"(?: ?\(\d+\)| \d+| - copy| copy)?(?:\.csv)?\.\w+$"
 )
 
@@ -25,6 +26,7 @@ class ExportFiles:
     votes: InputFile | None = None
     matrix: InputFile | None = None
     summary: InputFile | None = None
+    participants: InputFile | None = None
     attribution: InputFile | None = None
 
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from fairslate.core.errors import InputError
+from fairslate.core.persona import Attribute
 from fairslate.core.scenario import Scenario
 from fairslate.scenarios.readers.dates import period
 from fairslate.scenarios.readers.options import ReadOptions
@@ -18,10 +19,17 @@ from fairslate.scenarios.readers.polis.comments import (
     read_comments,
 )
 from fairslate.scenarios.readers.polis.files import ExportFiles
-from fairslate.scenarios.readers.polis.votes import Cast, read_vote_list, read_vote_matrix
+from fairslate.scenarios.readers.polis.votes import (
+    VOTER,
+    Cast,
+    one_row_each,
+    read_vote_list,
+    read_vote_matrix,
+)
+from fairslate.scenarios.readers.private import is_private
 from fairslate.scenarios.readers.reading import Log, RawInput
-from fairslate.scenarios.readers.sources import MEGABYTE
-from fairslate.scenarios.readers.tables import read_table
+from fairslate.scenarios.readers.sources import MEGABYTE, InputFile
+from fairslate.scenarios.readers.tables import is_missing, plain_id, quote, read_table
 
 # A second, larger copy of the votes is not worth its memory when the totals can check the signs.
 _LARGEST_MATRIX_TO_COMPARE = 20 * MEGABYTE
@@ -48,6 +56,9 @@ def read_polis(files: ExportFiles, name: str, options: ReadOptions) -> RawInput:
         scenario = Scenario(tuple(by_number(authors)), comments.statements)
     else:
         scenario = Scenario(tuple(cast.participants), comments.statements, votes=cast.votes)
+    if files.participants:
+        attributes = _read_attributes(files.participants, scenario.participants, options, log)
+        scenario = replace(scenario, attributes=attributes)
     if "dates" not in log.detected:
         log.guess("dates", period("Statements were written", table, table.find("timestamp")))
     totals = (
@@ -57,6 +68,27 @@ def read_polis(files: ExportFiles, name: str, options: ReadOptions) -> RawInput:
     return RawInput(
         replace(scenario, source=replace(log.source(""), exported=exported)), comments.rejected, comments.meta
     )
+
+
+def _read_attributes(
+    file: InputFile, participants: Sequence[str], options: ReadOptions, log: Log
+) -> tuple[Attribute, ...]:
+    """`participants.csv`: a column of voters' ids, and a column for each attribute."""
+    table = read_table(file, options, expect=VOTER)
+    if (voter := table.find(*VOTER)) is None:
+        log.note(f"{table.file_name} has no voter-id column, so it was not read.")
+        return ()
+    rows = {name: row for row, name in enumerate(one_row_each(table, voter).values)}
+    attributes = []
+    for column, name in enumerate(table.header):
+        cells = ["" if is_missing(cell) else plain_id(cell) for cell in table.texts(column)]
+        if column != voter and is_private(name, list(set(cells) - {""})):
+            log.note(f"{table.file_name}: did not read {quote(name)}, which could identify people.")
+        elif column != voter:
+            attributes.append(
+                Attribute.of(name, (cells[rows[who]] if who in rows else "" for who in participants))
+            )
+    return tuple(attributes)
 
 
 def _read_cast(files: ExportFiles, comments: Comments, options: ReadOptions, log: Log) -> Cast | None:

@@ -17,11 +17,11 @@ from fairslate.scenarios.readers.polis.comments import STATEMENT_ID, by_number
 from fairslate.scenarios.readers.reading import Log
 from fairslate.scenarios.readers.repeats import TIME_COLUMNS, latest_rows
 from fairslate.scenarios.readers.sources import InputFile
-from fairslate.scenarios.readers.tables import Table, header_key, plain_id, quote, read_table
+from fairslate.scenarios.readers.tables import Labels, Table, header_key, plain_id, quote, read_table
 from fairslate.scenarios.readers.vocabulary import BLANK, read_votes
 
-_VOTER = ("voter-id", "participant", "participant-id", "pid", "voter")
-_MATRIX_COLUMNS = (*_VOTER, "xid", "group-id", "n-comments", "n-votes", "n-agree", "n-disagree")
+VOTER = ("voter-id", "participant", "participant-id", "pid", "voter")
+_MATRIX_COLUMNS = (*VOTER, "xid", "group-id", "n-comments", "n-votes", "n-agree", "n-disagree")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +34,9 @@ class Cast:
 
 def read_vote_list(source: InputFile, columns: Mapping[str, int], options: ReadOptions, log: Log) -> Cast:
     """``votes.csv``, a row a vote. ``columns`` gives each known statement's position."""
-    table = read_table(source, options, expect=(*_VOTER, *STATEMENT_ID, "vote", "timestamp"))
+    table = read_table(source, options, expect=(*VOTER, *STATEMENT_ID, "vote", "timestamp"))
     log.table(table)
-    voter, statement, vote = table.require(*_VOTER), table.require(*STATEMENT_ID), table.require("vote")
+    voter, statement, vote = table.require(*VOTER), table.require(*STATEMENT_ID), table.require("vote")
     values, voters, named = read_votes(table, vote), table.ids(voter), table.ids(statement)
     options.limits.check_shape(len(voters.values), len(columns), table.name)
     positions = np.array([columns.get(name, -1) for name in named.values], dtype=np.int32)[named.codes]
@@ -57,14 +57,8 @@ def read_vote_matrix(source: InputFile, columns: Mapping[str, int], options: Rea
     """``participants-votes.csv``, a row a person and a column a statement id."""
     table = read_table(source, options, expect=_MATRIX_COLUMNS)
     log.table(table)
-    voters = table.ids(table.require(*_VOTER))
+    voters = one_row_each(table, table.require(*VOTER))
     options.limits.check_shape(len(table), len(columns), table.name)
-    if len(voters.values) < len(table):
-        row = int(np.argmax(voters.codes != np.arange(len(table))))
-        raise InputError(
-            f"{table.where(row)}: participant {quote(voters.values[voters.codes[row]])} is already on line "
-            f"{table.lines[voters.codes[row]]}. Delete one of the two rows."
-        )
     names = [plain_id(name) for name in table.header]
     found = [column for column, name in enumerate(names) if name in columns or name.isdecimal()]
     _check_distinct(table, [names[column] for column in found])
@@ -84,6 +78,18 @@ def read_vote_matrix(source: InputFile, columns: Mapping[str, int], options: Rea
     return _cast(
         voters.values, len(columns), people[known], positions[known], matrix[people, offsets][known], log
     )
+
+
+def one_row_each(table: Table, column: int) -> Labels:
+    """The participants' ids in a column, none of which may come twice."""
+    voters = table.ids(column)
+    if len(voters.values) < len(table):
+        row = int(np.argmax(voters.codes != np.arange(len(table))))
+        raise InputError(
+            f"{table.where(row)}: participant {quote(voters.values[voters.codes[row]])} is already on line "
+            f"{table.lines[voters.codes[row]]}. Delete one of the two rows."
+        )
+    return voters
 
 
 def _check_distinct(table: Table, names: Sequence[str]) -> None:

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from pathlib import Path, PurePath
 from typing import Any
 
 from fairslate.core.errors import InputError
 from fairslate.core.names import unknown
 from fairslate.core.questionnaire import Respondent, Survey
-from fairslate.core.text import counted
 from fairslate.scenarios.readers.encoding import decode
 from fairslate.scenarios.readers.options import ReadOptions
+from fairslate.scenarios.readers.private import is_weight
 from fairslate.scenarios.readers.respondents.questions import QuestionEntry, entry_of, read_questions
 from fairslate.scenarios.readers.respondents.roster import Roster
-from fairslate.scenarios.readers.respondents.table import add_rows
 from fairslate.scenarios.readers.sources import InputFile
-from fairslate.scenarios.readers.tables import is_missing, plain_id, quote, read_table
+from fairslate.scenarios.readers.tables import Table, is_missing, plain_id, quote, read_table
 from fairslate.scenarios.readers.tables.cells import cell_text
 from fairslate.scenarios.readers.tables.typed import json_records
 
@@ -54,9 +55,44 @@ _TOPICS = {
 _NESTED = re.compile(
     r'"(?:(?:explicit|implicit)_persona|implicit_questions)"\s*:\s*[\[{]|"(?:answers|demographics)"\s*:\s*\{'
 )
+_JSON = (".json", ".jsonl", ".ndjson", ".txt")
+_WAVE_FILES = ("info.csv", "metadata.csv", "responses.csv")
 
 
-def holds_records(file: InputFile) -> bool:
+def read_opinionqa(
+    path: Path,
+    sources: Sequence[InputFile],
+    entries: Mapping[str, QuestionEntry] | None,
+    options: ReadOptions,
+) -> Survey | None:
+    """The survey in a file, or in the `sources` of a folder or zip. None if it is in no form of OpinionQA."""
+    candidates = sources or [InputFile(path)]
+    if not sources:
+        names = ("questions.json", *_WAVE_FILES * (path.name == "responses.csv"))
+        sources = [InputFile(beside) for name in names if (beside := path.parent / name).is_file()]
+    records = [file for file in candidates if file.name.endswith(_JSON) and _holds_records(file)]
+    if len(records) == 1:
+        listed = (read_questions(file) for file in sources if file.name.startswith("questions."))
+        return read_records(records[0], next(listed, None) if entries is None else entries, options)
+    nested = (InputFile(file) for name in _WAVE_FILES for file in sorted(path.glob(f"*/{name}")))
+    folders: defaultdict[PurePath, dict[str, InputFile]] = defaultdict(dict)
+    for file in (*sources, *nested):
+        folders[PurePath(str(file)).parent][file.name] = file
+    waves = [
+        files
+        for _, files in sorted(folders.items())
+        if "info.csv" in files and re.search(rb"key.*question", files["info.csv"].opening())
+    ]
+    for wave in waves:
+        if "responses.csv" not in wave:
+            raise InputError(
+                f"{wave['info.csv']} has no responses.csv beside it. That file holds the wave's answers: "
+                "add it."
+            )
+    return read_waves(waves, str(path), options) if waves else None
+
+
+def _holds_records(file: InputFile) -> bool:
     """Whether a file holds a nested record for each person, and so is not a flat table."""
     return bool(_NESTED.search(file.opening().replace(b"\0", b"").decode("latin-1")))
 
@@ -163,18 +199,32 @@ def read_waves(waves: Sequence[Mapping[str, InputFile]], name: str, options: Rea
         }
         if not questions:
             raise InputError(f"{table.name} has a column for none of the questions in {wave['info.csv']}.")
-        add_rows(roster, table, table.ids(person), questions, attributes, wave=table.name)
+        # Each wave has weights of its own, so those of several waves do not fit together.
+        weight = next((c for c, name in enumerate(table.header) if is_weight(name) and not waves[1:]), None)
+        _add_rows(roster, table, person, questions, attributes, None if options.unweighted else weight)
         number = re.search(r"_W(\d+)$", next(iter(entries)))
         roster.set_topic(entries, _TOPICS.get(number[1], f"Wave {number[1]}") if number else "")
         roster.notes += table.notes
-        if other := [
-            column for column in range(len(table.header)) if column not in {person, *questions, *attributes}
-        ]:
-            some = ", ".join(quote(table.header[column], 30) for column in other[:5]) + (
-                ", …" if len(other) > 5 else ""
-            )
-            roster.notes.append(
-                f"{table.name}: left out {counted(len(other), 'column')} that neither info.csv "
-                f"nor metadata.csv lists: {some}."
-            )
+    if waves[1:]:
+        roster.notes.append("Each wave has survey weights of its own, so people are counted alike.")
     return roster.survey(name)
+
+
+def _add_rows(
+    roster: Roster,
+    table: Table,
+    person: int,
+    questions: Mapping[int, QuestionEntry],
+    attributes: Mapping[int, str],
+    weight: int | None,
+) -> None:
+    """Add a respondent for each row of a wave. The other arguments say what each column holds."""
+    ids = table.ids(person)
+    choices = {entry.question.id: entry.read(table, column).tolist() for column, entry in questions.items()}
+    values = {name: table.texts(column) for column, name in attributes.items()}
+    weights = [1.0] * len(table) if weight is None else table.numbers(weight).tolist()
+    for row, code in enumerate(ids.codes.tolist()):
+        known = {name: plain_id(cells[row]) for name, cells in values.items() if not is_missing(cells[row])}
+        answers = {id: chosen[row] for id, chosen in choices.items() if chosen[row] >= 0}
+        respondent = Respondent(ids.values[code], known, answers, weight=weights[row])
+        roster.add(respondent, table.where(row), table.name)

@@ -11,6 +11,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from fairslate.core.arrays import Integers
 from fairslate.core.errors import InputError
 from fairslate.core.questionnaire import SurveyQuestion
 from fairslate.scenarios.readers.encoding import decode
@@ -52,6 +55,15 @@ class QuestionEntry:
     def find(self, answer: str) -> int | None:
         """The choice's position; -1 for no answer; None for an answer outside the choices."""
         return self._positions.get(spelling(answer), -1 if is_missing(answer) else None)
+
+    def read(self, table: Table, column: int) -> Integers:
+        """Each row's choice in a column, with -1 for no answer. An answer outside the choices is an error."""
+        cells = table.labels(column)
+        found = list(map(self.find, cells.values))
+        if None in found:
+            row = int(np.argmax(cells.codes == found.index(None)))
+            raise self.outside(table.cell(row, column), table.where(row, column))
+        return np.array(found, np.int16)[cells.codes]
 
     def outside(self, answer: str, where: str) -> InputError:
         choices = self.question.choices
