@@ -91,7 +91,7 @@ def judge() -> None:
     from fairslate.models.entailment import LOCAL_JUDGE, EntailmentModel
     from fairslate.oracles.generative.calibration import auc
     from fairslate.oracles.proxies import ApprovalQuestion
-    from fairslate.oracles.proxies.entailment import INTERCEPT, SIGNALS, EntailmentJudge
+    from fairslate.oracles.proxies.word_judge import INTERCEPT, SIGNALS, EntailmentJudge
 
     client, gaps = ModelSettings().client_for(EntailmentModel(os.environ.get("JUDGE", LOCAL_JUDGE))), []
     started = time.perf_counter()

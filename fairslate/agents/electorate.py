@@ -1,5 +1,6 @@
 """Both queries, answered for a list of agents, of whom some may answer for themselves or have left."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -35,9 +36,16 @@ class Electorate:
         if not (self._own | self._listed).all():
             raise InputError(f"A participant with an index of {n} or more must override `approves`.")
         self.pool: Pool | None = None
+        self._said: dict[int, dict[str, bool]] = defaultdict(dict)
 
     def poll(self, present: Collection[object]) -> None:
-        """Ask everyone about the pool again. Those who have left approve nothing."""
+        """Gather everyone's answers on the pool. Those who have left approve nothing.
+
+        An agent is asked about a statement once, or once a round if it has a `step` that may change its mind.
+        """
+        for position, agent in enumerate(self.agents):
+            if type(agent).step is not Participant.step:
+                self._said.pop(position, None)
         self._gone = np.array([agent not in present for agent in self.agents], bool)
         if (source := self._source) is None:
             return
@@ -55,7 +63,9 @@ class Electorate:
         grades[listed] = self._approval.approval(statement, self._rows[participants][listed])
         gone = self._gone[participants]
         for place in np.flatnonzero(self._own[participants] & ~gone):
-            approves = bool(self.agents[participants[place]].approves(statement))
+            said = self._said[int(participants[place])]
+            if (approves := said.get(statement.id)) is None:
+                approves = said[statement.id] = bool(self.agents[participants[place]].approves(statement))
             if approves != (grades[place] >= APPROVES):
                 grades[place] = approves
         grades[gone] = 0

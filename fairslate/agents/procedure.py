@@ -11,6 +11,7 @@ import numpy as np
 from fairslate.agents.processes.words import RULE as WORDS
 from fairslate.agents.processes.words import with_spare_words
 from fairslate.agents.rules import Rule, rule_of
+from fairslate.agents.search.equal_groups import seat_equally
 from fairslate.agents.search.filling import fill_seats
 from fairslate.agents.search.like_minded import group_like_minded
 from fairslate.agents.search.local_search import MOST_SEATS, improve_slate
@@ -25,6 +26,7 @@ from fairslate.core.weights import enough, weight_of
 from fairslate.oracles.exact import ExactOracle
 from fairslate.oracles.wrappers import Sampled, Subgroup, check_size
 
+_WEIGHTED_SAMPLE = 6000
 Rng = np.random.Generator | int
 
 
@@ -136,17 +138,23 @@ class Procedure:
             slate = Slate(self.k, seats, assignment)
             # Local search sees everyone, which would hide what sampling did from those who study it.
             improve = self.improve and (self.fill or "sample_size" not in self.settings)
-            return self._improved(slate, pool) if pool and improve else slate
+            return self._improve(slate, pool) if pool and improve else slate
         slate = Slate(self.k, tuple(dict.fromkeys(seats)))
         return fill_seats(slate, pool) if pool and self.fill else slate
 
-    def _improved(self, slate: Slate, pool: Pool) -> Slate:
-        groups_like_minded = (
-            self.rule.groups_like_minded and pool.positions is not None and self.k <= MOST_SEATS
-        )
-        return (
-            group_like_minded(slate, pool, self.thorough) if groups_like_minded else None
-        ) or improve_slate(slate, pool)
+    def _improve(self, slate: Slate, pool: Pool) -> Slate:
+        by_opinion = self.rule.groups_like_minded and pool.positions is not None and self.k <= MOST_SEATS
+        if by_opinion and (found := group_like_minded(slate, pool, self.thorough)):
+            return found
+        if pool.weights is None:
+            return improve_slate(slate, pool)
+        # Choose for a sample in which people appear as often as they weigh, and then place the real ones.
+        people, copies = np.unique(pool.typical(_WEIGHTED_SAMPLE), return_inverse=True)
+        if len(copies) < self.k:
+            return slate
+        seats = self.choose(replace(pool.among(people).among(copies), weights=None, copies=None)).seats
+        placed, verdict = seat_equally(pool, pool.columns_of(seats), self.k)
+        return placed if verdict else slate
 
     def choose(self, pool: Pool, rng: Rng = 0) -> Slate:
         """The slate that the process gives on a pool, with exact oracles and no agents."""

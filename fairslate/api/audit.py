@@ -7,17 +7,18 @@ from typing import TYPE_CHECKING, Any, overload
 
 from fairslate.agents.procedure import Procedure, check_seats
 from fairslate.agents.rules import Rule
-from fairslate.analysis.audit.completions import plausible_verdicts
-from fairslate.analysis.audit.equal_groups import seat_equally
-from fairslate.analysis.audit.verdicts import Audit, audit_slate, axiom_keys
+from fairslate.agents.search.equal_groups import seat_equally
+from fairslate.analysis.audit.verdicts import Audit, audit_for_people, axiom_keys
 from fairslate.analysis.audit.voices import Voice
 from fairslate.api.select import check_scenario, is_world
 from fairslate.core.errors import InputError
-from fairslate.core.options import refuse_unknown
+from fairslate.core.options import build_options, keywords_of, refuse_unknown
 from fairslate.core.pool import Pool
 from fairslate.core.scenario import Scenario
 from fairslate.core.slate import Slate
 from fairslate.core.text import counted
+from fairslate.models import ModelSettings
+from fairslate.oracles.generative.settings import GenerationSettings
 from fairslate.pipeline import naming
 from fairslate.pipeline.evidence.kinds import gather_evidence
 from fairslate.pipeline.naming import Ids
@@ -48,6 +49,8 @@ def audit(  # type: ignore[misc]
     seed: int = 0,
     time_limit: float = 10.0,
     out: str | Path | None = None,
+    proxy: Any = None,
+    persona: str = "both",
     **report: Any,
 ) -> "Audit | WorldAudit":
     """Check the statements with these ids against `jr`, `ejr_plus`, `ejr`, `pjr` and `bjr`, as named.
@@ -56,13 +59,18 @@ def audit(  # type: ignore[misc]
     `time_limit` is the seconds that the search for `ejr` or `pjr` may take. For `bjr` it looks for equal
     groups, and also sets each camp's seats beside its size. `out` is a folder for the whole report, which
     takes the keywords of `Result.save`. A world is checked for JR and EJR+ against its whole universe.
+    `proxy` and `persona` are as for `run`, and so is `llm`, for a proxy that asks a language model.
 
     >>> ballots = Scenario.from_approvals([[1, 1, 0], [1, 1, 0], [0, 0, 1], [0, 0, 1]])
     >>> audit(ballots, ["0", "1"]).jr
     Verdict(holds=False, witness=Witness(statement='2', level=1, size=2))
     """
     wanted, listed = axiom_keys(axioms), naming.split_ids(ids)
-    refuse_unknown(report, ("foreword", "docx", "save_approvals"))
+    refuse_unknown(report, ("foreword", "docx", "save_approvals", *keywords_of(ModelSettings)))
+    model, settings = build_options(ModelSettings, report), GenerationSettings(proxy=proxy, persona=persona)
+    report = {name: value for name, value in report.items() if name not in keywords_of(ModelSettings)}
+    if model.dry_run:
+        raise InputError("An audit has no dry run. Bound its cost with [[--max-calls]].")
     if out is None and any(report.values()):
         raise InputError("[[--foreword]] and [[--docx]] are for the report. Add [[--out]].")
     if is_world(scenario) and out is None:
@@ -86,11 +94,12 @@ def audit(  # type: ignore[misc]
             f"The slate has {counted(len(distinct), 'statement')}, but k = {k}. Raise [[-k]] or leave it out."
         )
     scenario = naming.with_candidates(scenario, distinct)
-    options = RunOptions(Procedure(int(k), _GIVEN), seed, strict)  # type: ignore[arg-type]
-    evidence = gather_evidence(scenario, options)
-    pool = evidence.pool
+    procedure = Procedure(int(k), _GIVEN)  # type: ignore[arg-type]
+    options = RunOptions(procedure, seed, strict, model, settings, model.open_ledger())
+    evidence = gather_evidence(scenario, options, write=False)
+    scenario, pool = evidence.scenario, evidence.pool
     slate = Slate(int(k), tuple(scenario.statements[scenario.columns[each]] for each in distinct))
-    result = audit_slate(pool, slate, wanted, strict=strict, time_limit=time_limit)
+    result = audit_for_people(pool, slate, wanted, seed=seed, strict=strict, time_limit=time_limit)
     if listed and ("bjr" in wanted or out is not None):
         seats = [pool.columns[each] for each in (listed if len(listed) <= k else distinct)]
         seated, bjr = seat_equally(pool, seats, int(k), strict)
@@ -99,18 +108,13 @@ def audit(  # type: ignore[misc]
             from fairslate.pipeline.choose import Choice
 
             whole = assess(evidence, Choice(seated), options, bjr)
-            # How often the groups that were found would satisfy BJR says nothing of other groups.
-            plausible = {axiom: share for axiom, share in whole.audit.plausible.items() if axiom != "bjr"}
-            result = replace(whole.audit, ejr=result.ejr, pjr=result.pjr, plausible=plausible)
+            result = replace(whole.audit, ejr=result.ejr, pjr=result.pjr)
             replace(whole, audit=result).save(out, **report)
             return result
         result = replace(result, bjr=bjr, voices=_voices(scenario, pool, seated, seed))
     elif "bjr" in wanted:
         result = replace(result, unchecked={"bjr": "the slate is empty"})
-    if pool.draw is None:
-        return result
-    plausible = plausible_verdicts(scenario, pool, slate, seed, strict)
-    return replace(result, plausible={axiom: share for axiom, share in plausible.items() if axiom in wanted})
+    return result
 
 
 def _voices(scenario: Scenario, pool: Pool, slate: Slate, seed: int) -> tuple[Voice, ...]:
@@ -120,7 +124,8 @@ def _voices(scenario: Scenario, pool: Pool, slate: Slate, seed: int) -> tuple[Vo
     from fairslate.analysis.slates.division import find_camps
     from fairslate.analysis.slates.reruns import cross_validate, sample_if_large
 
-    reruns = cross_validate(sample_if_large(scenario), Procedure(slate.k, thorough=False), seed)
+    counted = scenario if pool.copies is None else scenario.among((~pool.copies).nonzero()[0])
+    reruns = cross_validate(sample_if_large(counted), Procedure(slate.k, thorough=False), seed)
     division = find_camps(scenario, pool) if reruns and has_camps(reruns, seed) else None
     return division.voices(slate) if division else ()
 

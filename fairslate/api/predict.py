@@ -88,6 +88,7 @@ def predict(
     for current in range(seed, seed + seeds):
         own = _trials(survey, unseen, asked, people, current, history, max_questions)
         trials += own
+        own = [replace(trial, case=given.limit(trial.case)) for trial in own]
         # Build them all first, so that a misspelt name is found before anything is paid for.
         predictors = {name: replace(builder, seed=current).build(each) for name, each in methods.items()}
         for name, predictor in predictors.items():

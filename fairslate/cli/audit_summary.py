@@ -31,13 +31,17 @@ def show_audit(audit: Audit) -> None:
                 if finding.witness.size > len(listed)
                 else ""
             )
-            paragraph(f"Participants {', '.join(listed)}{more}.", "  ")
-        if finding.plausible is not None:
             paragraph(
-                f"It holds in {percent(finding.plausible)} of plausible completions of the unseen votes.",
+                f"{'Likeliest members:' if finding.basis else 'Participants'} {', '.join(listed)}{more}.",
                 "  ",
             )
+        if finding.basis:
+            paragraph(finding.basis, "  ")
+        if finding.settle:
+            paragraph(f"To settle it, gather more votes on: {', '.join(finding.settle)}.", "  ")
     say()
-    paragraph(f"{percent(audit.coverage)} approve something on the slate. {sentences.scope(audit)}")
+    span = audit.coverage_range
+    within = f" (probably {span.low:.0%} to {span.high:.0%})" if span else ""
+    paragraph(f"{percent(audit.coverage)}{within} approve something on the slate. {sentences.scope(audit)}")
     if audit.plausible:
         say("Real votes were used where there are any, and predictions elsewhere.")

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from fairslate.analysis.audit.verdicts import AXIOMS
 from fairslate.analysis.plots.slates import seat_label
 from fairslate.analysis.slates.beyond_the_slate import most_agreed
 from fairslate.analysis.slates.result import Entry, Result
@@ -40,14 +41,7 @@ def show_result(result: Result, report: Path) -> None:
             paragraph(f"In answer to: {one_line(entry.statement.question, 170)}", "    ")
         paragraph(_facts(entry, result), "    ")
     say()
-    promises = result.procedure.promises
-    findings = sorted(sentences.findings(result.audit), key=lambda each: each.axiom not in promises)
-    verdicts = [
-        f"{each.name} {each.outcome}{'' if each.axiom in promises else ' (not promised)'}"
-        for each in findings
-    ]
-    basis = ", with unseen votes predicted" if result.audit.plausible or result.generation else ""
-    paragraph(f"Audit{basis}: {', '.join(verdicts)}.")
+    _show_audit(result)
     if (voices := sentences.voices(result.audit)) and any(each.left_out for each in result.audit.voices):
         paragraph(f"{voices.title}. {voices.text}")
     if free := result.unpinned:
@@ -56,7 +50,34 @@ def show_result(result: Result, report: Path) -> None:
             f"{free.agreeing:.0%} would agree "
             f"with their own statement, against {free.agreeing_with_pins:.0%} here."
         )
+    if result.without_blocs:
+        paragraph(
+            f"Without the ballots that are too alike, the slate is {', '.join(result.without_blocs.ids)}."
+        )
     say(f"Report: {report}")
+
+
+def _show_audit(result: Result) -> None:
+    audit, promises = result.audit, result.procedure.promises
+    # With predicted votes, only the verdicts that have a chance are about people.
+    shown = {
+        axiom: each
+        for axiom, each in audit.verdicts.items()
+        if not audit.on_levels or axiom in audit.plausible
+    }
+    verdicts = [
+        f"{AXIOMS[axiom]} {shown[axiom].outcome}{'' if axiom in promises else ' (not promised)'}"
+        for axiom in sorted(shown, key=lambda axiom: axiom not in promises)
+    ]
+    paragraph(f"Audit{', with unseen votes predicted' * bool(audit.on_levels)}: {', '.join(verdicts)}.")
+    if promise := sentences.promise(result):
+        paragraph(promise)
+    if audit.jr is not None and audit.jr.settle:
+        paragraph(f"More votes on {', '.join(audit.jr.settle)} would settle JR. They are on ballot.csv.")
+    if result.proxy and result.proxy.attributes:
+        paragraph(
+            f"The predictions use {counted(len(result.proxy.attributes), 'attribute')} beside the votes."
+        )
 
 
 def _facts(entry: Entry, result: Result) -> str:

@@ -13,6 +13,7 @@ import numpy as np
 
 from fairslate.core import bits
 from fairslate.core.arrays import Bits, Flags, Integers
+from fairslate.core.intervals import Interval
 from fairslate.core.pool import Pool
 
 MOST_LISTED = 1000
@@ -45,20 +46,35 @@ class Witness:
 
 @dataclass(frozen=True)
 class Verdict:
-    """Whether an axiom holds. `holds` is None if a search ran out of time. It is true only if it holds."""
+    """Whether an axiom holds. It is true only if it does.
+
+    `holds` is None if it is too close to call, or a search ran out of time. Where some votes are predicted,
+    `chance` is the chance that it holds of the real people, and `margin` the largest group passed over, as a
+    share of the size that would break it. More votes on the statements in `settle` would decide it.
+    """
 
     holds: bool | None
     witness: Witness | None = None
+    chance: float | None = field(default=None, repr=False)
+    margin: Interval | None = field(default=None, repr=False)
+    settle: tuple[str, ...] = field(default=(), repr=False)
 
     def __bool__(self) -> bool:
         return bool(self.holds)
 
     @property
     def outcome(self) -> str:
-        return {True: "holds", False: "fails", None: "is undecided"}[self.holds]
+        unsure = "is undecided" if self.chance is None else "is too close to call"
+        return {True: "holds", False: "fails", None: unsure}[self.holds]
 
     def to_json(self) -> dict[str, Any]:
-        return {"holds": self.holds, "witness": self.witness and self.witness.to_json()}
+        return {
+            "holds": self.holds,
+            "witness": self.witness and self.witness.to_json(),
+            "chance": self.chance,
+            "margin": self.margin and self.margin.to_json(),
+            "settle": list(self.settle),
+        }
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,8 @@
 """What is known about one participant: attributes (explicit), and words and votes (implicit)."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
 
 import numpy as np
 
@@ -36,6 +37,8 @@ class Answer:
     text: str
     question: str = ""
     inferred: bool = False
+    #: The preferred option and the other one, if it is such a preference.
+    prefers: tuple[str, str] | None = None
 
 
 @dataclass(frozen=True)
@@ -57,3 +60,26 @@ class Persona:
     opinions: tuple[Opinion, ...] = ()
     authored: tuple[Statement, ...] = ()
     answers: tuple[Answer, ...] = ()
+
+    def limit_to(self, parts: str) -> "Persona":
+        """The persona without the parts that a proxy may not see. `parts` is a value of `Shown`."""
+        shown = Shown(parts)
+        own = self if shown.implicit else Persona(self.participant, self.attributes)
+        return own if shown.explicit else replace(own, attributes={})
+
+
+class Shown(StrEnum):
+    """The parts of a persona that a proxy may see."""
+
+    BOTH = "both"
+    EXPLICIT = "explicit"
+    IMPLICIT = "implicit"
+    NONE = "none"
+
+    @property
+    def explicit(self) -> bool:
+        return self in (Shown.BOTH, Shown.EXPLICIT)
+
+    @property
+    def implicit(self) -> bool:
+        return self in (Shown.BOTH, Shown.IMPLICIT)

@@ -10,6 +10,7 @@ from fairslate.core import bits
 from fairslate.core.arrays import Bits, Flags, Floats, Group, Integers
 from fairslate.core.quota import Quota
 from fairslate.core.statement import Statement
+from fairslate.core.weights import in_proportion
 
 Columns = Sequence[int] | Integers
 #: `measure(columns, group)` is a statements × participants array, computed when it is asked for.
@@ -48,7 +49,7 @@ class Pool:
     which no real vote overrides, and `positions(group)` puts those who think alike close together.
     Where every statement has few votes, `doubt` is the standard error of each one's share, and counts
     against it. `weights` are survey weights in whole units. `beside` are statements seated for other people.
-    `draw` is there if some approvals are predicted.
+    `draw` is there if some approvals are predicted. `copies` flags ballots that only repeat a bloc's.
     """
 
     participants: Sequence[str]
@@ -66,6 +67,7 @@ class Pool:
     weights: Integers | None = None
     beside: tuple[int, ...] = ()
     draw: Draw | None = None
+    copies: Flags | None = None
 
     @classmethod
     def from_levels(
@@ -199,8 +201,18 @@ class Pool:
             predicted=stored(self.predicted),
             weights=None if self.weights is None else self.weights[group],
             draw=draw and (lambda columns, members, rng: draw(columns, group[members], rng)),
+            copies=None if self.copies is None else self.copies[group],
             positions=place and (lambda members: place(group[members])),
         )
+
+    def typical(self, most: int) -> Group:
+        """Up to `most` people, the same each time, in which a bloc counts once and weights are numbers."""
+        people = np.arange(self.n) if self.copies is None else np.flatnonzero(~self.copies)
+        if self.weights is None:
+            return people[evenly(len(people), most)]
+        weights = self.weights[people]
+        units = int(weights.sum() // np.gcd.reduce(weights))
+        return people[in_proportion(weights, units if units <= most else min(3 * len(people), most))]
 
     def sample(self, size: int, rng: np.random.Generator) -> Group:
         """Everyone, or if there are more than `size`, that many at random."""

@@ -11,7 +11,7 @@ _DIGITS = 6
 
 def whole(weights: Floats | None) -> Integers | None:
     """The weights in small whole units, so that a group is compared with its quota exactly."""
-    if weights is None:
+    if weights is None or not np.ptp(weights):
         return None
     scale = 10.0 ** max(0, _DIGITS - math.floor(math.log10(weights.mean())))
     return np.maximum(1, np.rint(weights * scale)).astype(np.int64)

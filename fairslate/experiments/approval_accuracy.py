@@ -21,9 +21,9 @@ from fairslate.experiments.study import Chart, Dataset, Findings, Lab, ResultTab
 from fairslate.models import CostEstimate
 from fairslate.oracles.generative.calibration import auc, without_votes
 from fairslate.oracles.generative.judges import Judge, open_judge
-from fairslate.oracles.generative.panel import checked_chances
 from fairslate.oracles.generative.settings import GenerationSettings
 from fairslate.oracles.proxies import ApprovalQuestion
+from fairslate.oracles.proxies.forecast import ask_proxy
 from fairslate.oracles.proxies.votes.pools import model_of
 from fairslate.report import style
 
@@ -100,7 +100,7 @@ def _predictions(test: _Test, settings: AccuracySettings, lab: Lab) -> Iterator[
     yield VOTE_MODEL, model.chances_of(votes)[test.entries]
     if lab.model.llm is not None or settings.proxy:
         judge = _judge(test, settings, lab)
-        yield judge.name, checked_chances(judge.proxy, test.questions)
+        yield judge.name, ask_proxy(judge.proxy, test.questions)
 
 
 def run(settings: AccuracySettings, lab: Lab) -> Findings:

@@ -21,7 +21,7 @@ from fairslate.experiments.study import Chart, Dataset, Findings, Lab, ResultTab
 from fairslate.models import CostEstimate
 from fairslate.oracles.generative.assembly import ModelOracles
 from fairslate.oracles.generative.calibration import blind_question
-from fairslate.oracles.generative.panel import checked_chances
+from fairslate.oracles.proxies.forecast import ask_proxy
 from fairslate.pipeline.evidence.cost import judging, writing
 from fairslate.report import style
 
@@ -54,9 +54,7 @@ def _approvers(
 ) -> list[int]:
     """All are judged by the proxies, real votes or not, so that no statement has an easier test."""
     questions = [blind_question(persona, statement) for statement, persona in product(statements, personae)]
-    chances = oracles.calibration(checked_chances(oracles.judge.proxy, questions)).reshape(
-        len(statements), -1
-    )
+    chances = oracles.calibration(ask_proxy(oracles.judge.proxy, questions)).reshape(len(statements), -1)
     return (chances[:, ~np.isnan(chances).any(axis=0)] >= 0.5).sum(axis=1).tolist()
 
 

@@ -1,13 +1,17 @@
 """Both queries, answered exactly from a pool of statements."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from fairslate.core import bits
 from fairslate.core.arrays import Flags, Floats, Group, Integers
 from fairslate.core.pool import Pool
+from fairslate.core.queries import ApprovalOracle
+from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
+from fairslate.core.weights import whole
 
 # Ties between statements are broken on at most about this many pairs of statement and participant.
 _TIE_BREAK_CELLS = 1_000_000
@@ -67,3 +71,13 @@ class ExactOracle:
         sample = participants[::stride]
         top = min(len(sample), max(1, rank // stride))
         return np.partition(self.pool.grades(columns, sample), -top, axis=1)[:, -top:].sum(axis=1)
+
+
+def pool_from(approval: ApprovalOracle, scenario: Scenario) -> Pool:
+    """The scenario's statements as a pool of what an oracle says of them. It is asked about each once."""
+    everyone = np.arange(scenario.n)
+    grades = np.array([approval.approval(each, everyone) for each in scenario.statements], np.float32)
+    levels, fractions = np.divmod(grades, 1)
+    pool = Pool.from_levels(scenario.participants, scenario.statements, levels.T.astype(np.int16))
+    worth = (lambda columns, group: fractions[columns].take(group, axis=1)) if fractions.any() else None
+    return replace(pool, worth=worth, weights=whole(scenario.weights))

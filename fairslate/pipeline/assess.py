@@ -1,27 +1,32 @@
 """Assess a chosen slate: its audit, its groups, and how far each can be trusted."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from fairslate.agents.procedure import Procedure
-from fairslate.analysis.audit.completions import expected_support, plausible_verdicts
-from fairslate.analysis.audit.verdicts import USUAL, audit_slate
+from fairslate.analysis.audit.completions import expected_support, has_gaps
+from fairslate.analysis.audit.verdicts import USUAL, audit_for_people
 from fairslate.analysis.slates.beyond_the_slate import tally_of
+from fairslate.analysis.slates.blocs import Bloc
 from fairslate.analysis.slates.camps import Camps, camps_of
 from fairslate.analysis.slates.cautions import cautions
 from fairslate.analysis.slates.division import find_camps
 from fairslate.analysis.slates.membership import members_of
+from fairslate.analysis.slates.proxy_check import ProxyCheck, score_proxy, trial_of
 from fairslate.analysis.slates.represented import estimate_represented
-from fairslate.analysis.slates.reruns import cross_validate, sample_if_large
+from fairslate.analysis.slates.reruns import Rerun, cross_validate, sample_if_large
 from fairslate.analysis.slates.result import Entry, Result, Unpinned
 from fairslate.analysis.slates.stability import stability_of
 from fairslate.core.arrays import Group
 from fairslate.core.axioms import Verdict
+from fairslate.core.persona import Shown
 from fairslate.core.pool import Pool
+from fairslate.core.scenario import Scenario
 from fairslate.core.slate import Slate
 from fairslate.core.statement import Statement
-from fairslate.oracles.proxies.votes.pools import CHARACTERISTIC_LEAD
+from fairslate.oracles.proxies.votes.pools import CHARACTERISTIC_LEAD, pool_of
 from fairslate.pipeline.choose import Choice
 from fairslate.pipeline.evidence.evidence import Evidence
 from fairslate.pipeline.options import RunOptions
@@ -37,23 +42,28 @@ def assess(evidence: Evidence, choice: Choice, options: RunOptions, bjr: Verdict
     procedure, seed, strict = options.procedure, options.seed, options.strict
     groups = members_of(slate, pool)
     generation = evidence.record and evidence.record(slate.statements, groups)
-    audit = audit_slate(pool, slate, (*USUAL, *procedure.promises), strict=strict)
+    audit = audit_for_people(pool, slate, (*USUAL, *procedure.promises), seed=seed, strict=strict)
     audit = audit if bjr is None else replace(audit, bjr=bjr)
     supports = dict(evidence.supports)
     if pool.draw is not None:
-        audit = replace(audit, plausible=plausible_verdicts(scenario, pool, slate, seed, strict))
         expected = expected_support(pool, pool.columns_of(slate.statements), seed)
         supports = dict(zip(slate.ids, expected, strict=True)) | supports
     repeatable = not (procedure.rule.needs_writer or procedure.rule.asks_subsets)
-    stabilities = stability_of(slate, pool, replace(procedure, thorough=False), seed) if repeatable else None
-    tested = sample_if_large(scenario)
-    reruns = cross_validate(
-        tested, replace(procedure if repeatable else Procedure(slate.k), thorough=False), seed
+    quick = replace(procedure if repeatable else Procedure(slate.k), thorough=False)
+    stabilities = stability_of(slate, pool, quick, seed) if repeatable else None
+    tested = sample_if_large(
+        scenario if pool.copies is None else scenario.among(np.flatnonzero(~pool.copies))
     )
-    same_method = repeatable and all(each in scenario.columns for each in slate.ids)
+    reruns = cross_validate(tested, quick, seed)
+    # Reruns always use the vote model and both personae, so that camps are a fact about the conversation.
+    usual_proxy = options.generation.proxy in (None, "votes", "entailment")
+    usual = usual_proxy and options.generation.persona == "both"
+    same_method = usual and repeatable and all(tally_of(scenario, each).total for each in slate.statements)
     represented = estimate_represented(scenario, pool, slate, reruns if same_method else ())
     camps = camps_of(tested, slate, reruns, seed, same_method=same_method)
     division = find_camps(scenario, pool) if camps and camps.found else None
+    if usual_proxy and not usual and pool.draw is not None:
+        reruns = cross_validate(tested, quick, seed, Shown(options.generation.persona))
     audit = replace(audit, voices=division.voices(slate) if division else ())
     entries = tuple(
         Entry(
@@ -71,7 +81,7 @@ def assess(evidence: Evidence, choice: Choice, options: RunOptions, bjr: Verdict
         )
         for place, (statement, group) in enumerate(zip(slate.statements, groups, strict=True))
     )
-    warnings = (*evidence.warnings, *cautions(scenario, slate.k, camps))
+    warnings = (*evidence.warnings, *_warn_of(evidence.blocs, scenario), *cautions(scenario, slate.k, camps))
     spent = options.ledger.usage
     usage = {name: getattr(spent, name) for name in ("model_calls", "input_tokens", "output_tokens")}
     usage |= evidence.queries or choice.queries
@@ -91,8 +101,48 @@ def assess(evidence: Evidence, choice: Choice, options: RunOptions, bjr: Verdict
         warnings,
         division,
         _choose_without_pins(pool, slate, procedure, seed, strict) if procedure.pins else None,
+        proxy=_check_proxy(evidence, options, tested, reruns),
+        blocs=evidence.blocs,
+        without_blocs=_choose_without_blocs(evidence, procedure if repeatable else quick, seed),
         writer=save_run,
     )
+
+
+def _check_proxy(
+    evidence: Evidence, options: RunOptions, tested: Scenario, reruns: Sequence[Rerun]
+) -> ProxyCheck | None:
+    """None if nothing was predicted, or a judge predicted everything."""
+    forecast, settings, scenario = evidence.forecast, options.generation, evidence.scenario
+    if forecast is None or not (has_gaps(scenario) or scenario.real_votes is None):
+        return None
+    shown, model = Shown(settings.persona), forecast.model
+    if forecast.trial is None and model is not None:
+        scores = score_proxy(tested, [trial_of(tested, each) for each in reruns])
+        census = [each.statement.text for each in scenario.set_aside if each.reason == "profile"]
+        used = (*model.attributes, *(census if shown is Shown.BOTH else ()))
+    else:
+        scores = score_proxy(scenario, [forecast.trial] if forecast.trial else [])
+        used = tuple(each.name for each in scenario.attributes if shown.explicit)
+    chosen = settings.proxy or "votes"
+    name = chosen if isinstance(chosen, str) else getattr(chosen, "__name__", type(chosen).__name__)
+    unvoted = sum(not tally_of(scenario, each).total for each in scenario.statements)
+    return ProxyCheck(name, settings.persona, used, forecast.asked, unvoted, scores)
+
+
+def _warn_of(blocs: Sequence[Bloc], scenario: Scenario) -> Iterator[str]:
+    for bloc in blocs:
+        yield (
+            f"{bloc.size:,} of the {scenario.n:,} ballots are too alike for chance, and may come from one "
+            "person or a campaign. They count towards the seats, but only once in finding camps."
+        )
+
+
+def _choose_without_blocs(evidence: Evidence, procedure: Procedure, seed: int) -> Slate | None:
+    if not evidence.blocs:
+        return None
+    members = np.concatenate([bloc.members for bloc in evidence.blocs])
+    others = evidence.scenario.among(np.setdiff1d(np.arange(evidence.pool.n), members)).without_too_new()
+    return procedure.choose(pool_of(others), seed) if others.m and others.n >= procedure.k else None
 
 
 def _choose_without_pins(pool: Pool, slate: Slate, procedure: Procedure, seed: int, strict: bool) -> Unpinned:
@@ -103,7 +153,9 @@ def _choose_without_pins(pool: Pool, slate: Slate, procedure: Procedure, seed: i
         return float(pool.mean(own))
 
     free = replace(procedure, pins=()).choose(pool, seed)
-    return Unpinned(free, audit_slate(pool, free, strict=strict), agreeing(free), agreeing(slate))
+    return Unpinned(
+        free, audit_for_people(pool, free, USUAL, seed=seed, strict=strict), agreeing(free), agreeing(slate)
+    )
 
 
 def _sets_apart(pool: Pool, statement: Statement, group: Group, camps: Camps | None) -> bool | None:

@@ -1,13 +1,11 @@
 """Find the statements that a user names, to audit or to pin."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
-
-import numpy as np
 
 from fairslate.core.errors import InputError
 from fairslate.core.scenario import Scenario
+from fairslate.oracles.proxies.votes.pools import bring_back
 
 Ids = str | Iterable[Any]
 
@@ -56,13 +54,4 @@ def with_candidates(scenario: Scenario, ids: list[str]) -> Scenario:
         reason = scenario.set_aside[aside[each]].reason
         if scenario.votes is None or reason in ("excluded", "moderated"):
             raise InputError(f"Statement {each!r} is not a candidate: {_WHY_NOT[reason]}.")
-    assert scenario.votes is not None and scenario.aside_votes is not None
-    back = np.array([aside[each] for each in missing])
-    rest = np.setdiff1d(np.arange(len(scenario.set_aside)), back)
-    return replace(
-        scenario,
-        statements=(*scenario.statements, *(scenario.set_aside[place].statement for place in back)),
-        votes=scenario.votes.beside(scenario.aside_votes.restricted(statements=back)),
-        set_aside=tuple(scenario.set_aside[place] for place in rest),
-        aside_votes=scenario.aside_votes.restricted(statements=rest),
-    )
+    return bring_back(scenario, [aside[each] for each in missing])

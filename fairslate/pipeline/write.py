@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from fairslate.analysis.slates.beyond_the_slate import tally_of
 from fairslate.analysis.slates.result import FORMAT, Result
-from fairslate.analysis.verification.ballot import ballot_of
 from fairslate.core import progress
 from fairslate.core.column_map import write_column_map
 from fairslate.core.files import staged_folder, write_csv, write_json, write_text
@@ -37,7 +37,7 @@ OUTPUTS: dict[str, Callable[[Result, Path], object]] = {
     "result.json": lambda result, path: write_json(path, result.to_json()),
     "slate.csv": lambda result, path: write_csv(path, _SLATE_COLUMNS, _slate_rows(result)),
     "members.csv": lambda result, path: _write_members(result, path),
-    "ballot.json": lambda result, path: ballot_of(result.pool, result.seating).save(path.parent),
+    "ballot.json": lambda result, path: result.ballot().save(path.parent),
     "columns.csv": lambda result, path: _write_columns(result, path),
 }
 
@@ -125,6 +125,7 @@ def _write_approvals(result: Result, path: Path) -> None:
         "statements": np.array([statement.id for statement in pool.statements]),
         "levels": levels,
         "chances": chances,
+        "real_votes": np.array([tally_of(result.scenario, each).total for each in pool.statements]),
         **({} if pool.weights is None else {"weights": pool.weights}),
         "approving": np.array(pool.approving),
         "may_challenge": np.array([statement.id not in barred for statement in pool.statements]),

@@ -15,7 +15,8 @@ from fairslate.core.options import (
     keywords_of,
     refuse_unknown,
 )
-from fairslate.core.questionnaire import Survey
+from fairslate.core.persona import Shown
+from fairslate.core.questionnaire import Case, Survey
 from fairslate.models import Client, Ledger, ModelSettings, connect
 from fairslate.models.embeddings import is_hosted
 from fairslate.models.settings import check_model
@@ -67,6 +68,15 @@ class Options:
             changes["top_k"] = tuple(int(part) if part.isdecimal() and len(part) < 7 else 0 for part in parts)
         return changes
 
+    def limit(self, case: Case) -> Case:
+        """The case without what `persona`, `keep="none"` or `pick="none"` hides from every method."""
+        shown = Shown(self.given.get("persona") or "both")
+        return replace(
+            case,
+            attributes=case.attributes if shown.explicit and self.given.get("keep") != "none" else (),
+            history=case.history if shown.implicit and self.given.get("pick") != "none" else (),
+        )
+
     def read(self, source: Any, questions: Any) -> Survey:
         return read_respondents(source, questions, build_options(ReadOptions, self.given))
 
@@ -102,7 +112,11 @@ class Options:
             name: value if isinstance(value, str | None) else type(value).__name__
             for name, value in names.items()
         }
-        return {**models, "embeddings": similarity.name, "overrides": self.changes | self._among(_HYBRID)}
+        return {
+            **models,
+            "embeddings": similarity.name,
+            "overrides": self.changes | self._among([*_HYBRID, "persona"]),
+        }
 
     def _connection(self, llm: Any) -> Callable[[], Client]:
         def open_client() -> Client:

@@ -111,14 +111,16 @@ def with_stances(scenario: Scenario, found: Sequence[Stance], method: str, unrea
     """The scenario with each stance in its holder's implicit persona, marked as inferred."""
     present = set(scenario.participants)
     added = [
-        Answer(s.participant, s.sentence, QUESTION, inferred=True) for s in found if s.participant in present
+        Answer(s.participant, s.sentence, QUESTION, True, None if s.tie else (s.winner, s.loser))
+        for s in found
+        if s.participant in present
     ]
     kept = [answer for answer in scenario.answers if not (answer.inferred and answer.question == QUESTION)]
     holders = len({answer.participant for answer in added})
     note = (
         f"Preferences between options were read from participants' texts by {method}: "
         f"{counted(len(added), 'preference')} of {counted(holders, 'participant')}. "
-        "They are predictions, and only proxies that read personae use them."
+        "They are predictions, which help to place people, and never count as votes."
     )
     if unread:
         note += f" {counted(unread, 'mention')} of a pair got no usable answer."

@@ -21,8 +21,10 @@ from fairslate.core.queries import APPROVES, ApprovalOracle, GenerativeOracle, P
 from fairslate.core.scenario import Scenario
 from fairslate.core.slate import Slate
 from fairslate.core.statement import Statement
-from fairslate.oracles.exact import ExactOracle
-from fairslate.oracles.proxies.votes.pools import pool_of
+from fairslate.oracles.exact import ExactOracle, pool_from
+from fairslate.oracles.proxies import ProxyContext
+from fairslate.oracles.proxies.forecast import pool_by
+from fairslate.oracles.proxies.votes.pools import with_near_duplicates
 from fairslate.scenarios.synthetic.world import World
 
 # Past this many participants, plain agents are made only if `participants` is asked for.
@@ -34,8 +36,11 @@ class Deliberation(mesa.Model):
     """In each step the participants step, and the moderator runs one round, which `datacollector` records.
 
     The queries are answered by a world, or from a scenario's votes, unless `approval` or `generation` is
-    your own oracle. `classes` gives a class to the participants of some camps, which are a world's
-    `groups`, or `camps`, a label a person. Other keywords are settings of the process.
+    your own oracle. With `approval` alone, generation goes by its answers too. `proxy` and `persona` say
+    what predicts the unseen votes, as in `run`.
+
+    `classes` gives a class to the participants of some camps, which are a world's `groups`, or `camps`, a
+    label a person. Other keywords are settings of the process.
     """
 
     participant_class: type[Participant] = Participant
@@ -51,6 +56,8 @@ class Deliberation(mesa.Model):
         fill: bool = True,
         approval: ApprovalOracle | None = None,
         generation: GenerativeOracle | None = None,
+        proxy: Any = None,
+        persona: str = "both",
         pool: Pool | None = None,
         classes: Mapping[Any, type[Participant]] | None = None,
         camps: Sequence[Any] | None = None,
@@ -66,8 +73,13 @@ class Deliberation(mesa.Model):
         # Mesa keeps the name `scenario` for a class of its own.
         self.scenario_data, self._generation = scenario, generation
         if approval is None or generation is None:
-            pool = pool or pool_of(scenario)
-            approval, generation = approval or ExactOracle(pool), generation or ExactOracle(pool)
+            if pool is None and approval is not None:
+                pool = with_near_duplicates(pool_from(approval, scenario))
+            elif pool is None:
+                pool = pool_by(proxy, ProxyContext(scenario, persona=persona))
+            approval, generation = ExactOracle(pool), generation or ExactOracle(pool)
+        elif proxy is not None:
+            raise InputError("A proxy predicts a scenario's unseen votes, and here oracles answer instead.")
         self.pool, self._source, self._approval = pool, pool, approval
         self._classes = self._cast(
             classes or {}, getattr(self.world, "groups", None) if camps is None else camps

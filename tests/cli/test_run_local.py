@@ -16,7 +16,7 @@ from fairslate.core.statement import Statement
 from fairslate.models import Client, Message, ModelSettings, Request, connect
 from fairslate.models.entailment import LOCAL_JUDGE, EntailmentModel
 from fairslate.oracles.proxies import ApprovalQuestion
-from fairslate.oracles.proxies.entailment import (
+from fairslate.oracles.proxies.word_judge import (
     EntailmentJudge,
     entailment_says_same,
 )

@@ -22,9 +22,8 @@ from fairslate.agents.search.local_search import THOROUGH_SEATS
 from fairslate.core import bits
 from fairslate.core.arrays import Floats, Integers
 from fairslate.core.axioms import largest_underserved
-from fairslate.core.pool import Pool, evenly
+from fairslate.core.pool import Pool
 from fairslate.core.slate import Slate
-from fairslate.core.weights import in_proportion
 
 #: A statement's merit for a group is the share of it that agrees, plus this times the share of everyone
 #: that does not. The second part counts only if most of the group agrees, so unpopularity wins no seat.
@@ -85,9 +84,7 @@ def group_like_minded(slate: Slate, pool: Pool, thorough: bool = True) -> Slate 
 class _GroupSearch:
     def __init__(self, pool: Pool, k: int) -> None:
         assert pool.predicted is not None and pool.positions is not None
-        self.pool, self.k, self.sample = pool, k, evenly(pool.n, MOST_PEOPLE)
-        if pool.weights is not None:  # Equal numbers of this sample are equal weights.
-            self.sample = in_proportion(pool.weights, min(3 * pool.n, MOST_PEOPLE))
+        self.pool, self.k, self.sample = pool, k, pool.typical(MOST_PEOPLE)
         people, copies = np.unique(self.sample, return_inverse=True)
         self.predict, self.place = pool.predicted, pool.positions
         self.points = self.place(self.sample)

@@ -49,9 +49,9 @@ class _Seating:
 def improve_slate(slate: Slate, pool: Pool) -> Slate:
     """A slate with the same group sizes that is at least as good, and no further from BJR.
 
-    Its trades are person for person, so it leaves a weighted slate as it is.
+    Its trades are person for person, so everyone must weigh the same.
     """
-    if slate.assignment is None or pool.weights is not None:
+    if slate.assignment is None:
         return slate
     seats = pool.columns_of(slate.seats)
     search = _SwapSearch(pool, _Seating(seats, slate.assignment, pool.values(seats)))

@@ -1,13 +1,15 @@
 """The full audit of a slate: each axiom's verdict, coverage and the margin."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from fairslate.agents.processes.words import costs_of
+from fairslate.analysis.audit.completions import audit_people
 from fairslate.analysis.audit.voices import Voice
 from fairslate.core import axioms
 from fairslate.core.axioms import Verdict, Witness
+from fairslate.core.intervals import Interval
 from fairslate.core.names import unknown
 from fairslate.core.notebook import html_table
 from fairslate.core.pool import Pool
@@ -31,10 +33,13 @@ class Audit:
     `coverage` is the share who approve something on the slate. `largest_uncovered` is the most of the
     others who share one statement, or None if they approve nothing at all. Verdicts were checked against
     `checked` statements, which leaves out the slate's `near_duplicates`. `twin_of` gives the slate
-    statement that each of those repeats. Where votes were predicted,
-    `plausible` gives the share of plausible completions of them in which each axiom holds. `voices`
-    sets each camp's seats beside its size, where the votes show camps. With survey weights, the shares are
-    weighted, and `effective_n` is Kish's effective sample size.
+    statement that each of those repeats. `voices` sets each camp's seats beside its size, where the votes
+    show camps. With survey weights, the shares are weighted,
+    and `effective_n` is Kish's effective sample size.
+
+    Where some votes are predicted, `jr`, `ejr_plus`, `coverage` and `largest_uncovered` are about the real
+    people, and `coverage_range` is set. The other verdicts, and all those in `on_levels`, are about the
+    approvals that the process was given, which is where its promises hold.
     """
 
     n: int
@@ -47,13 +52,14 @@ class Audit:
     largest_uncovered: Witness | None
     checked: int
     near_duplicates: tuple[str, ...] = ()
-    plausible: Mapping[str, float] = field(default_factory=dict)
     twin_of: Mapping[str, str] = field(default_factory=dict)
     pjr: Verdict | None = None
     unchecked: Mapping[str, str] = field(default_factory=dict)
     voices: tuple[Voice, ...] = ()
     effective_n: float | None = None
     cost_bjr: Verdict | None = None
+    coverage_range: Interval | None = None
+    on_levels: Mapping[str, Verdict] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         said = [f"{AXIOMS[key]} {each.outcome}" for key, each in self.verdicts.items()]
@@ -68,6 +74,11 @@ class Audit:
         rows = [(AXIOMS[key], each.outcome, each.witness or "") for key, each in self.verdicts.items()]
         rows += [(AXIOMS[key], "not checked", why) for key, why in self.unchecked.items()]
         return html_table(f"{self.n:,} people, {self.k} seats", ("axiom", "verdict", "witness"), rows)
+
+    @property
+    def plausible(self) -> Mapping[str, float]:
+        """The chance that each axiom holds, where that rests on predicted votes."""
+        return {axiom: each.chance for axiom, each in self.verdicts.items() if each.chance is not None}
 
     @property
     def quota(self) -> int:
@@ -103,6 +114,7 @@ class Audit:
             "near_duplicates": list(self.near_duplicates),
             "twin_of": dict(self.twin_of),
             "coverage": self.coverage,
+            "coverage_range": self.coverage_range and self.coverage_range.to_json(),
             "largest_uncovered": self.largest_uncovered and self.largest_uncovered.to_json(),
             "margin": self.margin,
             "plausible_completions": dict(self.plausible) or None,
@@ -116,11 +128,16 @@ def verdict_frame(verdicts: Mapping[str, Verdict], unchecked: Mapping[str, str])
     import pandas as pd
 
     rows: list[dict[str, Any]] = [
-        {"axiom": axiom, "holds": verdict.holds, **(verdict.witness.to_json() if verdict.witness else {})}
+        {
+            "axiom": axiom,
+            "holds": verdict.holds,
+            "chance": verdict.chance,
+            **(verdict.witness.to_json() if verdict.witness else {}),
+        }
         for axiom, verdict in verdicts.items()
     ]
     rows += [{"axiom": axiom, "unchecked": why} for axiom, why in unchecked.items()]
-    return pd.DataFrame(rows, columns=["axiom", "holds", "statement", "level", "size", "unchecked"])
+    return pd.DataFrame(rows, columns=["axiom", "holds", "chance", "statement", "level", "size", "unchecked"])
 
 
 def axiom_keys(names: str | Iterable[str]) -> list[str]:
@@ -174,4 +191,32 @@ def audit_slate(
             for twin in pool.twins(seat)
             if not allowed[twin]
         },
+    )
+
+
+def audit_for_people(
+    pool: Pool, slate: Slate, wanted: Iterable[str], *, seed: int, strict: bool, time_limit: float = 10.0
+) -> Audit:
+    """`audit_slate`, with JR, EJR+ and coverage judged on the real people where some votes are predicted."""
+    audit = audit_slate(pool, slate, wanted, strict=strict, time_limit=time_limit)
+    if pool.draw is None:
+        return audit
+    people = audit_people(pool, slate, seed, strict)
+
+    def between(verdict: Verdict | None) -> Verdict | None:
+        """EJR and PJR follow from EJR+, and imply JR. Otherwise predictions cannot decide them."""
+        if verdict is None or people.ejr_plus.holds or people.jr.holds is False:
+            return verdict if verdict is None else people.ejr_plus or people.jr
+        return Verdict(None, settle=people.ejr_plus.settle)
+
+    return replace(
+        audit,
+        jr=None if audit.jr is None else people.jr,
+        ejr_plus=None if audit.ejr_plus is None else people.ejr_plus,
+        ejr=between(audit.ejr),
+        pjr=between(audit.pjr),
+        coverage=people.coverage.estimate,
+        coverage_range=people.coverage,
+        largest_uncovered=people.largest,
+        on_levels=audit.verdicts,
     )

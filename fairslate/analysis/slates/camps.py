@@ -99,13 +99,19 @@ def _errors(rerun: Rerun, group: Integers, skipped: Sequence[int] = ()) -> Float
     asked = rerun.hidden.where((rerun.hidden.value != PASS) & ~np.isin(rerun.hidden.statement, skipped))
     shape = (group.max() + 2, seen.m)
     cells = np.ravel_multi_index((group[seen.participant] + 1, seen.statement), shape)
-    agrees, cast = (np.bincount(cells, w, np.prod(shape)).reshape(shape) for w in (seen.value == AGREE, None))
+    weights = (
+        np.ones(seen.n) if rerun.pool.weights is None else rerun.pool.weights / rerun.pool.weights.mean()
+    )
+    own = weights[seen.participant]
+    agrees, cast = (
+        np.bincount(cells, w, np.prod(shape)).reshape(shape) for w in (own * (seen.value == AGREE), own)
+    )
     overall = (agrees.sum(axis=0) + 1) / (cast.sum(axis=0) + 2)
     rates = (agrees + _PRIOR_VOTES * overall) / (cast + _PRIOR_VOTES)
     rates[0] = overall  # Of those in no group, nothing is known.
     without = (overall[asked.statement] - (asked.value == AGREE)) ** 2
     knowing = (rates[group[asked.participant] + 1, asked.statement] - (asked.value == AGREE)) ** 2
-    return np.array([np.bincount(asked.participant, each, seen.n) for each in (without - knowing, without)])
+    return weights * [np.bincount(asked.participant, each, seen.n) for each in (without - knowing, without)]
 
 
 def blind_agreement(scenario: Scenario, slate: Slate, seed: int) -> tuple[Interval, float] | None:

@@ -14,7 +14,6 @@ from fairslate.core.arrays import Flags, Floats, Integers
 from fairslate.core.pool import Pool, blocks, evenly
 from fairslate.core.scenario import Scenario
 from fairslate.core.slate import Slate
-from fairslate.core.weights import in_proportion
 
 MOST_CAMPS, SMALLEST_CAMP = 5, 0.05
 #: A statement speaks for a camp if most of it agrees, and more so than everyone and than some other camp.
@@ -116,7 +115,7 @@ def find_camps(scenario: Scenario, pool: Pool) -> Division | None:
     if pool.positions is None and scenario.real_votes is None:
         return None
     points = pool.positions(np.arange(pool.n)) if pool.positions else pool.values(np.arange(pool.m)).T
-    sample = points[evenly(pool.n, _SAMPLE) if pool.weights is None else in_proportion(pool.weights, _SAMPLE)]
+    sample = points[pool.typical(_SAMPLE)]
     rng, apart = np.random.default_rng(0), cdist(sample, sample)
     tried = [free_clusters(sample, count, rng) for count in range(2, min(MOST_CAMPS + 1, len(sample)))]
     tried = [each for each in tried if each.max() and np.bincount(each).min() >= SMALLEST_CAMP * len(each)]

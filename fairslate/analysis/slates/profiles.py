@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from fairslate.core.arrays import Flags, Group, Integers
+from fairslate.core.arrays import Flags, Floats, Group, Integers
 from fairslate.core.persona import Attribute
 from fairslate.core.scenario import Scenario
+from fairslate.core.weights import effective_size
 
 #: No share is shown that rests on fewer people than this, or leaves out fewer.
 SMALLEST_CELL = 10
@@ -83,7 +84,9 @@ def turnout_of(scenario: Scenario, attribute: Attribute) -> list[Turnout]:
     ]
 
 
-def traits_of(groups: Sequence[Group], attributes: Sequence[Attribute]) -> list[list[Trait]]:
+def traits_of(
+    groups: Sequence[Group], attributes: Sequence[Attribute], weights: Floats | None = None
+) -> list[list[Trait]]:
     """For each of several disjoint groups, the attributes in which it differs most, and beyond chance."""
     found: list[list[Trait]] = [[] for _ in groups]
     comparisons = len(groups) * sum(len(codes_shown(attribute)) for attribute in attributes)
@@ -98,9 +101,11 @@ def traits_of(groups: Sequence[Group], attributes: Sequence[Attribute]) -> list[
             for place in np.flatnonzero(
                 _showable(cells[:, code], known, totals[code], totals.sum())
             ).tolist():
-                share, overall = float(cells[place, code] / known[place]), float(totals[code] / totals.sum())
-                variance = overall * (1 - overall) * (1 / known[place] - 1 / totals.sum())
-                if abs(share - overall) - 0.5 / known[place] <= least * variance**0.5:
+                (share, size_here), (overall, size_in_all) = (
+                    _share_with(attribute, code, people, weights) for people in (groups[place], slice(None))
+                )
+                variance = overall * (1 - overall) * max(1 / size_here - 1 / size_in_all, 0)
+                if abs(share - overall) - 0.5 / size_here <= least * variance**0.5:
                     continue
                 if place not in best or share - overall > best[place].share - best[place].overall:
                     best[place] = Trait(
@@ -113,6 +118,15 @@ def traits_of(groups: Sequence[Group], attributes: Sequence[Attribute]) -> list[
         for place, trait in best.items():
             found[place].append(trait)
     return [sorted(traits, key=lambda t: -abs(t.share - t.overall))[:_MOST_TRAITS] for traits in found]
+
+
+def _share_with(
+    attribute: Attribute, code: int, people: Group | slice, weights: Floats | None
+) -> tuple[float, float]:
+    """The weighted share with one value, of those who gave any, and their effective number."""
+    codes = attribute.codes[people]
+    own = (codes >= 0) * (1.0 if weights is None else weights[people])
+    return float(own @ (codes == code) / own.sum()), effective_size(own)
 
 
 def _showable(cells: Integers, known: Integers, total: int, total_known: int) -> Flags:

@@ -13,6 +13,7 @@ from fairslate.agents.procedure import Procedure
 from fairslate.analysis.slates.membership import members_of
 from fairslate.core import progress
 from fairslate.core.arrays import Flags, Group
+from fairslate.core.persona import Shown
 from fairslate.core.pool import Pool, evenly
 from fairslate.core.scenario import Scenario
 from fairslate.core.slate import Slate
@@ -101,7 +102,9 @@ def rerun(scenario: Scenario, hidden: Flags, procedure: Procedure, seed: int) ->
     return _choose_again(scenario, hidden, visible, pool_of(visible), procedure, seed) if visible.m else None
 
 
-def cross_validate(scenario: Scenario, procedure: Procedure, seed: int) -> list[Rerun]:
+def cross_validate(
+    scenario: Scenario, procedure: Procedure, seed: int, shown: Shown = Shown.BOTH
+) -> list[Rerun]:
     """Reruns with one quarter of the votes hidden after another, until enough have been checked."""
     if not scenario.real_votes or procedure.k > scenario.n:
         return []
@@ -114,7 +117,7 @@ def cross_validate(scenario: Scenario, procedure: Procedure, seed: int) -> list[
             parts = {f: without_votes(scenario, folds == f).without_too_new() for f in (first, first + 1)}
             parts = {fold: part for fold, part in parts.items() if part.m and part.real_votes}
             pools = list(
-                threads.map(lambda part: pool_of(part, model_of(part, QUICK_SWEEPS)), parts.values())
+                threads.map(lambda part: pool_of(part, model_of(part, QUICK_SWEEPS, shown)), parts.values())
             )
             for (fold, part), pool in zip(parts.items(), pools, strict=True):
                 reruns.append(_choose_again(scenario, folds == fold, part, pool, procedure, seed))

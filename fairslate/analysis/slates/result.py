@@ -5,15 +5,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
+import numpy as np
+
 from fairslate.agents.procedure import Procedure
 from fairslate.analysis.audit.verdicts import Audit
+from fairslate.analysis.slates.blocs import Bloc
 from fairslate.analysis.slates.camps import Camps
 from fairslate.analysis.slates.division import Division
+from fairslate.analysis.slates.proxy_check import ProxyCheck
 from fairslate.analysis.slates.stability import Stability
+from fairslate.analysis.verification.ballot import Ballot, ballot_of
 from fairslate.core.arrays import Group
 from fairslate.core.intervals import Interval
 from fairslate.core.notebook import html_table
-from fairslate.core.pool import Pool
+from fairslate.core.pool import Pool, blocks
 from fairslate.core.scenario import Scenario
 from fairslate.core.slate import Slate
 from fairslate.core.statement import Statement
@@ -131,6 +136,8 @@ class Result:
     """A slate with its audit. `camps` and `represented` are None where no real vote can check them.
 
     `warnings` holds whatever changes the meaning of the result. `division` holds the camps, if any.
+    `proxy` says what predicted the unseen votes, and how well. `blocs` are sets of ballots too alike for
+    chance, and `without_blocs` is the slate that the other people would have had.
     """
 
     slate: tuple[Entry, ...]
@@ -148,6 +155,9 @@ class Result:
     warnings: tuple[str, ...] = ()
     division: Division | None = None
     unpinned: Unpinned | None = None
+    proxy: ProxyCheck | None = None
+    blocs: tuple[Bloc, ...] = ()
+    without_blocs: Slate | None = None
     #: The verdict of a later vote on this slate, which outranks the audit in the report.
     verification: "Verification | None" = None
     #: Writes the folder. The pipeline hands it over, so that a result knows nothing of reports.
@@ -192,6 +202,18 @@ class Result:
         """A row for each statement, with its real votes."""
         return frame_of(self.slate)
 
+    def chances(self) -> "pd.DataFrame":
+        """Participants × statements: the chance of agreeing, which is 0 or 1 only for a real vote."""
+        import pandas as pd
+
+        table = np.vstack([self.pool.chances(block) for block in blocks(self.pool.m, self.n)]).T
+        return pd.DataFrame(table, list(self.pool.participants), list(self.pool.columns))
+
+    def ballot(self) -> Ballot:
+        """The slate and its challengers, among them any whose votes would settle a close verdict."""
+        settle = [each for verdict in self.audit.verdicts.values() for each in verdict.settle]
+        return ballot_of(self.pool, self.seating, settle=settle)
+
     def to_json(self) -> dict[str, Any]:
         """The contents of `result.json`."""
         source = self.scenario.source
@@ -209,6 +231,14 @@ class Result:
             "camps": self.camps and self.camps.to_json(),
             "represented": self.represented and self.represented.to_json(),
             "promised": list(self.procedure.promises),
+            "promise_kept": {
+                axiom: (self.audit.on_levels or self.audit.verdicts)[axiom].holds
+                for axiom in self.procedure.promises
+                if axiom in self.audit.verdicts
+            },
+            "proxy": self.proxy and self.proxy.to_json(),
+            "blocs": [bloc.to_json(self.scenario.participants) for bloc in self.blocs],
+            **({"without_blocs": self.without_blocs.ids} if self.without_blocs else {}),
             "audit": self.audit.to_json(),
             "audit_scope": self.audit.scope_json(),
             **({"without_pins": self.unpinned.to_json()} if self.unpinned else {}),

@@ -1,5 +1,6 @@
 """The ballot that takes a slate back to the people: its statements, and their strongest challengers."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
@@ -58,11 +59,13 @@ class Ballot(BaseModel):
         write_csv(folder / "ballot-polis.csv", ["comment_text"], seeds)
 
 
-def ballot_of(pool: Pool, slate: Slate, challengers: int = CHALLENGERS) -> Ballot:
-    """The ballot for a slate that was chosen from this pool."""
+def ballot_of(pool: Pool, slate: Slate, challengers: int = CHALLENGERS, settle: Sequence[str] = ()) -> Ballot:
+    """The ballot for a slate that was chosen from this pool. The ids in `settle` are sure of a place."""
     seated = pool.columns_of(slate.statements)
     roles: dict[int, Literal["slate", "challenger", "other"]] = dict.fromkeys(seated, "slate")
-    roles |= dict.fromkeys(strongest_challengers(pool, seated, challengers), "challenger")
+    first = [pool.columns[each] for each in settle if each not in slate.ids]
+    rivals = list(dict.fromkeys([*first, *strongest_challengers(pool, seated, challengers)]))
+    roles |= dict.fromkeys(rivals[:challengers], "challenger")
     sample = np.arange(pool.n)[:: -(-pool.n // _SAMPLE)]
     chances = pool.chances(list(roles), sample)
     expected = dict(zip(roles, pool.mean(chances, sample).round(4).tolist(), strict=True))

@@ -6,13 +6,17 @@ from typing import Annotated, Any
 import typer
 
 from fairslate.cli import console
-from fairslate.cli.option_groups import with_input_options
+from fairslate.cli.option_groups import MODEL, with_input_options, with_options
 from fairslate.cli.options import AsJson, Docx, Foreword, Input, Seed, Strict, load_input
 from fairslate.core.files import check_writable
+from fairslate.models.settings import ModelSettings
+from fairslate.oracles.generative.settings import GenerationSettings
 
 VIOLATED, UNDECIDED = 1, 4
 
 
+@with_options("model", GenerationSettings, "Unseen votes", only=("proxy", "persona"))
+@with_options("model", ModelSettings, MODEL)
 @with_input_options
 def command(
     source: Input,
@@ -37,10 +41,12 @@ def command(
     as_json: AsJson = False,
     *,
     reading: dict[str, Any],
+    model: dict[str, Any],
 ) -> None:
     """Check anybody's slate for groups that it passes over.
 
-    The status is 1 if JR fails, or an axiom named with --require.
+    The status is 1 if JR fails, or an axiom named with --require. A verdict that is too close to call
+    is no failure.
     """
     from fairslate.analysis.audit.verdicts import axiom_keys
     from fairslate.api.audit import audit
@@ -62,6 +68,7 @@ def command(
             out=out,
             foreword=foreword,
             docx=docx,
+            **model,
         )
     if as_json:
         console.print_json(
@@ -71,6 +78,8 @@ def command(
         show_audit(result)
         if out is not None:
             console.say(f"Report: {out / 'report.html'}")
-    outcomes = [getattr(result.verdicts.get(axiom), "holds", None) for axiom in required]
-    if not all(outcomes):
-        raise typer.Exit(VIOLATED if False in outcomes else UNDECIDED)
+    verdicts = [result.verdicts.get(axiom) for axiom in required]
+    if any(each is not None and each.holds is False for each in verdicts):
+        raise typer.Exit(VIOLATED)
+    if any(each is None or (each.holds is None and each.chance is None) for each in verdicts):
+        raise typer.Exit(UNDECIDED)

@@ -30,7 +30,7 @@ def _finer(text: str, metavar: str | None = None, *flags: str) -> Any:
     return typer.Option(*flags, metavar=metavar, help=text, rich_help_panel=FINER)
 
 
-@with_options("model", GenerationSettings, "Writing and judging")
+@with_options("model", GenerationSettings, "Predicting, writing and judging")
 @with_options("model", ModelSettings, MODEL)
 @with_input_options
 def command(

@@ -1,7 +1,7 @@
 """Assemble the writer, the judge and the panel for a scenario."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from itertools import cycle, islice
 
 import numpy as np
@@ -16,16 +16,17 @@ from fairslate.oracles.generative.calibration import Calibration, HeldOut, calib
 from fairslate.oracles.generative.extrapolation import Extrapolator
 from fairslate.oracles.generative.growing_pool import GrowingPool
 from fairslate.oracles.generative.judge import ChatJudge
-from fairslate.oracles.generative.judges import Judge, open_judge
+from fairslate.oracles.generative.judges import Judge, context_for, open_judge
 from fairslate.oracles.generative.oracle import ModelOracle, Writer
-from fairslate.oracles.generative.panel import Panel, checked_chances
+from fairslate.oracles.generative.panel import Panel
 from fairslate.oracles.generative.parts import vote_positions, word_positions
 from fairslate.oracles.generative.repeats import Repeats
 from fairslate.oracles.generative.settings import GenerationSettings, Sizes
 from fairslate.oracles.generative.writer import ChatWriter
-from fairslate.oracles.proxies import ApprovalQuestion
+from fairslate.oracles.proxies import ApprovalQuestion, Proxy, open_proxy
+from fairslate.oracles.proxies.entailment import EntailmentProxy
 from fairslate.oracles.proxies.excerpts import Relevance, passages, texts_of
-from fairslate.oracles.proxies.votes.pools import model_of, pool_of
+from fairslate.oracles.proxies.forecast import MOST_FILLED, Forecast, ask_proxy, forecast_by
 from fairslate.oracles.proxies.votes.vote_model import VoteModel
 
 #: Participants' own statements tried in each query, where none has votes.
@@ -50,6 +51,7 @@ class ModelOracles:
     held_out: HeldOut
     ledger: Ledger
     seed: int
+    model: ModelSettings
 
     @property
     def has_votes(self) -> bool:
@@ -68,15 +70,38 @@ class ModelOracles:
 
     @cached_property
     def calibration(self) -> Calibration:
-        return calibrate(checked_chances(self.judge.proxy, self.held_out.questions), self.held_out.approves)
+        return calibrate(ask_proxy(self.judge.proxy, self.held_out.questions), self.held_out.approves)
 
     @cached_property
+    def filler(self) -> Proxy:
+        """The proxy for the unseen votes on existing statements."""
+        context = context_for(self.scenario, self.model, self.options, self.ledger, self.seed)
+        return open_proxy(self.options.proxy, context)
+
+    @property
+    def most_filled(self) -> int | None:
+        """The unseen votes that are put to a proxy which may cost money. None is all of them."""
+        free = self.options.ask_everyone or self.options.proxy in ("population", "commonest")
+        return None if free else MOST_FILLED
+
+    @cached_property
+    def forecast(self) -> Forecast | None:
+        if not self.has_votes:
+            return None
+        if isinstance(self.filler, EntailmentProxy):  # Only a panel can give a new statement a seat here.
+            return Forecast(
+                self.scenario, self.filler.model.chances, self.filler.model.draw, self.filler.model
+            )
+        persona = self.options.persona
+        return forecast_by(self.filler, self.scenario, persona, seed=self.seed, most=self.most_filled)
+
+    @property
     def vote_model(self) -> VoteModel | None:
-        return model_of(self.scenario)
+        return self.forecast.model if self.forecast else None
 
     @cached_property
     def voted_on(self) -> Pool | None:
-        return pool_of(self.scenario, self.vote_model) if self.vote_model else None
+        return self.forecast.pool() if self.forecast else None
 
     @cached_property
     def oracle(self) -> ModelOracle:
@@ -89,6 +114,11 @@ class ModelOracles:
         scenario, model, rng = self.scenario, self.vote_model, np.random.default_rng([seed, 2])
         growing, relevance = GrowingPool(scenario, self.voted_on), Relevance(scenario)
         extrapolator = Extrapolator.of(model, scenario.m) if model and self.extrapolates else None
+        reader = self.filler if model and isinstance(self.filler, EntailmentProxy) else None
+        if extrapolator and reader:
+            extrapolator = replace(
+                extrapolator, by_text=cache(lambda each: reader.place([each]).vectors.mean[0])
+            )
         return ModelOracle(
             scenario,
             self.writer,
@@ -103,6 +133,7 @@ class ModelOracles:
             own=0 if self.has_votes else OWN_STATEMENTS,
             max_words=self.options.max_words,
             thin=not self.options.ask_everyone,
+            reader=reader,
         )
 
     def check(self) -> None:
@@ -154,7 +185,9 @@ def model_oracles(
         context=sizes.context,
         seed=seed,
     )
-    learns = options.proxy not in (None, "rating", "yes-no") and not hasattr(options.proxy, "chances")
+    learns = options.proxy not in (None, "votes", "entailment", "rating", "yes-no") and not hasattr(
+        options.proxy, "chances"
+    )
     held_out = hold_out(sample, options.held_out, rng, whole_statements=learns)
     judge = open_judge(held_out.rest, model, options, ledger, seed)
-    return ModelOracles(scenario, sample, options, sizes, writer, judge, held_out, ledger, seed)
+    return ModelOracles(scenario, sample, options, sizes, writer, judge, held_out, ledger, seed, model)

@@ -4,12 +4,14 @@ The new statement gets a vector like those of the vote model, whose prior is the
 ones. An answer counts by its likelihood ratio, so a doubtful judge moves the vector little.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit
 
 from fairslate.core.arrays import Floats, Group
+from fairslate.core.statement import Statement
 from fairslate.oracles.proxies.votes.factorisation import Gaussians
 from fairslate.oracles.proxies.votes.vote_model import VoteModel
 
@@ -23,6 +25,8 @@ class Extrapolator:
     participants: Gaussians
     prior_mean: Floats
     prior_precision: Floats
+    #: Where a statement's text puts it. The panel then starts from there, and not from `prior_mean`.
+    by_text: Callable[[Statement], Floats] | None = None
 
     @classmethod
     def of(cls, model: VoteModel, candidates: int) -> "Extrapolator":
@@ -32,12 +36,13 @@ class Extrapolator:
         spread += np.eye(len(spread)) / candidates
         return cls(model.participants, known.mean.mean(axis=0, dtype=float), np.linalg.inv(spread))
 
-    def place(self, panel: Group, evidence: Floats) -> Gaussians:
+    def place(self, panel: Group, evidence: Floats, statement: Statement | None = None) -> Gaussians:
         """The posterior of the statement's vector, by expectation-maximisation and Laplace's method."""
-        people, vector = self.participants.mean[panel].astype(float), self.prior_mean.copy()
+        start = self.by_text(statement) if self.by_text and statement else self.prior_mean
+        people, vector = self.participants.mean[panel].astype(float), start.astype(float)
         for _ in range(_STEPS):
             before, after = expit(people @ vector), expit(people @ vector + evidence)
-            slope = people.T @ (after - before) - self.prior_precision @ (vector - self.prior_mean)
+            slope = people.T @ (after - before) - self.prior_precision @ (vector - start)
             step = np.linalg.solve(people.T @ people / 4 + self.prior_precision, slope)
             vector += step
             if np.abs(step).max() < 1e-3:

@@ -13,6 +13,7 @@ from fairslate.core.pool import Measure, Pool
 from fairslate.core.scenario import Scenario
 from fairslate.core.votes import Ratings
 from fairslate.oracles.generative.panel import Scored
+from fairslate.oracles.proxies.forecast import cells_of
 from fairslate.oracles.proxies.votes.pools import pool_of_chances, with_near_duplicates
 
 
@@ -36,7 +37,7 @@ class GrowingPool:
         chances = np.stack([each.chances for each in self.scored])
         new = Scenario(self._scenario.participants, statements)
         ratings = self._scenario.ratings
-        judged = partial(_cells, chances)
+        judged = partial(cells_of, chances)
         pool = _rating_pool(new, ratings, chances) if ratings else pool_of_chances(new, judged, judged)
         pool = with_near_duplicates(
             _join_pools(self._voted_on, pool) if self._voted_on else pool, embed=self._scenario.embed
@@ -62,10 +63,6 @@ class GrowingPool:
         return lambda j: np.append(by_votes(j), worded(j)[old.m :]) if j < old.m else worded(j)
 
 
-def _cells(matrix: Floats, columns: Integers, group: Group) -> Floats:
-    return matrix[np.ix_(columns, group)]
-
-
 def _rating_pool(scenario: Scenario, ratings: Ratings, chances: Floats) -> Pool:
     """The level is the rating expected at that chance, from the real ratings on each side of approval."""
     given, approving = ratings.entries.value, ratings.approving
@@ -81,9 +78,15 @@ def _rating_pool(scenario: Scenario, ratings: Ratings, chances: Floats) -> Pool:
     rounded = expected.round()
     levels = np.where(chances >= 0.5, np.maximum(rounded, approving), np.minimum(rounded, approving - 1))
     layers = tuple(bits.pack(levels > above) for above in range(lowest, highest))
-    worth = partial(_cells, (expected - lowest) / (highest - lowest))
+    worth = partial(cells_of, (expected - lowest) / (highest - lowest))
     return Pool(
-        scenario.participants, scenario.statements, layers, lowest, approving, worth, partial(_cells, chances)
+        scenario.participants,
+        scenario.statements,
+        layers,
+        lowest,
+        approving,
+        worth,
+        partial(cells_of, chances),
     )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from fairslate.core.arrays import Floats, Group
 from fairslate.core.errors import ModelError
+from fairslate.core.pool import evenly
 from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
 from fairslate.oracles.exact import ExactOracle
@@ -19,6 +20,7 @@ from fairslate.oracles.generative.panel import Panel
 from fairslate.oracles.generative.parts import cohesive_parts
 from fairslate.oracles.generative.repeats import Repeats, spelling
 from fairslate.oracles.generative.shortlist import shortlist
+from fairslate.oracles.proxies.entailment import EntailmentProxy
 from fairslate.oracles.proxies.excerpts import Relevance
 
 #: Statements that say the same must also differ by no more than this in people's chances, on average.
@@ -26,6 +28,7 @@ SAME_PEOPLE = 0.2
 NEIGHBOURS = 3
 #: A group smaller than this has fewer views to put into words, and gets fewer candidates in proportion.
 FULL_GROUP = 32
+_SHORTLISTED_ON = 1000
 
 
 class Writer(Protocol):
@@ -48,6 +51,7 @@ class ModelOracle:
     proxies' approval seats it. `own` participants' statements are tried a query, where none has votes.
     The writer is asked up to `tries` times a query, while all that it writes repeats an excluded statement.
     With `thin` off, every candidate is fully scored. With `enforce` off, exclusion rests on the prompt.
+    A `reader` picks the more promising half of the drafts by their text, before any proxy is asked.
     """
 
     scenario: Scenario
@@ -64,6 +68,7 @@ class ModelOracle:
     max_words: int = 50
     thin: bool = True
     enforce: bool = True
+    reader: EntailmentProxy | None = None
     written: list[Statement] = field(default_factory=list)
     rejected: list[Statement] = field(default_factory=list)
     _queries: set[tuple[bytes, tuple[Statement, ...], int | None]] = field(default_factory=set)
@@ -198,7 +203,7 @@ class ModelOracle:
     ) -> Statement | None:
         """Score the winner on everyone. If its supporters show it to be a repeat, note it in `repeated`."""
         old = [each for each in candidates if each.id in self.growing.pool.columns]
-        new = [each for each in candidates if each not in old]
+        new = self._shortlist([each for each in candidates if each not in old], group, rank)
         field = list(dict.fromkeys([*theirs, *new]))
         if not self.thin:
             self.panel.ask(field, np.arange(self.panel.n))
@@ -216,6 +221,15 @@ class ModelOracle:
                 return statement
             repeated.append(statement)
         return None
+
+    def _shortlist(self, drafts: list[Statement], group: Group, rank: int | None) -> list[Statement]:
+        if self.reader is None or not self.thin or len(drafts) < 2:
+            return drafts
+        sample = group[evenly(len(group), _SHORTLISTED_ON)]
+        chances = np.sort(self.reader.predict(self.reader.place(drafts), sample), axis=1)
+        keenest = len(sample) if rank is None else max(1, rank * len(sample) // len(group))
+        order = np.argsort(-chances[:, -keenest:].mean(axis=1), kind="stable")
+        return [drafts[place] for place in order[: -(-len(drafts) // 2)]]
 
     def _admit(self, statement: Statement) -> None:
         scored, pool = self.panel.score(statement), self.growing.pool

@@ -10,15 +10,15 @@ from scipy.special import expit, logit
 
 from fairslate.core import progress
 from fairslate.core.arrays import Floats, Group
-from fairslate.core.errors import InputError, ModelError
+from fairslate.core.errors import ModelError
 from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
 from fairslate.oracles.generative.calibration import Calibration
 from fairslate.oracles.generative.extrapolation import Extrapolator
 from fairslate.oracles.proxies import ApprovalQuestion, Proxy
+from fairslate.oracles.proxies.forecast import MOST_MISSING, ask_proxy
 from fairslate.oracles.proxies.votes.factorisation import Gaussians
 
-MOST_MISSING = 0.2
 _AT_ONCE = 2000
 _SAMPLED_PEOPLE = 500
 
@@ -39,16 +39,6 @@ class Scored:
     @property
     def share(self) -> float:
         return float(self.chances.mean(dtype=float))
-
-
-def checked_chances(proxy: Proxy, questions: Sequence[ApprovalQuestion]) -> Floats:
-    """A proxy's answers, which may come from a user's own code."""
-    chances = np.asarray(proxy.chances(questions), float) if questions else np.zeros(0)
-    if chances.shape != (len(questions),) or ((chances < 0) | (chances > 1)).any():
-        raise InputError(
-            "A proxy must return one chance from 0 to 1 for each question, or NaN for no answer."
-        )
-    return chances
 
 
 class Panel:
@@ -82,7 +72,7 @@ class Panel:
         starts = range(0, len(new), _AT_ONCE)
         for start in progress.track(starts, "Asking everyone") if len(starts) > 1 else starts:
             chunk = new[start : start + _AT_ONCE]
-            raw = checked_chances(
+            raw = ask_proxy(
                 self._proxy, [ApprovalQuestion(self._persona(who), statements[row]) for who, row in chunk]
             )
             self._count(raw)
@@ -97,7 +87,7 @@ class Panel:
             chances = answers[np.isin(asked, group)]
             chances = chances if len(chances) else np.zeros(1)
             return chances, float(chances.mean()) * len(group) / self.n
-        placed = self.extrapolator.place(asked, self.calibration.evidence(answers))
+        placed = self.extrapolator.place(asked, self.calibration.evidence(answers), statement)
         chances = self.extrapolator.chances(placed, group[:: 1 + len(group) // _SAMPLED_PEOPLE])
         return chances, float(self.extrapolator.chances(placed, self._sample).mean())
 
@@ -118,7 +108,9 @@ class Panel:
             variance = answers.var() * (1 / len(asked) - 1 / self.n)
         else:
             given = ~np.isnan(panel_answers)
-            placed = self.extrapolator.place(fresh[given], self.calibration.evidence(panel_answers[given]))
+            placed = self.extrapolator.place(
+                fresh[given], self.calibration.evidence(panel_answers[given]), statement
+            )
             chances = self.extrapolator.chances(placed, everyone).astype(float)
             chances[asked] = expit(logit(chances[asked]) + self.calibration.evidence(answers))
             variance = self.extrapolator.share_error(placed) ** 2

@@ -4,7 +4,6 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from fairslate.core.errors import InputError
-from fairslate.core.names import unknown
 from fairslate.core.options import (
     build_options,
     check_options,
@@ -13,10 +12,8 @@ from fairslate.core.options import (
     option,
 )
 from fairslate.models.settings import ModelSettings, check_model, is_local
-from fairslate.oracles.proxies import PER_CALL, PROXIES
+from fairslate.oracles.proxies import PER_CALL, PERSONAE, PROXIES, check_proxy
 
-#: Proxies whose names go on to give the folder of a trained model.
-SAVED_PROXIES = ("finetuned:", "hybrid:")
 PROMPTS = ("few-shot", "chain-of-thought", "plain")
 _HOSTED = {
     "prompt": "few-shot",
@@ -39,7 +36,11 @@ class GenerationSettings:
         None, "The proxies' model: as --llm, or entailment:MODEL. Alone, it picks people's own words.", "SPEC"
     )
     judge_base_url: str | None = option(None, "The judge's server, if not --base-url.", "URL")
-    proxy: Any = option(None, f"How proxies predict: {', '.join(PROXIES)}.", "NAME")
+    proxy: Any = option(None, f"What predicts unseen votes: {', '.join(PROXIES)}.", "NAME")
+    persona: str = option(
+        "both", "What the proxy may see: both, explicit (attributes), implicit (votes and words) or none.",
+        "PARTS", choices=PERSONAE,
+    )  # fmt: skip
     per_call: int = option(PER_CALL, "The most statements in one call to a hosted proxy.", "N", least=1)
     prompt: str | None = option(None, f"The writer's prompt: {', '.join(PROMPTS)}.", "FORM", choices=PROMPTS)
     candidates: int | None = option(None, "The most drafts for each seat: 8, or 3 if local.", "N", least=1)
@@ -60,14 +61,7 @@ class GenerationSettings:
 
     def __post_init__(self) -> None:
         check_options(self)
-        if (
-            isinstance(self.proxy, str)
-            and self.proxy not in PROXIES
-            and not self.proxy.startswith(SAVED_PROXIES)
-        ):
-            raise unknown("proxy", self.proxy, PROXIES)
-        if not (isinstance(self.proxy, str | None) or callable(self.proxy) or hasattr(self.proxy, "chances")):
-            raise InputError("A proxy is a name, an object with `chances`, or a function that makes one.")
+        check_proxy(self.proxy)
         if self.judge is not None:
             check_model(self.judge, "[[--judge]]")
         if self.ask_everyone and (self.panel or self.people):
@@ -99,7 +93,8 @@ def take_model_options(keywords: dict[str, Any]) -> tuple[ModelSettings, Generat
         keywords.pop(name, None)
     # Limits are harmless with no model, so that a script can always set them.
     wanted = [each.name for each in fields(options) if getattr(options, each.name) != each.default]
-    wanted += ["dry_run"] * model.dry_run
+    wanted = [name for name in wanted if name not in ("proxy", "persona")]
+    wanted += ["dry_run"] * (model.dry_run and options.proxy is None)
     if options.judge is not None:
         wanted = [name for name in wanted if name in ("prompt", "context", "place_everyone")]
     if model.llm is None and wanted:

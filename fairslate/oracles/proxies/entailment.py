@@ -1,147 +1,173 @@
-"""An entailment model as a proxy: do this person's words support the statement, or contradict it?
+"""Predict votes on statements that few people or none have seen, from the voted statements nearest them.
 
-Small chat models judge no better than a coin, while these do the job at a fraction of the cost.
+An entailment model says whether a new statement and each of its neighbours follow from each other, or clash.
+Their vectors in the vote model, and each person's surprising votes on them, are carried over by that. So a
+statement costs the same few judgements however many people there are.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
-from scipy.special import expit
+from scipy import sparse
 
-from fairslate.core.arrays import Flags, Floats
+from fairslate.core.arrays import Floats, Group, Integers
+from fairslate.core.errors import InputError
+from fairslate.core.persona import Shown
 from fairslate.core.scenario import Scenario
-from fairslate.models import Client, CostEstimate, Message, Reply, Request
+from fairslate.core.statement import Statement
+from fairslate.core.votes import AGREE, Votes
+from fairslate.models import CostEstimate, ModelSettings, Request
 from fairslate.models.embeddings import Embedder
-from fairslate.models.entailment import LABELS
-from fairslate.models.prompts import defuse
-from fairslate.oracles.proxies import ApprovalQuestion
-from fairslate.oracles.proxies.excerpts import QUESTION_WORDS, Passage, Relevance, passages, texts_of
-from fairslate.text.sentences import first_words, join_sentences, sentences, word_count
+from fairslate.models.entailment import LOCAL_JUDGE, EntailmentModel
+from fairslate.oracles.proxies import ApprovalQuestion, ProxyContext
+from fairslate.oracles.proxies.forecast import Forecast
+from fairslate.oracles.proxies.votes.factorisation import Gaussians, damping, logistic, prior_of, solve
+from fairslate.oracles.proxies.votes.pools import model_of, require_votes, with_new_statements
+from fairslate.oracles.proxies.votes.vote_model import VoteModel
+from fairslate.oracles.proxies.word_judge import HYPOTHESIS_WORDS, entailment_request, label_chances
+from fairslate.text.sentences import first_words
 
-#: The weight of each signal in the log odds of approval, from `benchmarks/free_text.py judge`.
-SIGNALS = {
-    "their nearest words entail it": 0.17,
-    "their next nearest do": 0.11,
-    "it entails their words": 0.08,
-    "its cosine with their words": 1.24,
-    "its cosine with all the answers": 1.36,
-}
-INTERCEPT = -1.35
-PREMISE_WORDS = 70
-HYPOTHESIS_WORDS = 80
-SHORT_WORDS = 35
-#: How much the rest of a long statement counts, beside its opening.
-REST_WEIGHT = 0.3
-_FEWEST_OPENING_WORDS = 10
-_HARDLY = 0.1
-#: Chances below this tell nothing about which way a neutral pair leans.
-_NOISE = 1e-4
-_MOST_CENTRED = 1000
-_BARE_ANSWER_WORDS = 8
+NEIGHBOURS = 12
+#: A neighbour weighs its squared cosine, times this plus entailment less contradiction.
+SAME_TOPIC = 0.5
+#: With neighbours that weigh this much in all, a statement is half like them and half like any other.
+HALF_KNOWN = 0.15
+#: The log odds that a wholly surprising vote on every neighbour adds.
+SURPRISE = 3.0
+_STEPS = 8
 
 
-class EntailmentJudge:
-    """Blends the `SIGNALS`. The premise is the few dozen words of a persona nearest to the statement.
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """New statements' vectors, and `carried`: their weights on the voted statements' surprises."""
 
-    These models are trained on short hypotheses, so a statement's opening is judged apart from its rest.
-    """
+    vectors: Gaussians
+    carried: sparse.csr_array
 
-    def __init__(self, client: Client, scenario: Scenario) -> None:
-        self.client = client
-        self._relevance, self._embed = Relevance(scenario), scenario.embed or Embedder(cache=False)
-        self._texts = texts_of(scenario)
-        self._answers: dict[str, list[str]] = defaultdict(list)
-        for answer in scenario.answers:
-            self._answers[answer.question].append(answer.text)
-        self._centre = cache(self._centre_of)
 
-    def requests(self, question: ApprovalQuestion) -> list[Request]:
-        """The opening and the rest from the nearest words, the opening from the next, and backwards."""
-        statement = question.statement
-        known = [passage for passage in passages(question.persona) if passage.kind != "passed"]
-        asked = first_words(statement.question, QUESTION_WORDS)
-        own = [passage for passage in known if asked and passage.question == asked]
-        first = self._premise(own or known, statement.text)
-        second = self._premise([each for each in known if each.text[:30] not in first], statement.text)
-        claims = hypotheses(statement.text)
-        pairs = [(first, claims[0]), (first, claims[-1]), (second or first, claims[0])]
-        pairs.append((first_words(statement.text, HYPOTHESIS_WORDS), hypotheses(first)[0]))
-        return [_pair(*pair, "approval") for pair in pairs]
+class EntailmentProxy:
+    """For statements with enough votes it is the vote model. It also reads the text of any other."""
 
-    def signals(self, questions: Sequence[ApprovalQuestion]) -> Floats:
-        """Questions × `SIGNALS`."""
-        asked = [self.requests(question) for question in questions]
-        distinct = {request.messages: request for group in asked for request in group}
-        replies = self.client.ask_many([*distinct.values()], label="Asking the proxies")
-        entails, _, contradicts = _chances(replies).T
-        # Most pairs are neutral, but still lean one way.
-        lean = dict(zip(distinct, np.log((entails + _NOISE) / (contradicts + _NOISE)), strict=True))
-        opening, rest, further, back = np.array(
-            [[lean[each.messages] for each in group] for group in asked]
-        ).T
-        statements = self._embed([question.statement.text for question in questions])
-        premises = self._embed([group[0].messages[0].content for group in asked])
-        centres = np.array([self._centre(question.statement.question) for question in questions])
-        cosines = (np.einsum("ij,ij->i", statements, other) for other in (premises, centres))
-        return np.column_stack([(1 - REST_WEIGHT) * opening + REST_WEIGHT * rest, further, back, *cosines])
+    def __init__(self, context: ProxyContext) -> None:
+        require_votes(context.scenario)
+        if not all(statement.text for statement in context.scenario.statements):
+            raise InputError("The proxy 'entailment' reads statements, and some of these have no text.")
+        self._context, self._scenario = context, context.scenario
+        self._embed = context.scenario.embed or Embedder()
+
+    @cached_property
+    def model(self) -> VoteModel:
+        model = model_of(self._scenario, shown=Shown(self._context.persona))
+        assert model is not None
+        return model
+
+    def place(self, statements: Sequence[Statement]) -> Placement:
+        """Where the statements lie, by their text alone."""
+        nearest, cosines = self._neighbours(statements)
+        opened = self._context.reader
+        client = opened() if opened else ModelSettings().client_for(EntailmentModel(LOCAL_JUDGE))
+        replies = client.ask_many(self._requests(statements, nearest), label="Reading the new statements")
+        entails, _, contradicts = np.nan_to_num(label_chances(replies)).T
+        weights = cosines**2 * (SAME_TOPIC + (entails - contradicts).reshape(*nearest.shape, 2).mean(axis=2))
+        weights /= np.abs(weights).sum(axis=1, keepdims=True) + HALF_KNOWN
+        known = self.model.statements[: self._scenario.m]
+        usual, spread = prior_of(known)
+        means = usual + np.einsum("sj,sjd->sd", weights, known.mean[nearest] - usual)
+        rows = np.repeat(np.arange(len(statements)), nearest.shape[1])
+        return Placement(
+            Gaussians(means.astype(np.float32), np.tile(spread.astype(np.float32), (len(means), 1, 1))),
+            sparse.csr_array((SURPRISE * weights.ravel(), (rows, nearest.ravel())), (len(means), len(known))),
+        )
+
+    def predict(self, placed: Placement, group: Group) -> Floats:
+        """The chances of agreeing with placed statements, as statements × participants."""
+        model = VoteModel(self.model.participants, placed.vectors, None)
+        mean, variance = model.log_odds(slice(None), group)
+        return logistic(damping(mean, variance + mean**2) * (mean + self._offsets(placed.carried, group)))
 
     def chances(self, questions: Sequence[ApprovalQuestion]) -> Floats:
-        if not questions:
-            return np.zeros(0)
-        return expit(self.signals(questions) @ np.array([*SIGNALS.values()]) + INTERCEPT)
+        rows = {who: row for row, who in enumerate(self._scenario.participants)}
+        statements = {each: row for row, each in enumerate(dict.fromkeys(q.statement for q in questions))}
+        people = np.array([rows.get(each.persona.participant, -1) for each in questions], np.intp)
+        group, places = np.unique(people, return_inverse=True)
+        table = self.predict(self.place([*statements]), group)
+        return np.where(
+            people >= 0, table[[statements[each.statement] for each in questions], places], np.nan
+        )
 
-    def estimate(self, questions: Sequence[ApprovalQuestion]) -> CostEstimate:
-        distinct = ({each.messages: each for each in self.requests(question)} for question in questions)
-        return CostEstimate.of([each for group in distinct for each in group.values()])
+    def estimate_new(self) -> CostEstimate:
+        """The judgements that `forecast` asks for."""
+        new = with_new_statements(self._scenario).statements[self._scenario.m :]
+        nearest = np.tile(np.arange(min(NEIGHBOURS, self._scenario.m)), (len(new), 1))
+        return CostEstimate.of(self._requests(new, nearest))
 
-    def _premise(self, known: Sequence[Passage], statement: str) -> str:
-        return " ".join(map(_claim, self._relevance.most_relevant(known, statement, PREMISE_WORDS)))
+    def forecast(self, scenario: Scenario) -> Forecast:
+        """The statements with too few votes join the candidates. Their doubt counts against them."""
+        wider, m, model = with_new_statements(scenario), scenario.m, self.model
+        if wider.m == m:
+            return Forecast(scenario, model.chances, model.draw, model)
+        assert wider.votes is not None
+        few = wider.votes.restricted(statements=np.arange(m, wider.m))
+        placed = self._join_votes(self.place(wider.statements[m:]), few)
+        model = replace(model, statements=model.statements[:m].followed_by(placed.vectors), objections=None)
 
-    def _centre_of(self, question: str) -> Floats:
-        texts = (self._answers.get(question) if question else None) or self._texts or [""]
-        centre = self._embed(texts[:: 1 + len(texts) // _MOST_CENTRED]).mean(axis=0)
-        return centre / np.linalg.norm(centre)
+        def chances(columns: Integers, group: Group) -> Floats:
+            table, new = model.chances(columns, group), columns[columns >= m] - m
+            table[columns >= m] = self.predict(Placement(placed.vectors[new], placed.carried[new]), group)
+            return table
 
+        return Forecast(wider, chances, model.draw, model, model.share_errors() * (np.arange(wider.m) >= m))
 
-def hypotheses(statement: str) -> list[str]:
-    """A short statement whole. Of a long one, its first sentence or so, and then the rest."""
-    if word_count(statement) <= SHORT_WORDS:
-        return [statement]
-    opening, *rest = sentences(statement)
-    while rest and word_count(opening) < _FEWEST_OPENING_WORDS:
-        opening = join_sentences([opening, rest.pop(0)])
-    return [first_words(part, HYPOTHESIS_WORDS) for part in (opening, join_sentences(rest)) if part]
+    def _neighbours(self, statements: Sequence[Statement]) -> tuple[Integers, Floats]:
+        vectors, known = (
+            self._embed([s.text for s in each]) for each in (statements, self._scenario.statements)
+        )
+        cosines = vectors @ known.T
+        for row, statement in enumerate(statements):
+            if statement.id in self._scenario.columns:  # Its own votes would give the answer away.
+                cosines[row, self._scenario.columns[statement.id]] = 0
+        nearest = np.argsort(-cosines, axis=1, kind="stable")[:, :NEIGHBOURS]
+        return nearest, np.take_along_axis(cosines, nearest, axis=1).clip(0)
 
+    def _requests(self, statements: Sequence[Statement], nearest: Integers) -> list[Request]:
+        pairs = (
+            [first_words(each.text, HYPOTHESIS_WORDS) for each in (new, self._scenario.statements[column])]
+            for new, columns in zip(statements, nearest.tolist(), strict=True)
+            for column in columns
+        )
+        return [entailment_request(*way, "neighbour") for a, b in pairs for way in ((a, b), (b, a))]
 
-def entailment_says_same(client: Client, pairs: Sequence[tuple[str, str]]) -> Flags:
-    """Two statements say the same if each follows from the other: on average, and neither not at all."""
+    @cached_property
+    def _surprises(self) -> sparse.csr_array:
+        """Statements × participants: each real vote, less its predicted chance."""
+        votes = self._scenario.real_votes
+        assert votes is not None
+        gaps = ((votes.value == AGREE) - self.model.chances_of(votes)) * Shown(self._context.persona).implicit
+        return sparse.csr_array((gaps, votes.participant, votes.starts), (votes.m, votes.n))
 
-    def follows(ordered: Sequence[Sequence[str]]) -> Floats:
-        requests = [_pair(first, second, "repeat check") for first, second in ordered]
-        return _chances(client.ask_many(requests, label="Checking for repeats"))[:, 0]
+    def _offsets(self, carried: sparse.csr_array, group: Group) -> Floats:
+        return (carried @ self._surprises).astype(np.float32).toarray()[:, group]
 
-    cut = [[first_words(text, HYPOTHESIS_WORDS) for text in pair] for pair in pairs]
-    forward, back = follows(cut), np.zeros(len(pairs))
-    likely = np.flatnonzero(forward >= _HARDLY)
-    back[likely] = follows([cut[position][::-1] for position in likely])
-    return (back >= _HARDLY) & (forward + back >= 1)
-
-
-def _pair(premise: str, hypothesis: str, purpose: str) -> Request:
-    messages = (Message("user", defuse(premise)), Message("user", defuse(hypothesis)))
-    return Request(messages, max_tokens=0, choices=LABELS, purpose=purpose)
-
-
-def _chances(replies: Sequence[Reply]) -> Floats:
-    return np.array([reply.probabilities or (np.nan,) * 3 for reply in replies]).reshape(-1, 3)
-
-
-def _claim(passage: Passage) -> str:
-    if passage.kind == "disagreed":
-        return passage.reason or f"I disagree with this: {passage.text}"
-    if passage.question and word_count(passage.text) < _BARE_ANSWER_WORDS:
-        asked = [part for part in sentences(passage.question) if part.endswith("?")] or [passage.question]
-        return f"{first_words(asked[-1], 30)} {passage.text}"
-    return passage.whole
+    def _join_votes(self, placed: Placement, few: Votes) -> Placement:
+        """Move each statement from where its text puts it, by the few real votes that it has."""
+        vectors = placed.vectors[np.arange(few.m)]
+        for column in np.flatnonzero(few.per_statement()).tolist():
+            voters, values = few.on(column)
+            people, offsets = (
+                self.model.participants.mean[voters],
+                self._offsets(placed.carried[[column]], voters)[0],
+            )
+            prior, start = (
+                np.linalg.inv(vectors.covariance[column].astype(float)),
+                placed.vectors.mean[column],
+            )
+            for _ in range(_STEPS):
+                log_odds = people @ vectors.mean[column]
+                chance = logistic(log_odds + offsets)
+                weight = (chance * (1 - chance)).clip(0.1)
+                pull = prior @ start + people.T @ ((values == AGREE) - chance + weight * log_odds)
+                found = solve((prior + (people.T * weight) @ people)[None], pull[None])
+                vectors.mean[column], vectors.covariance[column] = found[0][0], found[1][0]
+        return Placement(vectors, placed.carried)

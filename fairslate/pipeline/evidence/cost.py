@@ -16,6 +16,7 @@ from fairslate.oracles.generative.oracle import NEIGHBOURS
 from fairslate.oracles.generative.writer import ChatWriter
 from fairslate.oracles.proxies import ApprovalQuestion
 from fairslate.oracles.proxies.excerpts import texts_of
+from fairslate.oracles.proxies.forecast import TESTED
 
 _SAMPLED_PROMPTS = 20
 #: The high figure allows for half of the queries being asked again after repeats.
@@ -24,10 +25,21 @@ _ASKED_AGAIN = 1.5
 
 def forecast(oracles: ModelOracles, procedure: Procedure) -> CostEstimate:
     k, rule = procedure.k, gathering_procedure(procedure, oracles).rule
+    unseen = _votes_to_fill(oracles)
     if rule.needs_writer:
-        return writing(oracles, (1, 1), k) + judging(oracles, (oracles.panel_size, k * oracles.panel_size))
+        panels = unseen + oracles.panel_size, unseen + k * oracles.panel_size
+        return writing(oracles, (1, 1), k) + judging(oracles, panels)
     outside = (oracles.population.n - oracles.scenario.n) * oracles.options.place_everyone
-    return for_queries(oracles, rule.queries(k), k, (outside, outside * k))
+    return for_queries(oracles, rule.queries(k), k, (unseen + outside, unseen + outside * k))
+
+
+def _votes_to_fill(oracles: ModelOracles) -> int:
+    """The questions about existing statements that a named proxy gets, with those that test it."""
+    votes = oracles.scenario.real_votes
+    if votes is None or oracles.options.proxy in (None, "votes", "entailment"):
+        return 0
+    unseen = min(votes.n * votes.m - len(votes), oracles.most_filled or votes.n * votes.m)
+    return unseen + min(TESTED, unseen // 10)
 
 
 def for_queries(oracles: ModelOracles, queries: Range, excluded: int, more: Range = (0, 0)) -> CostEstimate:

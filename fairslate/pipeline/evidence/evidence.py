@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from fairslate.analysis.slates.blocs import Bloc
 from fairslate.analysis.slates.result import Generation
 from fairslate.core.arrays import Group
 from fairslate.core.intervals import Interval
@@ -10,6 +11,7 @@ from fairslate.core.pool import Pool
 from fairslate.core.scenario import Scenario
 from fairslate.core.slate import Slate
 from fairslate.core.statement import Statement
+from fairslate.oracles.proxies.forecast import Forecast
 from fairslate.oracles.proxies.votes.vote_model import VoteModel
 
 
@@ -23,6 +25,8 @@ class Evidence:
         supports: the share expected to agree with each statement that a panel of proxies scored, by id.
         queries: the queries that gathering the pool took, by kind.
         slate: a slate that a model wrote whole, which leaves the moderator nothing to choose.
+        forecast: what the proxy made of the unseen votes on the scenario's own statements.
+        blocs: sets of ballots that are too alike for chance.
     """
 
     scenario: Scenario
@@ -33,3 +37,5 @@ class Evidence:
     queries: Mapping[str, int] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     slate: Slate | None = None
+    forecast: Forecast | None = None
+    blocs: tuple[Bloc, ...] = ()

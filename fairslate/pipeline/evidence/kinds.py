@@ -1,7 +1,9 @@
 """Tell which kind of evidence a run rests on, and gather it."""
 
+from dataclasses import replace
 from types import ModuleType
 
+from fairslate.analysis.slates.blocs import copies_in, find_blocs
 from fairslate.core.scenario import Scenario
 from fairslate.models import CostEstimate
 from fairslate.pipeline.evidence import votes
@@ -9,9 +11,14 @@ from fairslate.pipeline.evidence.evidence import Evidence
 from fairslate.pipeline.options import RunOptions
 
 
-def gather_evidence(scenario: Scenario, options: RunOptions) -> Evidence:
-    """The statements that compete for the slate, with everyone's approval of each."""
-    return _kind(options).gather(scenario, options)
+def gather_evidence(scenario: Scenario, options: RunOptions, *, write: bool = True) -> Evidence:
+    """The statements on offer, with everyone's approval of each. Without `write`, a model only predicts."""
+    evidence = (_kind(options) if write else votes).gather(scenario, options)
+    if not (blocs := find_blocs(evidence.scenario, evidence.vote_model)):
+        return evidence
+    return replace(
+        evidence, pool=replace(evidence.pool, copies=copies_in(blocs, evidence.pool.n)), blocs=blocs
+    )
 
 
 def estimate_cost(scenario: Scenario, options: RunOptions) -> CostEstimate:
@@ -25,7 +32,7 @@ def _kind(options: RunOptions) -> ModuleType:
         from fairslate.pipeline.evidence import written
 
         return written
-    if options.generation.judge is not None:
+    if options.generation.judge is not None and options.generation.proxy != "entailment":
         from fairslate.pipeline.evidence import own_words
 
         return own_words

@@ -1,6 +1,7 @@
 """Evidence from people's own words: a judge predicts who would approve of passages of the answers."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from fairslate.oracles.generative.own_words.candidates import candidates_of
 from fairslate.oracles.generative.own_words.judging import JudgingPlan, judge_candidates
 from fairslate.oracles.generative.own_words.record import OwnWordsRecord
 from fairslate.oracles.proxies import ApprovalQuestion
+from fairslate.oracles.proxies.doubt import UNTESTED, draw_around
+from fairslate.oracles.proxies.forecast import cells_of
 from fairslate.oracles.proxies.votes.pools import pool_of_chances, with_near_duplicates
 from fairslate.pipeline.evidence.evidence import Evidence
 from fairslate.pipeline.options import RunOptions
@@ -92,7 +95,6 @@ def _texts_alone(scenario: Scenario) -> Scenario:
 
 
 def _pool(candidates: Scenario, chances: np.ndarray, embed: Embed) -> Pool:
-    def chance(columns: np.ndarray, group: np.ndarray) -> np.ndarray:
-        return chances[np.ix_(columns, group)]
-
-    return with_near_duplicates(pool_of_chances(candidates, chance, chance), embed=embed)
+    chance = partial(cells_of, chances)
+    pool = with_near_duplicates(pool_of_chances(candidates, chance, chance), embed=embed)
+    return replace(pool, draw=draw_around(chance, np.full(pool.m, UNTESTED)))

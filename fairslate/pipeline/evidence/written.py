@@ -16,7 +16,7 @@ from fairslate.core.weights import whole
 from fairslate.models import CostEstimate
 from fairslate.oracles.generative.assembly import ModelOracles, model_oracles
 from fairslate.oracles.generative.record import GenerationRecord, record_generation
-from fairslate.oracles.proxies.votes.pools import shift_shares
+from fairslate.oracles.proxies.doubt import UNTESTED, draw_around
 from fairslate.pipeline.evidence.cost import forecast, gathering_procedure
 from fairslate.pipeline.evidence.evidence import Evidence
 from fairslate.pipeline.options import RunOptions
@@ -80,22 +80,22 @@ def write_and_judge(oracles: ModelOracles, procedure: Procedure) -> Evidence:
             "generative_queries": queries.generative_queries + one_shot,
         },
         slate=deliberation.slate if one_shot else None,
+        forecast=oracles.forecast,
     )
 
 
-def _doubt(oracles: ModelOracles) -> Draw | None:
-    """Plausible chances: the vote model's own doubt, and each scored statement's error in its share."""
-    model, pool = oracles.vote_model, oracles.oracle.growing.pool
-    if model is None:
-        return None
-    errors = np.zeros(pool.m)
+def _doubt(oracles: ModelOracles) -> Draw:
+    """Plausible chances: the proxy's own doubt, and each scored statement's error in its share."""
+    forecast, pool = oracles.forecast, oracles.oracle.growing.pool
+    errors, least = np.zeros(pool.m), UNTESTED * (oracles.calibration.verdict == "unchecked")
     for each in oracles.oracle.growing.scored:
-        errors[pool.columns[each.statement.id]] = each.error
+        errors[pool.columns[each.statement.id]] = max(each.error, least)
+    around = draw_around(pool.chances, errors)
 
     def draw(columns: Integers, group: Group, rng: np.random.Generator) -> Floats:
-        chances = shift_shares(pool.chances(columns, group), errors[columns], rng)
-        if (voted := columns < oracles.scenario.m).any():
-            chances[voted] = model.draw(columns[voted], group, rng)
+        chances = around(columns, group, rng)
+        if forecast and (voted := columns < oracles.scenario.m).any():
+            chances[voted] = forecast.draw(columns[voted], group, rng)
         return chances
 
     return draw

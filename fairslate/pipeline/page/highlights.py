@@ -36,7 +36,9 @@ def most_agreed(result: Result, rows: Mapping[str, Row]) -> list[Row]:
     popular = np.array([row.share >= MOST for row in own])
     everywhere = popular & (division.rates.min(axis=0) >= 0.5 if division else True)
     topics = [row.topic for row in own]
-    if pool.doubt is not None:  # A handful of votes cannot rank statements, so the predictions do.
+    if (
+        result.scenario.sampled and pool.doubt is not None
+    ):  # A handful of votes cannot rank statements, so the predictions do.
         return [
             own[each]
             for each in pick_distinct(pool, pool.shares - pool.doubt, everywhere, _LISTED + 1, (), topics)

@@ -20,7 +20,9 @@ class Finding:
     question: str
     answer: str
     witness: Witness | None
-    plausible: float | None
+    #: Where some votes are predicted, a sentence on what the verdict rests on.
+    basis: str = ""
+    settle: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -108,10 +110,31 @@ def findings(audit: Audit) -> list[Finding]:
             _QUESTIONS[axiom],
             _answer(axiom, verdict, audit),
             verdict.witness,
-            audit.plausible.get(axiom),
+            _basis(verdict, audit),
+            verdict.settle,
         )
         for axiom, verdict in audit.verdicts.items()
     ]
+
+
+def _basis(verdict: Verdict, audit: Audit) -> str:
+    if not audit.on_levels:
+        return ""
+    if verdict.chance is None or verdict.margin is None:
+        return "This is about the approvals that the slate was chosen on, of which some are predicted."
+    margin = verdict.margin
+    return (
+        f"With the unseen votes drawn by their chances, it held in {verdict.chance:.0%} of the draws. "
+        "The largest "
+        f"group passed over was {margin.low:.0%} to {margin.high:.0%} of the size that would break it."
+    )
+
+
+def promise(result: Result) -> str:
+    """Whether the process kept its promise on its own approvals. Empty if all of those are real."""
+    levels = result.audit.on_levels
+    kept = [f"{AXIOMS[each]} {levels[each].outcome}" for each in result.procedure.promises if each in levels]
+    return f"The process's promise, on the approvals that it was given: {', '.join(kept)}." if kept else ""
 
 
 _QUESTIONS = {
@@ -126,15 +149,22 @@ _QUESTIONS = {
 
 def _answer(axiom: str, verdict: Verdict, audit: Audit) -> str:
     if verdict.holds is None:
+        if verdict.chance is not None:
+            return (
+                "A group about large enough to be owed more may have been passed over. More votes would tell."
+            )
+        if audit.on_levels and axiom != "bjr":
+            return "Predicted votes cannot decide this. It needs more real ones."
         if axiom == "bjr":
             return "No equal groups were found that satisfy it, but some may exist."
         return "The search ran out of time. Allow more with --time-limit."
+    about = "" if verdict.chance is None else "about "
     if verdict.witness is not None:
-        return _violation(axiom, verdict.witness, audit)
+        return about.capitalize() + _violation(axiom, verdict.witness, audit)
     no_group = f"No group of {a_seat(audit)} or more"
     if axiom == "jr":
         largest = audit.largest_uncovered
-        closest = f" The largest that does has {_size(largest)}." if largest else ""
+        closest = f" The largest that does has {about}{_size(largest)}." if largest else ""
         return f"{no_group} shares a statement and agrees with nothing on the slate.{closest}"
     if axiom == "bjr":
         return f"{no_group} shares a statement that would suit each of them better than their own."

@@ -89,10 +89,14 @@ def report_page(result: Result, folder: Path, foreword: str = "") -> str:
         cards=_cards(result),
         predicted=has_gaps(scenario) or result.generation is not None,
         left_out=left_out,
-        left_out_traits=traits_of([left_out.members], scenario.attributes)[0],
+        left_out_traits=traits_of([left_out.members], scenario.attributes, scenario.weights)[0],
         promised=[each for each in findings if each.axiom in result.procedure.promises],
         unpromised=[each for each in findings if each.axiom not in result.procedure.promises],
         unpinned=result.unpinned and sentences.findings(result.unpinned.audit),
+        unvoted={
+            id for id, row in rows.items() if row.candidate and scenario.real_votes and not row.votes.total
+        },
+        promise=sentences.promise(result),
         budget=sentences.budget(result),
         scope=sentences.scope(result.audit),
         seat=sentences.a_seat(result.audit),
@@ -110,7 +114,11 @@ def _platforms(result: Result, rows: Mapping[str, Row]) -> list[Platform]:
     if (division := result.division) is None:
         return []
     camps, ids = range(len(division.shares)), list(result.pool.columns)
-    traits = traits_of([np.flatnonzero(division.camp == camp) for camp in camps], result.scenario.attributes)
+    traits = traits_of(
+        [np.flatnonzero(division.camp == camp) for camp in camps],
+        result.scenario.attributes,
+        result.scenario.weights,
+    )
     return [
         Platform(
             result.audit.voices[camp],
@@ -133,7 +141,9 @@ def _pick_varied(differences: Sequence[Difference]) -> list[Difference]:
 
 def _cards(result: Result) -> list[Card]:
     pool = result.pool
-    traits = traits_of([entry.group for entry in result.slate], result.scenario.attributes)
+    traits = traits_of(
+        [entry.group for entry in result.slate], result.scenario.attributes, result.scenario.weights
+    )
     return [
         Card(
             entry,

@@ -175,8 +175,12 @@ class GenerationDesign(Section):
         return self
 
 
+_ORACLES = ("vote-model", "votes-only", "exact", "garbage", "votes", "population", "commonest", "entailment")
+
+
 class OracleDesign(Section):
-    approval: Annotated[Any, _name_or_own("vote-model", "votes-only", "exact", "garbage")] = "vote-model"
+    approval: Annotated[Any, _name_or_own(*_ORACLES)] = "vote-model"
+    persona: Literal["both", "explicit", "implicit", "none"] = "both"
     noise: Share = 0.0
     bias: Share = 0.0
     biased_against: str | None = None

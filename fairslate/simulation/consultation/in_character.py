@@ -17,7 +17,7 @@ from fairslate.models.settings import is_local
 from fairslate.oracles.generative.drafts import Language, read_statement
 from fairslate.oracles.generative.judge import PERSONA_WORDS, YES_NO, ChatJudge
 from fairslate.oracles.proxies import ApprovalQuestion
-from fairslate.oracles.proxies.entailment import EntailmentJudge
+from fairslate.oracles.proxies.word_judge import EntailmentJudge
 from fairslate.scenarios.synthetic.camps import stance_at
 from fairslate.scenarios.synthetic.population import Catalogue, Idea
 from fairslate.simulation.consultation.generating import statement_of

@@ -18,12 +18,12 @@ from fairslate.agents.procedure import Procedure, check_seats
 from fairslate.agents.record import PublicRecord
 from fairslate.agents.routing import ROUTINGS
 from fairslate.core import progress
+from fairslate.core.arrays import Group
 from fairslate.core.errors import InputError
-from fairslate.core.ids import NumberedIds
 from fairslate.core.persona import Attribute
 from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
-from fairslate.core.votes import AGREE, DISAGREE, PASS
+from fairslate.core.votes import AGREE, DISAGREE, PASS, Votes
 from fairslate.scenarios.synthetic.population import Idea
 from fairslate.simulation.consultation import casting, influence, measures
 from fairslate.simulation.consultation.design import Design
@@ -113,7 +113,9 @@ class Consultation(mesa.Model):
         settings = design.settings | ({"sample_size": design.sample_size} if design.sample_size else {})
         procedure = Procedure(design.k, design.process, design.fill, settings=settings, thorough=False)
         procedure.check()
-        predict = build_predictor(oracles, self.truth, len(self.record.votes), self._streams["oracle"])
+        predict = build_predictor(
+            oracles, self.truth, len(self.record.votes), self._streams["oracle"], self._known
+        )
         reading = VoteReader(predict, design.deduplicate, heeds_votes=oracles.approval != "garbage")
         routing = ROUTINGS[design.routing] if isinstance(design.routing, str) else design.routing
         kind = casting.subclass_of(ActingModerator, design.agent, "moderator.agent")
@@ -126,15 +128,18 @@ class Consultation(mesa.Model):
     @cached_property
     def scenario_data(self) -> Scenario:
         """The public record so far. Personae come from it, and so does `fairslate.run` if given it."""
-        accounts = len(self.record.votes)
-        fakes = [None] * (accounts - self.population.n)
-        attributes = self.population.attributes.items()
-        return Scenario(
-            NumberedIds(accounts),
-            tuple(self.record.statements),
-            votes=self.record.votes_of(np.arange(accounts)),
-            attributes=tuple(Attribute.of(name, [*values.tolist(), *fakes]) for name, values in attributes),
+        accounts = np.arange(len(self.record.votes))
+        return self._known(self.record.votes_of(accounts), accounts)
+
+    def _known(self, votes: Votes, voters: Group) -> Scenario:
+        """What a proxy may know of some accounts. Those that are nobody's have no attributes."""
+        real = voters < self.population.n
+        attributes = (
+            Attribute.of(name, np.where(real, values[np.where(real, voters, 0)], "").tolist())
+            for name, values in self.population.attributes.items()
         )
+        ids = list(map(str, voters.tolist()))
+        return Scenario(ids, tuple(self.record.statements), votes=votes, attributes=tuple(attributes))
 
     @property
     def seats(self) -> list[int]:

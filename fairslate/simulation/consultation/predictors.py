@@ -1,24 +1,40 @@
 """The approval oracles that a simulated moderator can be given, sound or faulty."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from fairslate.agents.belief import Predictor
 from fairslate.core.arrays import Flags, Floats, Group
+from fairslate.core.persona import Shown
+from fairslate.core.scenario import Scenario
 from fairslate.core.votes import Votes
+from fairslate.oracles.proxies import ProxyContext
+from fairslate.oracles.proxies.forecast import fill_votes
 from fairslate.oracles.proxies.votes.vote_model import VoteModel, fit_vote_model
 from fairslate.simulation.consultation.design import OracleDesign
 from fairslate.simulation.consultation.truth import Truth
 
+#: The scenario that these votes of these accounts make, with the statements and the voters' attributes.
+Known = Callable[[Votes, Group], Scenario]
 
-def build_predictor(design: OracleDesign, truth: Truth, accounts: int, rng: np.random.Generator) -> Predictor:
-    """The oracle that `design` names, with its faults. Only `exact` ever looks at opinions."""
+
+def build_predictor(
+    design: OracleDesign, truth: Truth, accounts: int, rng: np.random.Generator, known: Known
+) -> Predictor:
+    """The oracle or proxy that `design` names, with its faults. Only `exact` ever looks at opinions."""
+    fitted = FittedVotes(known, Shown(design.persona))
     named: dict[str, Predictor] = {
-        "vote-model": FittedVotes(),
+        "vote-model": fitted,
+        "votes": fitted,
         "votes-only": lambda votes, voters: np.zeros((votes.m, votes.n), np.float32),
         "exact": lambda votes, voters: _clairvoyant(truth, voters),
         "garbage": lambda votes, voters: rng.random((votes.m, votes.n), np.float32),
     }
-    predict = named[design.approval] if isinstance(design.approval, str) else design.approval
+    predict = named.get(design.approval) if isinstance(design.approval, str) else design.approval
+    if predict is None or hasattr(predict, "chances"):
+        predict = partial(_ask_proxy, design.approval, design.persona, known)
     if design.biased_against is not None:
         group = np.zeros(accounts, np.bool_)
         group[: truth.population.n] = truth.population.members(
@@ -31,12 +47,22 @@ def build_predictor(design: OracleDesign, truth: Truth, accounts: int, rng: np.r
 class FittedVotes:
     """The vote model, refitted each round from where the last fit ended."""
 
-    def __init__(self) -> None:
+    def __init__(self, known: Known | None = None, shown: Shown = Shown.BOTH) -> None:
+        self._known, self._shown = known, shown
         self._model: VoteModel | None = None
 
     def __call__(self, votes: Votes, voters: Group) -> Floats:
-        self._model = fit_vote_model(votes, start=self._model)
-        return self._model.chances()
+        attributes = self._known(votes, voters).attributes if self._known and self._shown.explicit else ()
+        model = fit_vote_model(votes, attributes, own_votes=self._shown.implicit, start=self._model)
+        self._model = model if self._shown.implicit else None
+        return model.chances()
+
+
+def _ask_proxy(choice: object, persona: str, known: Known, votes: Votes, voters: Group) -> Floats:
+    """A proxy of `run`, asked afresh each round, since the personae have grown."""
+    scenario = known(votes, voters)
+    forecast = fill_votes(choice, ProxyContext(scenario, persona=persona))
+    return forecast.chances(np.arange(scenario.m), np.arange(scenario.n))
 
 
 def _clairvoyant(truth: Truth, voters: Group) -> Floats:

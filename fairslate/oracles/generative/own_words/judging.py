@@ -14,8 +14,8 @@ from fairslate.core.scenario import Embed, Scenario
 from fairslate.core.statement import Statement
 from fairslate.oracles.generative.calibration import auc
 from fairslate.oracles.generative.own_words.carrying import Answers, from_words
-from fairslate.oracles.generative.panel import MOST_MISSING, checked_chances
 from fairslate.oracles.proxies import ApprovalQuestion, Proxy
+from fairslate.oracles.proxies.forecast import MOST_MISSING, ask_proxy
 
 ANCHORS = 6
 #: Judgements held out from each kind of inference, to test it.
@@ -95,7 +95,7 @@ def judge_candidates(
                 personae = {who: scenario.persona(who) for who in set(people[part].tolist())}
                 asked = [ApprovalQuestion(personae[people[i]], candidates[columns[i]]) for i in part]
                 with progress.listening(None):
-                    chances = checked_chances(proxy, asked)
+                    chances = ask_proxy(proxy, asked)
                 said[people[part], columns[part]] = logit(np.clip(chances, 0.01, 0.99))
                 advance(len(part))
             if np.isnan(said[wanted]).mean() > MOST_MISSING:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 
 import numpy as np
@@ -12,7 +12,7 @@ from fairslate.core.arrays import Floats
 from fairslate.core.questionnaire import Case, Prediction, Predictor
 from fairslate.models import CostEstimate
 from fairslate.oracles.proxies import ApprovalQuestion, ProxyContext, ProxyFactory
-from fairslate.oracles.proxies.opinions.conversation import survey_of, vote_case
+from fairslate.oracles.proxies.opinions.conversation import survey_of, vote_case, vote_question
 from fairslate.oracles.proxies.opinions.methods import MethodBuilder
 from fairslate.oracles.proxies.opinions.recipe import RECIPES
 from fairslate.oracles.proxies.opinions.similarity import Similarity
@@ -33,7 +33,18 @@ class OpinionProxy:
         return estimate(self._cases(questions)) if estimate else CostEstimate()
 
     def _cases(self, questions: Sequence[ApprovalQuestion]) -> list[Case]:
-        return [vote_case(question.persona, question.statement, self.topic) for question in questions]
+        """One persona's questions share a history, which is long to build."""
+        cases, shared = [], dict[int, Case]()
+        for each in questions:
+            if (known := shared.get(id(each.persona))) and not any(
+                each.statement == own for own in each.persona.authored
+            ):
+                cases.append(replace(known, question=vote_question(each.statement, self.topic)))
+            else:
+                cases.append(vote_case(each.persona, each.statement, self.topic))
+                if len(cases[-1].history) >= len(each.persona.opinions):
+                    shared[id(each.persona)] = cases[-1]
+        return cases
 
 
 def _chance(prediction: Prediction) -> float:

@@ -69,8 +69,12 @@ class PromptRecipe:
 class MethodAids:
     """The cheaper models that a method leans on, and how `hybrid` weighs a language model."""
 
+    persona: str | None = option(
+        None, "What every method may see: both, explicit (attributes), implicit (past answers) or none.",
+        "PARTS", choices=("both", "explicit", "implicit", "none"),
+    )  # fmt: skip
     judge: Any = option(None, "A cheaper model to filter attributes and rank opinions.", "SPEC")
-    embeddings: Any = option(None, "For similarity: auto, tfidf, local[:MODEL] or provider:model.", "SPEC")
+    embeddings: Any = option(None, "For similarity: auto, none, small, multilingual or a model.", "SPEC")
     unsure_below: float | None = option(None, "hybrid asks the model under this chance. Default: 0.5.", "P")
     trust: float | None = option(None, "hybrid multiplies the odds of the model's answer by this: 2.", "X")
     practice: int | None = option(None, "hybrid learns its trust from this many questions.", "N", least=0)

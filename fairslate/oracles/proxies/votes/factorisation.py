@@ -21,7 +21,7 @@ _LEAST_WEIGHT = 0.01
 # The learned prior is pulled towards a broad one, as if by this many columns.
 _PRIOR_WEIGHT = 2.0
 
-#: The means of rows or of columns, and their `Gaussians.squares`.
+#: The means of rows or of columns, and their squares.
 Moments = tuple[Floats, Floats]
 
 
@@ -38,11 +38,19 @@ class Gaussians:
     def __getitem__(self, which: slice | Integers) -> "Gaussians":
         return Gaussians(self.mean[which], self.covariance[which])
 
-    def squares(self) -> Floats:
-        """E[xxᵀ] as flat upper triangles, scaled so that two of them multiply to E[(x · y)²]."""
+    def followed_by(self, more: "Gaussians") -> "Gaussians":
+        return Gaussians(
+            np.concatenate([self.mean, more.mean]), np.concatenate([self.covariance, more.covariance])
+        )
+
+    @cached_property
+    def moments(self) -> Moments:
+        """The means, and E[xxᵀ] as flat upper triangles, of which two multiply to E[(x · y)²]."""
         i, j, scale = _triangle(self.mean.shape[1])
-        covariance = self.covariance.reshape(len(self), -1).take(i * self.mean.shape[1] + j, axis=1)
-        return (covariance + self.mean.take(i, axis=1) * self.mean.take(j, axis=1)) * scale
+        covariance = self.covariance.reshape(-1, self.mean.shape[1] ** 2).take(
+            i * self.mean.shape[1] + j, axis=1
+        )
+        return self.mean, (covariance + self.mean.take(i, axis=1) * self.mean.take(j, axis=1)) * scale
 
     def draw(self, rng: np.random.Generator) -> Floats:
         """One plausible vector for each."""
@@ -74,9 +82,17 @@ def damping(log_odds: Floats, mean_square: Floats) -> Floats:
 
 
 class Observations:
-    """The known cells of the matrix, sorted by row."""
+    """The known cells of the matrix, sorted by row. `counts` is what each row counts for in the columns."""
 
-    def __init__(self, shape: tuple[int, int], rows: Integers, columns: Integers, yes: Flags) -> None:
+    def __init__(
+        self,
+        shape: tuple[int, int],
+        rows: Integers,
+        columns: Integers,
+        yes: Flags,
+        counts: Floats | None = None,
+    ) -> None:
+        self.counts = None if counts is None else counts.astype(np.float32)[:, None]
         order = np.argsort(rows, kind="stable")
         self.shape = shape
         self.rows, self.columns = rows[order].astype(np.int32), columns[order].astype(np.int32)
@@ -113,7 +129,8 @@ class Observations:
             targets[block] = self.yes[block] - chance + weights[block] * log_odds
         if for_rows:
             return self.matrix(weights) @ columns[1], self.matrix(targets) @ columns[0]
-        return self.matrix(weights).T @ rows[1], self.matrix(targets).T @ rows[0]
+        means, squares = rows if self.counts is None else (self.counts * each for each in rows)
+        return self.matrix(weights).T @ squares, self.matrix(targets).T @ means
 
 
 def first_rows(seen: Observations, rank: int, rng: np.random.Generator) -> Gaussians:
@@ -131,27 +148,30 @@ def first_rows(seen: Observations, rank: int, rng: np.random.Generator) -> Gauss
     return Gaussians(mean, covariance)
 
 
-def sweep_once(
-    seen: Observations, rows: Gaussians, columns: Gaussians, kinds: int
-) -> tuple[Gaussians, Gaussians]:
-    """One sweep. The columns come in `kinds` equal blocks, each with a prior of its own."""
-    size = rows.mean.shape[1]
-    row_moments = rows.mean, rows.squares()
-    flat, pull = seen.sums(row_moments, (columns.mean, columns.squares()), for_rows=False)
-    precision, pull = _from_triangles(flat, size), pull.astype(float)
+def fit_columns(seen: Observations, rows: Gaussians, columns: Gaussians, kinds: int) -> Gaussians:
+    """A Newton step for the columns. They come in `kinds` equal blocks, each with a prior of its own."""
+    flat, pull = seen.sums(rows.moments, columns.moments, for_rows=False)
+    precision, pull = _from_triangles(flat, rows.mean.shape[1]), pull.astype(float)
     for block in np.split(np.arange(len(columns)), kinds):
         centre, spread = prior_of(columns[block])
         precision[block] += np.linalg.inv(spread)
         pull[block] += np.linalg.solve(spread, centre)
-    columns = Gaussians(*_solve(precision, pull))
+    return Gaussians(*solve(precision, pull))
 
-    flat, pull = seen.sums(row_moments, (columns.mean, columns.squares()), for_rows=True)
-    precision = _from_triangles(flat, size)
-    mean, covariance = np.ones_like(rows.mean), np.zeros_like(rows.covariance)
-    mean[:, :-1], covariance[:, :-1, :-1] = _solve(
-        precision[:, :-1, :-1] + np.eye(size - 1), pull[:, :-1] - precision[:, :-1, -1]
-    )
-    return _standardise(Gaussians(mean, covariance), columns)
+
+def row_likelihoods(seen: Observations, rows: Gaussians, columns: Gaussians) -> tuple[Floats, Floats]:
+    """What its known cells say of each row, without its constant: a precision, and precision × mean."""
+    flat, pull = seen.sums(rows.moments, columns.moments, for_rows=True)
+    precision = _from_triangles(flat, rows.mean.shape[1])
+    return precision[:, :-1, :-1], pull[:, :-1] - precision[:, :-1, -1]
+
+
+def rows_from(precision: Floats, pull: Floats) -> Gaussians:
+    """The rows with this precision, and precision × mean, each followed by its constant."""
+    n, size = pull.shape
+    mean, covariance = np.ones((n, size + 1), np.float32), np.zeros((n, size + 1, size + 1), np.float32)
+    mean[:, :-1], covariance[:, :-1, :-1] = solve(precision, pull)
+    return Gaussians(mean, covariance)
 
 
 def prior_of(columns: Gaussians) -> tuple[Floats, Floats]:
@@ -163,12 +183,12 @@ def prior_of(columns: Gaussians) -> tuple[Floats, Floats]:
     return centre, (scatter + _PRIOR_WEIGHT * np.eye(len(centre))) / weight
 
 
-def _solve(precision: Floats, pull: Floats) -> tuple[Floats, Floats]:
+def solve(precision: Floats, pull: Floats) -> tuple[Floats, Floats]:
     covariance = np.linalg.inv(precision)
     return np.einsum("nij,nj->ni", covariance, pull).astype(np.float32), covariance.astype(np.float32)
 
 
-def _standardise(rows: Gaussians, columns: Gaussians) -> tuple[Gaussians, Gaussians]:
+def standardise(rows: Gaussians, columns: Gaussians) -> tuple[Gaussians, Gaussians]:
     """Change coordinates so that the rows fit their standard normal prior.
 
     No prediction changes, but the sweeps would otherwise take hundreds of steps to drift there.

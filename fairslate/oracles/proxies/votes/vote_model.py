@@ -1,16 +1,20 @@
 """Predict the votes that people did not cast from those that they and others did."""
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from fairslate.core import progress
 from fairslate.core.arrays import Floats, Group, Integers
+from fairslate.core.persona import Attribute
 from fairslate.core.votes import AGREE, DISAGREE, PASS, Votes
+from fairslate.core.weights import effective_size
 from fairslate.oracles.proxies.votes import factorisation
+from fairslate.oracles.proxies.votes.attributes import design_of, expect_from, foretell_votes
 from fairslate.oracles.proxies.votes.factorisation import Gaussians, Observations, damping, logistic
 
 RANK = 8
@@ -25,15 +29,13 @@ class VoteModel:
     A participant's vector is standard normal beforehand, and ends in a constant 1, so that a
     statement's ends in its bias. `objections` gives, in the same way, the log odds that someone who
     does not agree disagrees rather than passes. It is None if the votes never tell the two apart.
+    `attributes` names those that helped to place the participants.
     """
 
     participants: Gaussians
     statements: Gaussians
     objections: Gaussians | None
-
-    @cached_property
-    def _squares(self) -> tuple[Floats, Floats]:
-        return self.participants.squares(), self.statements.squares()
+    attributes: tuple[str, ...] = ()
 
     def chances(self, columns: Integers | slice = slice(None), group: Group | slice = slice(None)) -> Floats:
         """The calibrated probability of agreeing, as statements × participants. Real votes play no part."""
@@ -58,7 +60,7 @@ class VoteModel:
         return log_odds, np.maximum(mean_square - log_odds**2, 0)
 
     def _moments(self, columns: Integers | slice, group: Group | slice) -> tuple[Floats, Floats]:
-        people, statements = self._squares
+        people, statements = self.participants.moments[1], self.statements.moments[1]
         return self.statements.mean[columns] @ self.participants.mean[group].T, statements[columns] @ people[
             group
         ].T
@@ -95,23 +97,51 @@ def one_thread_each() -> AbstractContextManager[object]:
     return _thread_pools().limit(limits=1, user_api="blas")
 
 
-def fit_vote_model(votes: Votes, *, start: VoteModel | None = None, sweeps: int | None = None) -> VoteModel:
+def fit_vote_model(
+    votes: Votes,
+    attributes: Sequence[Attribute] = (),
+    *,
+    weights: Floats | None = None,
+    own_votes: bool = True,
+    start: VoteModel | None = None,
+    sweeps: int | None = None,
+) -> VoteModel:
     """Fit the model, at a cost that follows the number of votes. The same votes give the same model.
 
-    `start` is a fit to earlier votes of the same participants and statements, which may have
-    been joined by more at the end. It needs fewer sweeps.
+    Args:
+        attributes: they set each person's starting point, if they foretell votes hidden from the fit.
+        weights: survey weights, by which people count in what is learnt about the statements.
+        own_votes: if false, the result places people by their attributes alone.
+        start: a fit to earlier votes of the same participants and statements, which may have been joined
+            by more at the end. It needs fewer sweeps.
     """
     kinds = 2 if (votes.value == PASS).any() and (votes.value == DISAGREE).any() else 1
-    seen = _observations(votes, kinds)
+    seen, design = _observations(votes, kinds, weights), design_of(attributes)
     sweeps = sweeps or (SWEEPS if start is None else WARM_SWEEPS)
+    prior: Floats = np.eye(RANK)
+    centre: Floats = np.zeros((1, RANK))
     with one_thread_each():
         rows, columns = _first_guess(seen, votes, kinds, start)
-        for _ in progress.track(range(sweeps), "Learning from the votes"):
-            rows, columns = factorisation.sweep_once(seen, rows, columns, kinds)
-    return VoteModel(rows, columns[: votes.m], columns[votes.m :] if kinds == 2 else None)
+        for sweep in progress.track(range(sweeps), "Learning from the votes"):
+            columns = factorisation.fit_columns(seen, rows, columns, kinds)
+            precision, pull = factorisation.row_likelihoods(seen, rows, columns)
+            # The first sweeps find the axes, along which attributes can then be judged.
+            if design and sweep == sweeps // 3 and not foretell_votes(design, precision, pull):
+                design = None
+            if design and sweep >= sweeps // 3:
+                expected = expect_from(design, precision, pull)
+                prior = np.linalg.inv(expected.spread)
+                centre = expected.mean @ prior
+            if sweep == sweeps - 1 and not own_votes:
+                rows = factorisation.rows_from(0 * precision + prior, 0 * pull + centre)
+            else:
+                rows = factorisation.rows_from(precision + prior, pull + centre)
+                rows, columns = factorisation.standardise(rows, columns)
+    objections = columns[votes.m :] if kinds == 2 else None
+    return VoteModel(rows, columns[: votes.m], objections, design.names if design else ())
 
 
-def _observations(votes: Votes, kinds: int) -> Observations:
+def _observations(votes: Votes, kinds: int, weights: Floats | None) -> Observations:
     """A column a statement for agreeing, and a second one for how those who do not agree say so."""
     rest = (votes.value != AGREE) & (kinds == 2)
     return Observations(
@@ -119,6 +149,7 @@ def _observations(votes: Votes, kinds: int) -> Observations:
         np.concatenate([votes.participant, votes.participant[rest]]),
         np.concatenate([votes.statement, votes.statement[rest] + votes.m]),
         np.concatenate([votes.value == AGREE, votes.value[rest] == DISAGREE]),
+        None if weights is None else weights * effective_size(weights) / weights.sum(),
     )
 
 

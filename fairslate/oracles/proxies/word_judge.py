@@ -1,0 +1,147 @@
+"""An entailment model as a proxy: do this person's words support the statement, or contradict it?
+
+Small chat models judge no better than a coin, while these do the job at a fraction of the cost.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+from scipy.special import expit
+
+from fairslate.core.arrays import Flags, Floats
+from fairslate.core.scenario import Scenario
+from fairslate.models import Client, CostEstimate, Message, Reply, Request
+from fairslate.models.embeddings import Embedder
+from fairslate.models.entailment import LABELS
+from fairslate.models.prompts import defuse
+from fairslate.oracles.proxies import ApprovalQuestion
+from fairslate.oracles.proxies.excerpts import QUESTION_WORDS, Passage, Relevance, passages, texts_of
+from fairslate.text.sentences import first_words, join_sentences, sentences, word_count
+
+#: The weight of each signal in the log odds of approval, from `benchmarks/free_text.py judge`.
+SIGNALS = {
+    "their nearest words entail it": 0.17,
+    "their next nearest do": 0.11,
+    "it entails their words": 0.08,
+    "its cosine with their words": 1.24,
+    "its cosine with all the answers": 1.36,
+}
+INTERCEPT = -1.35
+PREMISE_WORDS = 70
+HYPOTHESIS_WORDS = 80
+SHORT_WORDS = 35
+#: How much the rest of a long statement counts, beside its opening.
+REST_WEIGHT = 0.3
+_FEWEST_OPENING_WORDS = 10
+_HARDLY = 0.1
+#: Chances below this tell nothing about which way a neutral pair leans.
+_NOISE = 1e-4
+_MOST_CENTRED = 1000
+_BARE_ANSWER_WORDS = 8
+
+
+class EntailmentJudge:
+    """Blends the `SIGNALS`. The premise is the few dozen words of a persona nearest to the statement.
+
+    These models are trained on short hypotheses, so a statement's opening is judged apart from its rest.
+    """
+
+    def __init__(self, client: Client, scenario: Scenario) -> None:
+        self.client = client
+        self._relevance, self._embed = Relevance(scenario), scenario.embed or Embedder(cache=False)
+        self._texts = texts_of(scenario)
+        self._answers: dict[str, list[str]] = defaultdict(list)
+        for answer in scenario.answers:
+            self._answers[answer.question].append(answer.text)
+        self._centre = cache(self._centre_of)
+
+    def requests(self, question: ApprovalQuestion) -> list[Request]:
+        """The opening and the rest from the nearest words, the opening from the next, and backwards."""
+        statement = question.statement
+        known = [passage for passage in passages(question.persona) if passage.kind != "passed"]
+        asked = first_words(statement.question, QUESTION_WORDS)
+        own = [passage for passage in known if asked and passage.question == asked]
+        first = self._premise(own or known, statement.text)
+        second = self._premise([each for each in known if each.text[:30] not in first], statement.text)
+        claims = hypotheses(statement.text)
+        pairs = [(first, claims[0]), (first, claims[-1]), (second or first, claims[0])]
+        pairs.append((first_words(statement.text, HYPOTHESIS_WORDS), hypotheses(first)[0]))
+        return [entailment_request(*pair, "approval") for pair in pairs]
+
+    def signals(self, questions: Sequence[ApprovalQuestion]) -> Floats:
+        """Questions × `SIGNALS`."""
+        asked = [self.requests(question) for question in questions]
+        distinct = {request.messages: request for group in asked for request in group}
+        replies = self.client.ask_many([*distinct.values()], label="Asking the proxies")
+        entails, _, contradicts = label_chances(replies).T
+        # Most pairs are neutral, but still lean one way.
+        lean = dict(zip(distinct, np.log((entails + _NOISE) / (contradicts + _NOISE)), strict=True))
+        opening, rest, further, back = np.array(
+            [[lean[each.messages] for each in group] for group in asked]
+        ).T
+        statements = self._embed([question.statement.text for question in questions])
+        premises = self._embed([group[0].messages[0].content for group in asked])
+        centres = np.array([self._centre(question.statement.question) for question in questions])
+        cosines = (np.einsum("ij,ij->i", statements, other) for other in (premises, centres))
+        return np.column_stack([(1 - REST_WEIGHT) * opening + REST_WEIGHT * rest, further, back, *cosines])
+
+    def chances(self, questions: Sequence[ApprovalQuestion]) -> Floats:
+        if not questions:
+            return np.zeros(0)
+        return expit(self.signals(questions) @ np.array([*SIGNALS.values()]) + INTERCEPT)
+
+    def estimate(self, questions: Sequence[ApprovalQuestion]) -> CostEstimate:
+        distinct = ({each.messages: each for each in self.requests(question)} for question in questions)
+        return CostEstimate.of([each for group in distinct for each in group.values()])
+
+    def _premise(self, known: Sequence[Passage], statement: str) -> str:
+        return " ".join(map(_claim, self._relevance.most_relevant(known, statement, PREMISE_WORDS)))
+
+    def _centre_of(self, question: str) -> Floats:
+        texts = (self._answers.get(question) if question else None) or self._texts or [""]
+        centre = self._embed(texts[:: 1 + len(texts) // _MOST_CENTRED]).mean(axis=0)
+        return centre / np.linalg.norm(centre)
+
+
+def hypotheses(statement: str) -> list[str]:
+    """A short statement whole. Of a long one, its first sentence or so, and then the rest."""
+    if word_count(statement) <= SHORT_WORDS:
+        return [statement]
+    opening, *rest = sentences(statement)
+    while rest and word_count(opening) < _FEWEST_OPENING_WORDS:
+        opening = join_sentences([opening, rest.pop(0)])
+    return [first_words(part, HYPOTHESIS_WORDS) for part in (opening, join_sentences(rest)) if part]
+
+
+def entailment_says_same(client: Client, pairs: Sequence[tuple[str, str]]) -> Flags:
+    """Two statements say the same if each follows from the other: on average, and neither not at all."""
+
+    def follows(ordered: Sequence[Sequence[str]]) -> Floats:
+        requests = [entailment_request(first, second, "repeat check") for first, second in ordered]
+        return label_chances(client.ask_many(requests, label="Checking for repeats"))[:, 0]
+
+    cut = [[first_words(text, HYPOTHESIS_WORDS) for text in pair] for pair in pairs]
+    forward, back = follows(cut), np.zeros(len(pairs))
+    likely = np.flatnonzero(forward >= _HARDLY)
+    back[likely] = follows([cut[position][::-1] for position in likely])
+    return (back >= _HARDLY) & (forward + back >= 1)
+
+
+def entailment_request(premise: str, hypothesis: str, purpose: str) -> Request:
+    messages = (Message("user", defuse(premise)), Message("user", defuse(hypothesis)))
+    return Request(messages, max_tokens=0, choices=LABELS, purpose=purpose)
+
+
+def label_chances(replies: Sequence[Reply]) -> Floats:
+    return np.array([reply.probabilities or (np.nan,) * 3 for reply in replies]).reshape(-1, 3)
+
+
+def _claim(passage: Passage) -> str:
+    if passage.kind == "disagreed":
+        return passage.reason or f"I disagree with this: {passage.text}"
+    if passage.question and word_count(passage.text) < _BARE_ANSWER_WORDS:
+        asked = [part for part in sentences(passage.question) if part.endswith("?")] or [passage.question]
+        return f"{first_words(asked[-1], 30)} {passage.text}"
+    return passage.whole
