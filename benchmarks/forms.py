@@ -13,7 +13,7 @@ from measure import command_cost, print_hardware, print_row
 
 WORDS = ["Strongly disagree", "Disagree", "Neither agree nor disagree", "Agree", "Strongly agree", ""]
 KINDS = [WORDS, list("12345"), list(map(str, range(11))), ["Yes", "No"], list(map(str, range(101)))]
-LOAD = "import fairslate, sys; print(fairslate.load(sys.argv[1]).m)"
+LOAD = "import fairslate, sys; print(fairslate.load(sys.argv[1], flip_votes=False).m)"
 
 
 def write_form(path, rows):
@@ -35,6 +35,6 @@ if __name__ == "__main__":
         for rows in 5000, 50_000:
             write_form(form := Path(scratch) / "form.csv", rows)
             cost = command_cost([sys.executable, "-c", LOAD, form])
-            met = cost.seconds <= 15 and cost.megabytes <= 1500 and cost.output.split()[-1] == "293"
-            target = ("≤ 15 s, 1.5 GB", met) if rows == 50_000 else ()
+            met = cost.seconds <= 10 and cost.megabytes <= 1000 and cost.output.split()[-1] == "293"
+            target = ("≤ 10 s, 1 GB", met) if rows == 50_000 else ()
             print_row(f"`load`, a form of {rows:,} rows and 300 columns", cost, *target)

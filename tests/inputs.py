@@ -38,7 +38,8 @@ TABLES = {
     + [[PEOPLE[i], DISTRICTS[i], *VOTES[i]] for i in range(4)],
     "ratings": [["participant", "statement", "rating", "explanation"]]
     + [[*row, f"I’d say {row[2]}, no more."] for row in _long(RATINGS)],
-    "wide ratings": [["participant", *STATEMENTS]] + [[PEOPLE[i], *RATINGS[i]] for i in range(4)],
+    "wide ratings": [["participant", *STATEMENTS]]
+    + [[PEOPLE[i], *(f"{stars}/5" for stars in RATINGS[i])] for i in range(4)],
     "text": [["participant", "question", "text"]]
     + [[PEOPLE[i], QUESTIONS[j], ANSWERS[i][j]] for i in range(4) for j in range(2)],
     "wide text": [["participant", *QUESTIONS]] + [[PEOPLE[i], *ANSWERS[i]] for i in range(4)],

@@ -1,6 +1,6 @@
 """Hand a scenario's approvals to other social-choice tools."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ from fairslate.scenarios.readers.ballots.profiles import profile_of
 
 # abcvoting refuses weighted profiles in some rules and checks, so weights wait until they are needed.
 _MOST_UNWEIGHTED = 100_000
+_COPIES = 100
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,8 @@ def export(
 
     Unseen votes are predicted, and the file says so; with `real_only` they do not approve. Voters are
     anonymous. Statements' ids and texts go in comments, which `load` reads back. `k` is stored as
-    abcvoting's `committeesize`.
+    abcvoting's `committeesize`. Survey weights become the voters' weights. A `.cat` file has only whole
+    counts, so there a person of average weight is 100 voters, unless all the weights are whole numbers.
     """
     path = Path(path)
     as_cat = path.suffix.lower() == ".cat"
@@ -58,7 +60,14 @@ def export(
     )
     with progress.step(f"Writing {path.name}"):
         if as_cat:
-            text = cat_text(election_of(scenario, approvals), scenario.source.title, note, path.name)
+            counted = scenario
+            if scenario.weights is not None and (scenario.weights % 1).any():
+                counted = replace(
+                    scenario,
+                    weights=np.maximum(1, np.rint(_COPIES * scenario.weights / scenario.weights.mean())),
+                )
+                note = f"{note} A person of average survey weight counts as {_COPIES} voters.".strip()
+            text = cat_text(election_of(counted, approvals), scenario.source.title, note, path.name)
         else:
             election = election_of(scenario, approvals, in_order=True, weighted=scenario.n > _MOST_UNWEIGHTED)
             text = abc_text(election, scenario.source.title, note, k)

@@ -70,11 +70,18 @@ def themes(
         return [""] * len(labels)
 
     namer: Namer | None = rehearse if model.dry_run else partial(model_names, client) if client else None
+    weights = (
+        None
+        if scenario.weights is None
+        else dict(zip(scenario.participants, scenario.weights.tolist(), strict=True))
+    )
     questions = []
     for question, answers in progress.track(asked.items(), "Finding the themes"):
         own = [each for each in listed if each.question in ("", question)]
         found = themes_of(question, answers, embed, number=number, listed=own, namer=namer, seed=seed)
-        questions.append(replace(found, empty=scenario.source.empty_answers.get(question, {})))
+        questions.append(
+            replace(found, empty=scenario.source.empty_answers.get(question, {}), weights=weights)
+        )
     if model.dry_run:
         return CostEstimate.of(unsent)
     name, warnings = None if embed is None else str(getattr(embed, "name", "your own")), []

@@ -6,18 +6,25 @@ import textwrap
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TextIO
+from typing import Any, TextIO
 
 from fairslate.core import progress
 from fairslate.core.files import json_text
 from fairslate.core.text import one_line, printable
 
 _SECONDS_BETWEEN_LINES = 10
+#: The progress bars on the screen, which would draw over a question.
+_drawing: list[Any] = []
 
 
 def _write(text: str, stream: TextIO) -> None:
+    print(_showable(text, stream), file=stream, flush=True)
+
+
+def _showable(text: str, stream: TextIO) -> str:
+    """The text, with a question mark for each character that the stream's encoding lacks."""
     encoding = stream.encoding or "utf-8"
-    print(printable(text).encode(encoding, "replace").decode(encoding), file=stream, flush=True)
+    return printable(text).encode(encoding, "replace").decode(encoding)
 
 
 def say(text: str = "") -> None:
@@ -39,6 +46,27 @@ def warn(text: str) -> None:
     _write(text, sys.stderr)
 
 
+def can_ask() -> bool:
+    """Whether a person is at the terminal to answer a question."""
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def ask(question: str, answers: Sequence[str]) -> str | None:
+    """Put a question on stderr until one of the answers is typed. None if the input ends first."""
+    for bars in _drawing:
+        bars.stop()
+    try:
+        warn(textwrap.fill(one_line(question), 100))
+        while True:
+            warn(f"Type {' or '.join(answers)}:")
+            line = sys.stdin.readline()
+            if not line or line.strip() in answers:
+                return line.strip() or None
+    finally:
+        for bars in _drawing:
+            bars.start()
+
+
 def print_json(value: object) -> None:
     print(json_text(value, ensure_ascii=True))
 
@@ -51,9 +79,9 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for title in header:
-        table.add_column(Text(one_line(title)), overflow="fold")
+        table.add_column(Text(_showable(one_line(title), sys.stdout)), overflow="fold")
     for row in rows:
-        table.add_row(*(Text(one_line(str(cell))) for cell in row))
+        table.add_row(*(Text(_showable(one_line(str(cell)), sys.stdout)) for cell in row))
     Console(width=None if sys.stdout.isatty() else 120).print(table)
 
 
@@ -78,14 +106,18 @@ def showing_progress() -> Iterator[None]:
 
     @contextmanager
     def drawn(description: str, total: int | None) -> Iterator[progress.Advance]:
-        task = bars.add_task(one_line(description), total=total)
+        task = bars.add_task(_showable(one_line(description), sys.stderr), total=total)
         try:
             yield lambda amount: bars.advance(task, amount)
         finally:
             bars.remove_task(task)
 
-    with bars, progress.listening(drawn):
-        yield
+    _drawing.append(bars)
+    try:
+        with bars, progress.listening(drawn):
+            yield
+    finally:
+        _drawing.remove(bars)
 
 
 @contextmanager

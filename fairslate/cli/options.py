@@ -7,13 +7,15 @@ import typer
 
 from fairslate.agents.rules import RULES
 from fairslate.cli import console
+from fairslate.core.column_map import OpenQuestion
+from fairslate.core.options import flag_of
 
 FINER = "Finer control"
 Input = Annotated[
     Path,
     typer.Argument(
         metavar="INPUT",
-        help="A Polis export (folder or zip), a table (CSV, TSV, xlsx, JSON Lines) or a ballot file.",
+        help="A Polis export (folder or zip), a table (such as CSV, xlsx or SPSS) or a ballot file.",
         show_default=False,
     ),
 ]
@@ -56,13 +58,17 @@ Scheduler = Annotated[
 
 
 def load_input(source: Path, reading: dict[str, Any]) -> Any:
-    """`fairslate.load`, which is imported only now so that `--help` stays quick."""
-    from fairslate.api.load import load
+    """`fairslate.load`. In a terminal, what the file leaves open is asked, and the answer joins `reading`."""
+    from fairslate.api.load import load  # Only now, so that `--help` stays quick.
 
-    return load(source, **reading)
-
-
-def warn_if_weighted(reading: dict[str, Any], instead: str) -> None:
-    """For a command that reads survey weights with the rest of an input, and does not count by them."""
-    if reading.keys() & {"weight_column", "census"}:
-        console.warn(f"Warning: {instead}, whatever their survey weight.")
+    while True:
+        try:
+            return load(source, **reading)
+        except OpenQuestion as stop:
+            answer = console.ask(stop.question, list(stop.answers)) if console.can_ask() else None
+            if answer is None:
+                raise
+            reading |= stop.answers[answer]
+            for keyword, value in stop.answers[answer].items():
+                flag = flag_of(f"no_{keyword}" if value is False else keyword)
+                console.warn(f"Next time, add {flag if isinstance(value, bool) else f'{flag} {value!r}'}.")

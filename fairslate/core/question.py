@@ -49,7 +49,7 @@ class Question:
         counts = np.ones(len(people)) if weights is None else weights[people]
         if self.answers.ndim == 2:
             return counts @ (self.answers[people] > 0)
-        return np.bincount(self.answers[people], counts, len(self.options))
+        return np.bincount(self.answers[people], counts, len(self.options)).astype(float)
 
     def among(self, group: Group) -> "Question":
         """The same question, with only these participants' answers."""

@@ -136,6 +136,8 @@ def run(settings: AccuracySettings, lab: Lab) -> Findings:
     summary.append(
         "The vote model also sees everyone else's votes, so it cannot judge a statement that has none."
     )
+    if any(dataset.scenario.weights is not None for dataset in lab.datasets):
+        summary.append("Accuracy is measured a person at a time, so survey weights play no part in it.")
     if lab.model.llm is None:
         summary.append("Add --llm to test a language model's proxies beside it.")
     if missing := len(rows) - len(answered):

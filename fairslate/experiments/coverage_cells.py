@@ -110,7 +110,7 @@ def _outcome(pool: Pool, process: str, statements: str, slate: Slate) -> Coverag
         seats = pool.columns_of(slate.seats)
         rows = pool.approvals.copy()
         rows[[column for column in generated if column not in seats]] = 0
-        own = Pool(pool.participants, pool.statements, (rows,), twins=pool.twins)
+        own = Pool(pool.participants, pool.statements, (rows,), twins=pool.twins, weights=pool.weights)
         among_own = not check_jr(own, seats, slate.k).holds
     return CoverageOutcome(
         process, statements, slate.k, audit.coverage, audit.margin / slate.k, violated, among_own

@@ -17,6 +17,7 @@ from fairslate.core.errors import InputError
 from fairslate.core.scenario import Scenario
 from fairslate.core.votes import AGREE, Votes
 from fairslate.experiments.study import Chart, Dataset, Findings, Lab, ResultTable, Study
+from fairslate.prediction.statistics import calibration_error
 from fairslate.scenarios.bundled import town
 from fairslate.scenarios.readers.load import read_scenario
 from fairslate.scenarios.readers.options import ReadOptions
@@ -102,12 +103,11 @@ def _model_scores(done: Rerun) -> dict[str, float]:
     assert predicted is not None
     chance = np.concatenate([predicted(np.array([j]), asked.on(j)[0])[0] for j in range(asked.m)])
     chance, agreed = chance.astype(float).clip(1e-6, 1 - 1e-6), asked.value == AGREE
+    weights = np.ones(len(asked)) if done.visible.weights is None else done.visible.weights[asked.participant]
     return {
-        "accuracy": float(np.mean((chance >= 0.5) == agreed)),
-        "log_loss": float(-np.log(np.where(agreed, chance, 1 - chance)).mean()),
-        "calibration_error": float(
-            np.abs(np.bincount((10 * chance).astype(int), chance - agreed)).sum() / len(asked)
-        ),
+        "accuracy": float(np.average((chance >= 0.5) == agreed, weights=weights)),
+        "log_loss": float(np.average(-np.log(np.where(agreed, chance, 1 - chance)), weights=weights)),
+        "calibration_error": calibration_error(chance, agreed.astype(float), weights=weights),
     }
 
 

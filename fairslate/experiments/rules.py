@@ -38,7 +38,7 @@ def _cell(dataset: Dataset, settings: RulesSettings, seed: int) -> list[dict[str
                 "process": procedure.name,
                 "k": procedure.k,
                 "coverage": audit.coverage,
-                "approved": float(pool.support[pool.columns_of(slate.statements)].sum() / pool.n),
+                "approved": float(pool.support[pool.columns_of(slate.statements)].sum() / pool.total),
                 "margin": audit.margin,
                 **{axiom: verdict.holds for axiom, verdict in audit.verdicts.items()},
                 "slate": " ".join(slate.ids),

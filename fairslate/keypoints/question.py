@@ -1,8 +1,10 @@
 """The themes of one question's answers."""
 
+import math
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -41,6 +43,7 @@ class QuestionThemes:
     """`raised[i]` maps each theme of answer i, the main one first, to the passage that raises it.
 
     `empty` counts what the reader left out, by what the cell held. `clarity` is None where it was not tested.
+    `weights` are survey weights by participant, where there are any.
     """
 
     question: str
@@ -52,6 +55,23 @@ class QuestionThemes:
     listed: Sequence[Listed] = ()
     clarity: float | None = None
     empty: Mapping[str, int] = field(default_factory=dict)
+    weights: Mapping[str, float] | None = None
+
+    @cached_property
+    def shares(self) -> list[float]:
+        """For each theme, the share of those who answered in their own words who raised it, by weight."""
+
+        def weight_of(positions: Iterable[int]) -> float:
+            people = {self.answers[position].participant for position in positions}
+            return (
+                len(people) if self.weights is None else math.fsum(self.weights.get(who, 0) for who in people)
+            )
+
+        everyone = weight_of([*self.raised, *self.unthemed]) or 1
+        return [
+            weight_of(position for position, own in self.raised.items() if number in own) / everyone
+            for number in range(len(self.themes))
+        ]
 
     def people_among(self, positions: Any) -> int:
         return len({self.answers[position].participant for position in positions})
@@ -100,7 +120,10 @@ class QuestionThemes:
         return {
             "question": self.question,
             "people": self.people,
-            "themes": [vars(theme) | {"quotes": list(theme.quotes)} for theme in self.themes],
+            "themes": [
+                vars(theme) | {"quotes": list(theme.quotes), "share": share}
+                for theme, share in zip(self.themes, self.shares, strict=True)
+            ],
             "no_theme": len(self.unthemed),
             "blank": self.blank,
             "not_applicable": self.not_applicable,

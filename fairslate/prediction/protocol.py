@@ -20,6 +20,8 @@ class HiddenAnswer:
     case: Case
     truth: int | None
     seed: int
+    #: The person's survey weight.
+    weight: float = 1.0
 
 
 def case_for(
@@ -56,7 +58,9 @@ def hold_out(
             # Tests come from the far end, so that runs with different histories share them.
             past, rest = order[:shown], order[shown:][::-1]
         cases = case_for(survey, person, past, [survey.questions[id] for id in rest[:max_questions]])
-        trials += [HiddenAnswer(case, person.answers[case.question.id], seed) for case in cases]
+        trials += [
+            HiddenAnswer(case, person.answers[case.question.id], seed, person.weight) for case in cases
+        ]
     return trials
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from fairslate.core.arrays import Floats
 from fairslate.core.intervals import Interval
+from fairslate.core.weights import effective_size
 from fairslate.oracles.proxies.opinions.tallies import number_bands
 from fairslate.prediction import statistics, steps
 from fairslate.prediction.protocol import HiddenAnswer
@@ -73,7 +74,7 @@ class Gap:
 
 
 class Marking:
-    """Marks runs against the trials' true answers."""
+    """Marks runs against the trials' true answers. Each answer counts by its person's survey weight."""
 
     def __init__(self, trials: Sequence[HiddenAnswer], runs: Sequence[MethodRun]) -> None:
         self._trials, self._runs = trials, runs
@@ -84,7 +85,12 @@ class Marking:
         self._ids = ids.tolist()
         # Two columns a run: exactly right, and right once collapsed.
         self._marks = np.array([mark for run in runs for mark in self._mark(run)], float).T
-        self._counts = np.bincount(self._person).astype(float)
+        self._weights = np.array([trial.weight for trial in trials])
+        self._marks *= self._weights[:, None]
+        self._answers, self._counts = (
+            np.bincount(self._person),
+            np.bincount(self._person, self._weights).astype(float),
+        )
         self._hits = np.array([np.bincount(self._person, column) for column in self._marks.T], float).T
         self._rates = statistics.resample_rates(self._hits, self._counts)
 
@@ -130,7 +136,7 @@ class Marking:
         ):
             low, high = np.quantile(self._rates[:, 2 * b] - self._rates[:, 2 * a], [0.025, 0.975]).tolist()
             first, second = self._runs[a], self._runs[b]
-            difference = Interval(float(total) / len(self._trials), low, high)
+            difference = Interval(float(total / self._weights.sum()), low, high)
             gaps.append(
                 Gap(
                     second.method,
@@ -153,22 +159,21 @@ class Marking:
     def _interval(self, column: int) -> Interval | None:
         if not self._known:
             return None
-        return statistics.share_interval(
-            self._hits[:, column].sum(), len(self._trials), self._rates[:, column]
-        )
+        size = effective_size(self._weights)
+        hits = self._hits[:, column].sum() * (size / self._weights.sum())
+        return statistics.share_interval(hits, size, self._rates[:, column])
 
     def _calibration(self, run: MethodRun) -> tuple[float | None, float | None]:
         sure = [
-            (p.probabilities[t.truth], p.probabilities[p.choice], p.choice == t.truth)
+            (p.probabilities[t.truth], p.probabilities[p.choice], p.choice == t.truth, t.weight)
             for t, p in zip(self._trials, run.predictions, strict=True)
             if p.probabilities and p.choice is not None and t.truth is not None
         ]
         if not sure:
             return None, None
-        of_truth, confidence, correct = np.array(sure, float).T
-        return float(-np.log(np.maximum(of_truth, 1e-12)).mean()), statistics.calibration_error(
-            confidence, correct
-        )
+        of_truth, confidence, correct, weights = np.array(sure, float).T
+        log_loss = np.average(-np.log(np.maximum(of_truth, 1e-12)), weights=weights)
+        return float(log_loss), statistics.calibration_error(confidence, correct, weights=weights)
 
     def _parts(self, labels: Sequence[str]) -> dict[str, list[Part]]:
         if not self._known:
@@ -177,16 +182,17 @@ class Marking:
         for row, label in enumerate(labels):
             rows[label].append(row)
         return {
-            label: self._part(len(np.unique(self._person[own])), len(own), self._marks[own].sum(0))
+            label: self._part(
+                len(np.unique(self._person[own])),
+                len(own),
+                self._marks[own].sum(0) / self._weights[own].sum(),
+            )
             for label, own in rows.items()
         }
 
     @staticmethod
-    def _part(people: int, answers: int, hits: Floats) -> list[Part]:
-        return [
-            Part(people, answers, exact, collapsed)
-            for exact, collapsed in (hits / answers).reshape(-1, 2).tolist()
-        ]
+    def _part(people: int, answers: int, rates: Floats) -> list[Part]:
+        return [Part(people, answers, exact, collapsed) for exact, collapsed in rates.reshape(-1, 2).tolist()]
 
     def _groups(self) -> dict[str, dict[str, list[Part]]]:
         attributes = {trial.case.person: trial.case.attributes for trial in self._trials}
@@ -197,7 +203,11 @@ class Marking:
         groups = {}
         for name, own in sorted(values.items()):
             shown = {
-                value: self._part(len(members), int(self._counts[members].sum()), self._hits[members].sum(0))
+                value: self._part(
+                    len(members),
+                    int(self._answers[members].sum()),
+                    self._hits[members].sum(0) / self._counts[members].sum(),
+                )
                 for value, members in _showable(own, len(self._ids)).items()
             }
             if shown:

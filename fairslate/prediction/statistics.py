@@ -69,7 +69,10 @@ def overlap(first: Sequence[str], second: Sequence[str], k: int) -> float | None
     return len(a & b) / min(len(a), len(b)) if a and b else None
 
 
-def calibration_error(confidence: Floats, correct: Floats, bins: int = 10) -> float:
+def calibration_error(
+    confidence: Floats, correct: Floats, bins: int = 10, weights: Floats | None = None
+) -> float:
     """The mean gap between how sure predictions are and how often they are right, over bins of sureness."""
     which = np.minimum((confidence * bins).astype(int), bins - 1)
-    return float(np.abs(np.bincount(which, confidence - correct)).sum() / len(correct))
+    weights = np.ones(len(correct)) if weights is None else weights
+    return float(np.abs(np.bincount(which, (confidence - correct) * weights)).sum() / weights.sum())

@@ -29,6 +29,7 @@ OVERRULED_BY = {
     "scale": "--scale",
     "lowest approving rating": "--approving",
     "approving category": "--approving",
+    "weights": "--unweighted, --weight-column",
     "fewest votes": "--min-votes",
 }
 
@@ -81,6 +82,16 @@ class Inspection:
             "scale": ratings
             and {"lowest": ratings.lowest, "highest": ratings.highest, "approving": ratings.approving},
             "columns": list(map(asdict, source.columns)),
+            "questions": [
+                {
+                    "id": each.id,
+                    "wording": each.wording,
+                    "kind": each.kind,
+                    "answered": len(each.answered),
+                    "statements": list(filter(None, each.statements)),
+                }
+                for each in scenario.questions
+            ],
             "detected": {
                 what: {"value": value, "option": option or None} for what, value, option in self.guesses()
             },

@@ -8,7 +8,7 @@ import typer
 
 from fairslate.cli import console
 from fairslate.cli.option_groups import with_input_options, with_model_options
-from fairslate.cli.options import AsJson, Out, Quick, Scheduler, Seed, Workers, load_input, warn_if_weighted
+from fairslate.cli.options import AsJson, Out, Quick, Scheduler, Seed, Workers, load_input
 from fairslate.core.errors import InputError
 from fairslate.core.text import counted
 from fairslate.experiments import STUDIES
@@ -57,7 +57,6 @@ def command(
         return
     if reading and not inputs:
         raise InputError("Options for reading an input were given, but no input. Name it after the study.")
-    warn_if_weighted(reading, "A study's own measures count each person once")
     if model.dry_run:
         estimate = dry_run(
             name, inputs or [], settings, quick, seed, model, partial(load_input, reading=reading)

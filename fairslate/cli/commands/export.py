@@ -8,7 +8,7 @@ import typer
 
 from fairslate.cli import console
 from fairslate.cli.option_groups import with_input_options
-from fairslate.cli.options import AsJson, Input, load_input, warn_if_weighted
+from fairslate.cli.options import AsJson, Input, load_input
 from fairslate.core.errors import InputError
 from fairslate.core.text import counted
 
@@ -38,7 +38,6 @@ def command(
         )
     with console.showing_progress():
         done = export(load_input(source, reading), out, real_only=real_only, k=k)
-    warn_if_weighted(reading, "The file counts each person once")
     if as_json:
         console.print_json({**asdict(done), "path": str(done.path)})
         return

@@ -1,5 +1,7 @@
 """`fairslate inspect`: what was read, what was left out, and why."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,6 +10,7 @@ import typer
 from fairslate.cli import console
 from fairslate.cli.option_groups import with_input_options
 from fairslate.cli.options import AsJson, Input, load_input
+from fairslate.core.column_map import MappedColumn
 from fairslate.core.errors import InputError
 from fairslate.core.text import counted, one_line
 
@@ -68,20 +71,7 @@ def command(
     console.print_table(("Detected", "Value", "Overrule with"), _rows(found))
     if columns:
         console.say()
-        console.print_table(
-            ("Column", "Header", "Kind", "Scale", "Approves", "Why"),
-            (
-                (
-                    c.column,
-                    _shorten(c.header),
-                    c.kind,
-                    one_line(c.scale, 24),
-                    one_line(c.approval, 20),
-                    c.why,
-                )
-                for c in columns
-            ),
-        )
+        _show_columns(columns)
         saved = f"Saved as {write_columns}" if write_columns else "--write-columns FILE saves this map"
         console.say(f"{saved}. Edit it, and give it to any command with --columns.")
     _show_set_aside(found, everything=statements)
@@ -99,10 +89,34 @@ def command(
         console.say("\nAdd --statements to list every statement with its id.")
 
 
+def _show_columns(columns: Sequence[MappedColumn]) -> None:
+    """A line for each column, and then the reasons for the kinds, each given once."""
+    console.print_table(
+        ("Column", "Header", "Kind", "Scale", "Approves", "Two answers"),
+        (
+            (
+                each.column,
+                _shorten(each.wording or each.header),
+                each.kind,
+                one_line(each.scale, 14),
+                one_line(each.approval, 16),
+                " | ".join(one_line(answer, 14) for answer in each.examples),
+            )
+            for each in columns
+        ),
+    )
+    reasons = defaultdict(list)
+    for each in columns:
+        reasons[each.kind, each.why].append(str(each.column))
+    console.say("\nWhy")
+    for (kind, why), numbers in reasons.items():
+        console.paragraph(f"{kind} (column{'s' * (len(numbers) > 1)} {', '.join(numbers)}): {why}.", "  - ")
+
+
 def _shorten(header: str) -> str:
     """The rows of a grid differ at their ends."""
     text = one_line(header, 1000)
-    return text if len(text) <= 36 else f"{text[:14]}…{text[-21:]}"
+    return text if len(text) <= 32 else f"{text[:12]}…{text[-19:]}"
 
 
 def _rows(found: "Inspection") -> list[tuple[str, str, str]]:

@@ -7,7 +7,7 @@ import typer
 
 from fairslate.cli import console
 from fairslate.cli.option_groups import MODEL, with_input_options, with_options
-from fairslate.cli.options import AsJson, Embeddings, Input, Out, Seed, load_input, warn_if_weighted
+from fairslate.cli.options import AsJson, Embeddings, Input, Out, Seed, load_input
 from fairslate.cli.running import show_estimate
 from fairslate.core.files import check_writable
 from fairslate.core.text import counted, one_line
@@ -49,7 +49,6 @@ def command(
         show_estimate(result, as_json, model)
         return
     page = result.save(out)
-    warn_if_weighted(reading, "Themes count each person once")
     for warning in result.warnings:
         console.warn(f"Warning: {warning}")
     if as_json:
@@ -57,9 +56,10 @@ def command(
         return
     for each in result.questions:
         console.paragraph(one_line(each.question, 200) or "What was raised")
-        for theme in each.themes:
+        for theme, share in zip(each.themes, each.shares, strict=True):
             named = " [named by a model]" * (theme.named_by == "model")
-            console.paragraph(theme.label + named, f"{theme.people:>8,}  ")
+            weighted = f" ({share:.0%} by weight)" if each.weights else ""
+            console.paragraph(theme.label + named + weighted, f"{theme.people:>8,}  ")
         console.paragraph(
             f"{counted(each.people, 'person', 'people')} answered in their own words. Answers in no theme: "
             f"{len(each.unthemed):,}. Pasted letters: {sum(len(one.answers) for one in each.letters):,}. "

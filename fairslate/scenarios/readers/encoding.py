@@ -1,32 +1,48 @@
 """Bytes to text."""
 
-from charset_normalizer import from_bytes
+import chardet
 
 from fairslate.core.errors import InputError
 
-# With more code pages to choose from, short Western files are taken for Russian or Chinese.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-_NAMES = {"cp1252": "windows-1252"}
+# With more code pages to choose from, short Western files are taken for rare ones.
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_CODE_PAGES = (
+    "cp1250",
+    "cp1251",
+    "cp1252",
+    "cp1253",
+    "cp1255",
+    "cp1256",
+    "gb18030",
+    "big5",
+    "cp932",
+    "cp949",
+)
+_SAMPLE_BYTES = 8_000_000
 
 
 def to_utf8(data: bytes, where: str, given: str | None = None) -> tuple[bytes, str]:
-    """A file as UTF-8, which parsers read as it is, and the name of the encoding that it came in."""
-    match = from_bytes(
-        data,
-        cp_isolation=[given] if given else _ENCODINGS,
-        threshold=9 if given else 0.3,
-        preemptive_behaviour=False,
-    ).best()
-    if match is None:
+    """A file as UTF-8 without a byte order mark, and the name of the encoding that it came in."""
+    name = (
+        given
+        or chardet.detect(
+            data, include_encodings=_UNICODE + _CODE_PAGES, max_bytes=_SAMPLE_BYTES, compat_names=False
+        )["encoding"]
+    )
+    name = "utf-8" if name == "ascii" else name  # The sample may end before the first accent.
+    try:
+        text = data.decode(name or "").removeprefix("\ufeff")
+    except (LookupError, ValueError):
         raise InputError(
-            f"{where} is not text in {given or 'UTF-8, UTF-16 or Windows-1252'}, or is damaged. "
+            f"{where} is not text in {given or 'a known encoding'}, or is damaged. "
             "Save it again as UTF-8, or name its encoding, as in [[--encoding windows-1250]]."
-        )
-    name = _NAMES.get(match.encoding, match.encoding.replace("_", "-"))
-    return data if name == "utf-8" and not match.bom else str(match).encode(), name
+        ) from None
+    return data if name == "utf-8" and len(text) == len(data) else text.encode(errors="replace"), str(
+        name
+    ).replace("cp125", "windows-125").removesuffix("-sig")
 
 
 def decode(data: bytes, where: str, given: str | None = None) -> tuple[str, str]:
     """The text of a file with its line ends made ``\\n``, and the name of its encoding."""
-    data, encoding = to_utf8(data, where, given)
+    data, encoding = to_utf8(data, where, given) if data else (data, "utf-8")
     return data.decode().replace("\r\n", "\n").replace("\r", "\n"), encoding

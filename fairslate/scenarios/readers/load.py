@@ -23,6 +23,7 @@ from fairslate.scenarios.readers.selection import select
 from fairslate.scenarios.readers.sources import InputFile, list_sources
 from fairslate.scenarios.readers.summary import add_summary
 from fairslate.scenarios.readers.tables import TABLE_SUFFIXES, is_frame
+from fairslate.scenarios.readers.tables.read import WORKBOOK_SUFFIXES
 
 
 @dataclass(frozen=True)
@@ -115,11 +116,9 @@ def _is_zip(path: Path) -> bool:
     start = InputFile(path).opening()
     if not start.startswith(b"PK\x03\x04"):
         return bool(start) and path.suffix.lower() == ".zip"
-    if path.suffix.lower() == ".ods":
-        raise InputError(f"{path} is an OpenDocument sheet. Save it as xlsx or CSV.")
     return not (
-        path.suffix.lower() in (".xlsx", ".xlsm")
-        or re.search(rb"\[Content_Types\]|docProps/|xl/", start[:80])
+        path.suffix.lower() in WORKBOOK_SUFFIXES
+        or re.search(rb"\[Content_Types\]|docProps/|xl/|mimetype", start[:80])
     )
 
 

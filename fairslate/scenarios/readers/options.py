@@ -26,7 +26,9 @@ class ReadOptions:
         (), "Keep these as candidates, though they look like census questions.", "IDS"
     )
     flip_votes: bool | None = option(
-        None, "Agree is -1 (or low ratings approve), or is not.", flag="--flip-votes/--no-flip-votes"
+        None,
+        "Low numbers approve (1 of 1 to 5, or -1 among votes), or high ones do.",
+        flag="--flip-votes/--no-flip-votes",
     )
     title: str | None = option(None, "The title for reports.", "TEXT")
     only: Several = option((), "Keep only the people with this attribute. Repeatable.", "ATTRIBUTE=VALUE")
@@ -52,7 +54,7 @@ class ReadOptions:
     approving: Any = option(None, "The lowest approving rating, or PrefLib's approving categories.", "VALUE")
     encoding: str | None = option(None, "The encoding of text files, such as windows-1250.", "NAME")
     delimiter: str | None = option(None, "One character, or comma, semicolon, tab or none.", "CHAR")
-    sheet: str | None = option(None, "The sheet of an xlsx workbook.", "NAME")
+    sheet: str | None = option(None, "The sheet of a workbook.", "NAME")
     header_row: int | None = option(None, "The line or row that holds the column names, or 0.", "N", least=0)
     limits: Limits = option(
         DEFAULT_LIMITS,

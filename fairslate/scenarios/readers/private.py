@@ -29,9 +29,12 @@ _ADDED_BY_TOOL = re.compile(
     r".*(\b|_)(First Click|Last Click|Page Submit|Click Count|Display Order|DO)([-_].*)?|"
     r"Q_[A-Z][A-Za-z]{3}\w*|.*Meta Info.*|(Total|Group|Question) time\b.*"
     r"|(Points|Feedback) - .*|.*\[(Score|Feedback)\]|_[a-z_]+"
+    # A platform's own sentiment labels, counters and sort numbers.
+    r"|(?i:(\S*[_/])?sentiment([_/ ](score|label|percentage))?|\S*[_/](order|count)|cached_\w+)"
 )
 _WEIGHT = re.compile(
-    r"(survey|sample|sampling|final|design|person)?(weight|wt|wgt)s?(w?\d+)?|gewicht(ung)?|poids|pondération"
+    r"(survey|sample|sampling|final|design|person|pop|post|psp|p|d|an|base|raked?|common)?"
+    r"(weight|wt|wgt|wght)s?(w?\d+|final|pop|raked?|adj|pre|post|trimmed)*|gewicht(ung)?|poids|pondération"
 )
 _IDENTIFYING = (
     r"(first|last|full|given|family|user|nick|sur|fore|display|screen)? ?names?|"
@@ -67,7 +70,7 @@ def is_bookkeeping(header: str, values: Sequence[str] = ()) -> bool:
     """Whether a column records how a row was collected: its time, its progress."""
     dates = sum(bool(_DATE.fullmatch(value)) for value in values)
     named = header_key(header) in _BOOKKEEPING_KEYS or _ADDED_BY_TOOL.fullmatch(header[-300:])
-    return bool(named) or is_weight(header) or dates * 2 > len(values)
+    return bool(named) or dates * 2 > len(values)
 
 
 def is_weight(header: str) -> bool:

@@ -21,8 +21,24 @@ BLANK = -128
 Family = Literal["number", "agreement", "yes/no"]
 
 _LANGUAGES = tomllib.loads(Path(__file__).with_name("languages.toml").read_text(encoding="utf-8")).values()
-_PARTS = ("for", "against", "not", "neither", "strong", "very", "other")
+_PARTS = (
+    "for",
+    "against",
+    "not",
+    "neither",
+    "strong",
+    "very",
+    "other",
+    "important",
+    "unimportant",
+    "weak",
+    "middling",
+)
 _GRAMMARS = [{part: set(each.get(part, "").casefold().split()) for part in _PARTS} for each in _LANGUAGES]
+_GOOD, _BAD, _NOT = (
+    {word for each in _LANGUAGES for part in parts for word in each.get(part, "").casefold().split()}
+    for parts in (("good", "for", "important"), ("bad", "against", "unimportant"), ("not",))
+)
 _YES, _NO, _NEUTRAL, _UNSURE, _NO_ANSWER = (
     {header_key(phrase) for each in _LANGUAGES if kind in each for phrase in each[kind].split(",")}
     for kind in ("yes", "no", "neutral", "unsure", "unanswered")
@@ -30,6 +46,9 @@ _YES, _NO, _NEUTRAL, _UNSURE, _NO_ANSWER = (
 # Form tools number their choices: "5 - Strongly agree", "Agree (4)".
 _NUMBERING = re.compile(r"^\(?[+-]?\d+\s*[-–.:=)(]*\s*(?=[^\W\d])|(?<=[^\W\d])\s*\(?[+-]?\d+\)?$")
 _LABELLED_NUMBER = re.compile(r"([+-]?\d+)\s*[-–:=(\n]\s*[^\W\d].{0,200}|[^\W\d].{0,60}\(([+-]?\d+)\)")
+_STARS = re.compile(
+    r"(\d+)(?: ?/ ?(5|7|10|100)| out of (\d+)| (?:stars?|sterne?|étoiles?|estrellas?))|([★⭐]+)☆*", re.I
+)
 _QUOTES = str.maketrans("‘’“”–—", "''\"\"--")
 
 
@@ -56,9 +75,34 @@ def _phrase(cell: str) -> str:
     return header_key(_NUMBERING.sub("", cell))
 
 
+def stars_in(cell: str) -> tuple[int, int | None] | None:
+    """The stars in "4/5", "4 stars" or "★★★★", and how many there could be, if the cell says so."""
+    found = _STARS.fullmatch(cell) if len(cell) < 20 else None
+    if not found:
+        return None
+    most = found[2] or found[3]
+    return int(found[1]) if found[1] else len(found[4]), int(most) if most else None
+
+
+def leaning(label: str) -> int:
+    """1 for a label that approves, -1 for one that does not, and 0 if its words do not tell.
+
+    >>> [leaning(label) for label in ("Excellent", "Not at all likely", "Not bad", "Very liberal")]
+    [1, -1, 1, 0]
+    """
+    if (found := meaning(label)) and found[0] != "number":
+        return (found[1] > 0) - (found[1] < 0)
+    words = set(re.findall(r"\w+", label.casefold()))
+    if words & _BAD:
+        return 1 if words & (_NOT - _BAD) else -1
+    return -1 if words & _NOT else int(bool(words & _GOOD))
+
+
 @lru_cache(maxsize=4096)
 def number_in(cell: str) -> int | None:
-    """A whole number, bare or with a label, as in "4 - Good"."""
+    """A whole number, bare or with a label, as in "4 - Good", or a number of stars."""
+    if stars := stars_in(cell):
+        return stars[0]
     first, _, rest = cell[:60].partition(" ")
     if first.isdecimal() and _grade(set(re.findall(r"\w+", rest.casefold()))) is not None:
         return int(first)
@@ -89,11 +133,14 @@ def meaning(cell: str) -> tuple[Family, int] | None:
 def _grade(words: set[str]) -> int | None:
     for grammar in _GRAMMARS:
         has = {part: not listed.isdisjoint(words) for part, listed in grammar.items()}
-        if (has["for"] or has["against"]) and words <= set().union(*grammar.values()):
-            if has["neither"] or has["for"] == has["against"]:
+        positive, negative = has["for"] or has["important"], has["against"] or has["unimportant"]
+        if (positive or negative) and words <= set().union(*grammar.values()):
+            if has["neither"] or positive == negative or (has["important"] and has["middling"]):
                 return 0
+            if has["important"] and has["weak"]:
+                return -1
             strength = 2 if has["strong"] or (has["very"] and not has["not"]) else 1
-            return strength if has["for"] != has["not"] else -strength
+            return strength if positive != has["not"] else -strength
     return None
 
 

@@ -25,6 +25,8 @@ _COLUMNS = ("attribute", "value", "share")
 def apply_weights(scenario: Scenario, name: str, column: str, options: ReadOptions) -> Scenario:
     """Check the weights that were read from `column`, if any. Raking to a census starts from them."""
     ways = []
+    if options.unweighted:
+        scenario, column = replace(scenario, weights=None), ""
     if column := column or options.weight_column or "":
         scenario = _check_weights(scenario, name, column)
         ways.append(f"the column {quote(column)}")

@@ -59,6 +59,11 @@ def test_pb_keeps_empty_ballots_and_notes_the_costs(read):
     assert "costs" in " ".join(scenario.source.notes)
 
 
+def test_fractional_weights_are_survey_weights(read):
+    scenario = read(ABC.replace("[2, 1,", "[1.3, 0,"))
+    assert (scenario.n, scenario.weights.tolist()) == (3, [1.3, 1, 1])
+
+
 def test_pb_weights(read):
     weighted = PB.replace(";sex", ";weight;sex").replace(";F", ";2;F").replace(";M", ";1;M")
     assert attributes(read(weighted)) == {"sex": ["F", "F", "M", "F", "F"]}
@@ -67,7 +72,6 @@ def test_pb_weights(read):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (ABC.replace("[2, 1,", "[1.3, 1,"), "line 3: voter 0's weight is '1.3'.*whole number"),
         (ABC.replace("[2, 1,", "[-2, 1,"), "weight is '-2'"),
         (ABC.replace("[2, 1,", "[1,"), "one weight for each of the 4 ballots"),
         (ABC.replace("num_cand: 4", "num_cand: 2"), "candidate 2, but num_cand is 2"),
@@ -101,8 +105,7 @@ def test_public_files_load_with_the_counts_that_they_declare(shared):
             scenario, text = load(file), file.read_text(encoding="utf-8")
             assert [scenario.n, scenario.m] == [int(re.search(field, text)[1]) for field in fields]
     assert [load(shared / f"ballots/abcvoting/test{n}.abc.yaml").m for n in (6, 8)] == [6, 6]
-    with pytest.raises(InputError, match="whole number"):
-        load(shared / "ballots/abcvoting/test7.abc.yaml")
+    assert (load(shared / "ballots/abcvoting/test7.abc.yaml").weights % 1).any()
 
 
 def test_preflib_00069_approves_in_its_last_category(shared):

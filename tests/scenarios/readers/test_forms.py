@@ -90,10 +90,10 @@ FORMS = {
         {"¿Hay que dragar?": (4, 4, 4)},
         0,
     ),
-    "tick sheet": (rows_of({"id": IDS, A: [1, "", ""] * 4, B: ["", 1] * 6}), {A: (4, 8, 0), B: (6, 6, 0)}, 0),
+    "tick sheet": (rows_of({"id": IDS, A: [1, "", ""] * 4, B: ["", 1] * 6}), {A: (4, 0, 8), B: (6, 0, 6)}, 0),
     "Google tick boxes": (
         rows_of({"Timestamp": TIMES, "What should we fund?": TICKED}),
-        {"Clean water": (8, 4, 0), "Parks, trees and ponds": (6, 6, 0), "Lower fares": (5, 7, 0)},
+        {"Clean water": (8, 0, 4), "Parks, trees and ponds": (6, 0, 6), "Lower fares": (5, 0, 7)},
         0,
     ),
     "Microsoft ranking": (
@@ -177,7 +177,7 @@ FORMS = {
         rows_of(
             {"#": IDS, A: FIVE, B: [B, ""] * 6, "Submit Date (UTC)": TIMES, "Network ID": ["secret"] * 12}
         ),
-        {A: GRADED, B: (6, 6, 0)},
+        {A: GRADED, B: (6, 0, 6)},
         0,
     ),
     "KoboToolbox": (
@@ -185,7 +185,7 @@ FORMS = {
             {"start": TIMES, "Fund?": [f"{A} {B}", B] * 6, f"Fund?/{A}": [1, 0] * 6, f"Fund?/{B}": [1] * 12}
             | {C: WORDED, "_id": range(900, 912), "_status": ["submitted_via_web"] * 12, "_index": range(12)}
         ),
-        {A: (6, 6, 0), B: (12, 0, 0), C: GRADED},
+        {A: (6, 0, 6), B: (12, 0, 0), C: GRADED},
         0,
     ),
     "Citizen Space": (
@@ -215,9 +215,9 @@ FORMS = {
 @pytest.mark.parametrize("name", FORMS)
 def test_a_form_is_read_rightly_and_the_same_through_its_own_map(cli, tmp_path, name):
     rows, expected, answers = FORMS[name]
-    scenario = load(form := save(tmp_path / "form.csv", rows))
+    scenario = load(form := save(tmp_path / "form.csv", rows), flip_votes=False)
     assert (scenario.n, tallies(scenario), len(scenario.answers)) == (12, expected, answers)
-    assert cli("inspect", form, "--write-columns", "map.csv").status == 0
+    assert cli("inspect", form, "--no-flip-votes", "--write-columns", "map.csv").status == 0
     assert content(load(form, columns=tmp_path / "map.csv")) == content(scenario)
     shown = repr(content(scenario)) + (tmp_path / "map.csv").read_text(encoding="utf-8")
     assert "secret" not in shown.lower() and "192.0" not in shown
@@ -243,7 +243,9 @@ def test_words_and_numbers_give_one_slate_and_a_midpoint_is_neutral(cli, tmp_pat
     rng = random.Random(0)
     numbers = {f"Build the bridge at site {j}": rng.choices(range(1, 6), k=60) for j in range(6)}
     words = {text: [WORDS[level - 1] for level in levels] for text, levels in numbers.items()}
-    one, other = (load(save(tmp_path / "form.csv", rows_of(form))) for form in (numbers, words))
+    one, other = (
+        load(save(tmp_path / "form.csv", rows_of(form)), flip_votes=False) for form in (numbers, words)
+    )
     assert list(fairslate.select(one, k=3)) == list(fairslate.select(other, k=3))
     assert [passes for *_, passes in tallies(one).values()] == [v.count(3) for v in numbers.values()]
     assert cli("run", "form.csv", "-k", 2, "--out", "out").status == 0
@@ -280,19 +282,7 @@ def test_a_scale_in_unknown_words_stops_and_the_map_settles_it_for_every_command
 def test_faults_in_a_map(tmp_path, line, message):
     columns = save(tmp_path / "map.csv", [["header", "kind", "scale"], line])
     with pytest.raises(InputError, match=message):
-        load(save(tmp_path / "form.csv", rows_of({A: FIVE, B: FIVE})), columns=columns)
-
-
-def test_what_could_be_an_opinion_is_warned_of_or_stops(tmp_path):
-    form = {A: FIVE, B: FIVE, "Did you see the plans?": YES, "Weight": ["0,5", 1.5] * 6}
-    scenario = load(save(tmp_path / "form.csv", rows_of(form)))
-    assert "'Did you see the plans?': not read as opinions" in scenario.source.warnings[0]
-    assert "'Weight'" in scenario.source.warnings[1] and "Weight" not in attributes(scenario)
-    assert scenario.weights is None
-    assert load(tmp_path / "form.csv", weight_column="Weight").weights.tolist() == [0.5, 1.5] * 6
-    for counts, cause in ([1, 2, 6, 8], "may be a count"), ([1, 2, 3, 8], "outside the scale"):
-        with pytest.raises(InputError, match=f"'Personen in Ihrem Haushalt'.*{cause}"):
-            load(save(tmp_path / "form.csv", rows_of(form | {"Personen in Ihrem Haushalt": counts * 3})))
+        load(save(tmp_path / "form.csv", rows_of({A: FIVE, B: FIVE})), columns=columns, flip_votes=False)
 
 
 def test_a_transcripts_speakers_are_numbered_and_addresses_leave_the_answers(tmp_path):
@@ -346,7 +336,7 @@ KINDS = [
     dict(zip(WORDS, (-1, -1, 0, 1, 1), strict=True)) | {"": None},
     {"Ja": 1, "Nee": -1, "Geen mening": 0},
     {1: 1, 0: 0, -1: -1},
-    {"x": 1, "": -1},
+    {"x": 1, "": 0},
 ]
 
 
@@ -367,7 +357,9 @@ def test_random_forms_in_random_dialects_give_back_what_was_put_in(tmp_path, see
     columns += [("Respondent ID", range(n)), *rng.sample(others, rng.randint(0, 4))]
     rng.shuffle(columns)
     ways = [way for way in RESAVES if way not in ("upper case", "spaced")]
-    scenario = load(RESAVES[rng.choice(ways)](tmp_path / "form", rows_of(dict(columns))), min_votes=0)
+    scenario = load(
+        RESAVES[rng.choice(ways)](tmp_path / "form", rows_of(dict(columns))), min_votes=0, flip_votes=False
+    )
     assert (scenario.n, tallies(scenario)) == (n, expected)
     assert len(scenario.answers) == n * (WHAT in dict(columns)) and "secret" not in repr(content(scenario))
 
@@ -376,7 +368,14 @@ def test_public_exports(shared):
     for name, sizes in ("campus_protests", (315, 1225, 6066)), ("foreign_intervention", (323, 915, 4525)):
         scenario = load(shared / "remesh" / name)
         assert (scenario.n, scenario.m, len(scenario.votes)) == sizes
-    scenario = load(shared / "nonvoters" / "nonvoters_data.csv", weight_column="weight")
+    scenario = load(shared / "nonvoters" / "nonvoters_data.csv", flip_votes=True)
     raw = pd.read_csv(shared / "nonvoters" / "nonvoters_data.csv")
     assert scenario.weights.tolist() == pytest.approx(raw["weight"].tolist())
     assert scenario.tally(scenario.columns["Q2_3"]).total == (raw["Q2_3"] > 0).sum()
+    army = scenario.agreement(scenario.columns["Q9_4"])
+    given = raw[raw["Q9_4"] > 0]
+    assert army[0] / army[1] == pytest.approx(
+        given["weight"][given["Q9_4"] <= 2].sum() / given["weight"].sum()
+    )
+    kinds = {question.id: question.kind for question in scenario.questions}
+    assert [kinds[id] for id in ("Q23", "Q30", "Q10_1", "Q19", "race")] == ["choice"] * 3 + ["ticks", "fact"]

@@ -94,7 +94,7 @@ def test_a_table_alone_gives_choices_and_says_what_it_left_out():
             r"people.csv, line 4, column 'tea': 'Maybe' is not a choice .*wording.csv, line 2",
         ),
         ("id,tea\n1,Yes\n2,1\n", r"line 3, column 'tea'.*write the choices as 1=Yes"),
-        ("id,tea\n1,Yes\n2,No\n1.0,No\n", r"people.csv, line 4: the person '1' is repeated.*line 2"),
+        ("id,tea\n1,Yes\n2,No\n1.0,No\n", r"people.csv, line 4: participant '1' is already on line 2"),
         ("id,tea,cake\n1,Yes,No\n", r"people.csv, column 3: unknown question 'cake'"),
         ("id,tea,Do you like tea?\n1,Yes,No\n", r"column 3 repeats the question in column 2"),
         ("id,question,answer\n1,tea,Yes\n1,cake,No\n", r"line 3, column 'question': unknown question 'cake'"),
@@ -140,7 +140,7 @@ def test_a_records_faults_are_placed(write, record, message):
 
 def test_a_stray_word_among_numbers_is_pointed_out(write):
     (note,) = read_respondents(write("people.csv", "id,Safety\n1,1\n2,2\n3,(1)\n")).notes
-    assert "line 4, column 'Safety': '(1)' is not a number" in note
+    assert "'Safety': '(1)' is no number" in note
 
 
 def test_upstreams_json_keeps_its_own_split(write):

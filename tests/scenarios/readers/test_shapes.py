@@ -52,14 +52,20 @@ def test_empty_is_unseen_and_only_people_who_skip_everything_are_left_out(read):
 
 
 @pytest.mark.parametrize("odd", ["Agre", "2", "#REF!"])
-def test_one_odd_cell_stops_the_reading_and_does_not_hide_the_column(read, odd):
-    with pytest.raises(InputError, match=f"line 6, column 'Close the high street': '{odd}' is not a vote"):
-        read(wide([*VOTES, [1, odd, 1]]))
+def test_one_odd_cell_is_no_vote_and_stops_only_a_column_that_the_user_named(read, odd):
+    rows = wide([*VOTES * 3, [1, odd, 1]])
+    scenario = read(rows)
+    assert matrix(scenario) == [*VOTES * 3, [1, None, 1]]
+    assert f"such as '{odd}' on line 14" in scenario.source.warnings[0]
+    assert scenario.questions[1].options[-1] == odd and scenario.questions[1].votes == (-1, 0, 1, None)
+    with pytest.raises(InputError, match=f"line 14, column 'Close the high street': '{odd}' is not a vote"):
+        read(rows, statement_column="Close the high street")
 
 
-def test_a_column_half_in_unknown_words_is_not_taken_for_an_attribute(read):
-    with pytest.raises(InputError, match="'Sort of' is not a vote"):
-        read(wide([["Agree", cell, "Agree"] for cell in ("Sort of", "Sort of", "Disagree", "Meh")]))
+def test_a_column_mostly_in_unknown_words_is_a_plain_question(read):
+    scenario = read(wide([["Agree", cell, "Agree"] for cell in ("Sort of", "Sort of", "Disagree", "Meh")]))
+    assert (scenario.m, [each.kind for each in scenario.questions]) == (2, ["scale", "choice", "scale"])
+    assert "'Sort of' is no point of a known scale" in scenario.source.warnings[0]
 
 
 def test_ids_are_typeable_and_do_not_depend_on_order(read):
@@ -218,7 +224,7 @@ def test_scales(read, values, options, scale):
         ([1, 3, 5, -1], {}, "'-1' is outside the scale"),
         ([1, 3, 5, -99], {}, "'-99' is outside the scale"),
         ([1, 2.5], {}, "'2.5' is not a rating"),
-        ([1, 2], {}, "either could mean yes"),
+        ([1, 2], {}, "which end approves"),
         ([1, 5], {"approving": 9}, "from 2 to 5"),
         ([1, 5], {"scale": "5-1"}, "`flip_votes=True`"),
     ],
@@ -237,7 +243,9 @@ def test_reversed_ratings(read):
 
 
 def test_grades_decide_the_slate_where_yes_and_no_could_not(read):
-    scenario = read(wide([[4, 5, 4]] * 5 + [[4, 4, 5]] * 5, ["mild", "left", "right"]), scale="1-5")
+    scenario = read(
+        wide([[4, 5, 4]] * 5 + [[4, 4, 5]] * 5, ["mild", "left", "right"]), scale="1-5", flip_votes=False
+    )
     assert sorted(fairslate.select(scenario, k=2)) == ["left", "right"]
 
 

@@ -97,11 +97,9 @@ def test_empty_numbers_are_nan(read):
     [
         (b"a,b\n1,2\n1,2,3\n4,5\n6,7\n", "line 3 has 3 cells.*`delimiter`"),
         (b'a,b\n1,"never closed\n2,3\n', "line 2: a quotation mark"),
-        ("a,b\n1,Привет мир\n".encode("cp1251"), "not text in.*`encoding="),
-        ("a,b\n1,我覺得很好\n".encode("big5"), "not text in.*`encoding="),
         (b"\n \n", "is empty"),
         (b"<!DOCTYPE html><html>", "web page"),
-        (b"\xd0\xcf\x11\xe0\xa1", "Office file"),
+        (b"\xd0\xcf\x11\xe0\xa1", "not a readable workbook"),
         (b'{"a": 1}\n{"a": \n', "line 2 is not valid JSON"),
         (b'{"a": 1}\n[1]\n', "record 2 is not an object"),
     ],
@@ -112,10 +110,19 @@ def test_unclear_files_name_the_cause(read, data, message):
 
 
 @pytest.mark.parametrize(
-    "data", ["a,b\n1,Gebühren\n".encode("mac-roman"), "a,b\n1,café\n".encode() + b"2,caf\xe9\n"]
+    ("text", "encoding"),
+    [
+        ("Die Straße ist zu eng für Räder", "cp1252"),
+        ("Więcej ścieżek rowerowych w mieście", "cp1250"),
+        ("Больше парков в городе", "cp1251"),
+        ("城市需要更多的公園", "big5"),
+        ("Café", "utf-8-sig"),
+    ],
 )
-def test_text_that_passes_for_windows_1252_is_said_to_be_read_as_that(read, data):
-    assert read(data).encoding == "windows-1252"
+def test_code_pages_are_detected_or_named(read, text, encoding):
+    data = f"a,b\n1,{text}\n".encode(encoding)
+    for table in (read(data), read(data, encoding=encoding)):
+        assert (table.header, table.texts(1)) == (("a", "b"), [text])
 
 
 def test_options_settle_what_is_unclear(read):

@@ -14,7 +14,7 @@ from fairslate.scenarios.readers.ballots.annotations import (
     annotation_lines,
     apply_annotations,
 )
-from fairslate.scenarios.readers.ballots.election import Election, ballot_text, whole_number
+from fairslate.scenarios.readers.ballots.election import Election, ballot_text, ballot_weight, whole_number
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.reading import RawInput
 from fairslate.scenarios.readers.sources import InputFile
@@ -98,7 +98,7 @@ def _ballot(ballot: yaml.Node, voter: int, name: str) -> list[int]:
     return [whole_number(_text(each), where, f"a candidate of voter {voter}") for each in candidates]
 
 
-def _weights(fields: dict[str, yaml.Node], name: str) -> list[int]:
+def _weights(fields: dict[str, yaml.Node], name: str) -> list[float]:
     weights, voters = fields.get("voter_weights"), len(fields["profile"].value)
     if weights is None:
         return [1] * voters
@@ -107,4 +107,4 @@ def _weights(fields: dict[str, yaml.Node], name: str) -> list[int]:
             f"{name}: voter_weights must be a list with one weight for each of the {voters:,} ballots."
         )
     where = f"{name}, line {weights.start_mark.line + 1}"
-    return [whole_number(_text(each), where, f"voter {i}'s weight") for i, each in enumerate(weights.value)]
+    return [ballot_weight(_text(each), where, i) for i, each in enumerate(weights.value)]

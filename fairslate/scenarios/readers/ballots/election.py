@@ -24,15 +24,21 @@ from fairslate.scenarios.readers.tables import parse_number, quote
 
 @dataclass(frozen=True)
 class Election:
-    """Each ballot lists positions in ``candidates``, and stands for as many people as its weight."""
+    """Each ballot lists positions in ``candidates``, and stands for as many people as its weight.
+
+    Where any weight has a fraction, they are all survey weights, and each ballot is one person.
+    """
 
     candidates: Sequence[Statement]
     ballots: Sequence[Sequence[int]]
-    weights: Sequence[int]
+    weights: Sequence[float]
 
     def scenario(self, name: str, limits: Limits) -> Scenario:
         """The election with its voters numbered from "0", in the order of their ballots."""
-        n = sum(self.weights)
+        weights = np.asarray(self.weights, float)
+        fractional = bool((weights % 1).any())
+        copies = [int(weight > 0 if fractional else weight) for weight in self.weights]
+        n = sum(copies)
         if not n or not self.candidates:
             raise InputError(f"{name} has no {'candidates' if n else 'voters'}. It may be cut short.")
         limits.check_shape(n, len(self.candidates), name)
@@ -40,33 +46,46 @@ class Election:
             limits.check(
                 "text_length", len(candidate.text), f"{name}, candidate {candidate.id}", "characters"
             )
-        return Scenario(NumberedIds(n), tuple(self.candidates), ballots=self._packed(n))
+        return Scenario(
+            NumberedIds(n),
+            tuple(self.candidates),
+            ballots=self._packed(copies),
+            weights=weights[weights > 0] if fractional else None,
+        )
 
-    def _packed(self, n: int) -> Bits:
+    def _packed(self, copies: Sequence[int]) -> Bits:
         voters = np.repeat(np.arange(len(self.ballots)), [len(ballot) for ballot in self.ballots])
         approved = np.fromiter(chain.from_iterable(self.ballots), np.int64, len(voters))
         order = np.argsort(approved, kind="stable")
         starts = np.searchsorted(approved[order], np.arange(len(self.candidates) + 1))
-        weights = np.asarray(self.weights, np.int64)
-        rows = np.zeros((len(self.candidates), bits.words_for(n)), np.uint64)
+        repeats = np.asarray(copies, np.int64)
+        rows = np.zeros((len(self.candidates), bits.words_for(sum(copies))), np.uint64)
         for candidate in np.flatnonzero(np.diff(starts)):
             flags = np.zeros(len(self.ballots), np.bool_)
             flags[voters[order[starts[candidate] : starts[candidate + 1]]]] = True
-            rows[candidate] = bits.pack(np.repeat(flags, weights))
+            rows[candidate] = bits.pack(np.repeat(flags, repeats))
         return rows
 
 
 def election_of(
     scenario: Scenario, approvals: Bits, *, in_order: bool = False, weighted: bool = True
 ) -> Election:
-    """Equal ballots merged into weights: neighbours only if ``in_order``, else all, the commonest first."""
+    """Equal ballots merged into weights: neighbours only if ``in_order``, else all, the commonest first.
+
+    A ballot's weight is the sum of its voters' survey weights, if they have any.
+    """
     differs = np.full(scenario.n, not weighted)
     differs[0] = True
     for row in approvals:
         flags = bits.unpack(row, scenario.n)
         differs[1:] |= flags[1:] != flags[:-1]
     starts = np.flatnonzero(differs)
-    weights = np.diff(starts, append=scenario.n).tolist()
+    sums = (
+        np.diff(starts, append=scenario.n)
+        if scenario.weights is None
+        else np.add.reduceat(scenario.weights, starts)
+    )
+    weights = [int(weight) if weight == int(weight) else weight for weight in sums.tolist()]
     ballots = [
         tuple(np.flatnonzero(flags).tolist())
         for first in range(0, len(starts), 4096)
@@ -74,7 +93,7 @@ def election_of(
     ]
     if in_order:
         return Election(scenario.statements, ballots, weights)
-    totals = dict.fromkeys(ballots, 0)
+    totals: dict[tuple[int, ...], float] = dict.fromkeys(ballots, 0)
     for ballot, weight in zip(ballots, weights, strict=True):
         totals[ballot] += weight
     commonest = sorted(totals, key=lambda ballot: -totals[ballot])
@@ -99,13 +118,18 @@ def whole_number(value: object, where: str, what: str) -> int:
     text = str(value).strip()
     number = int(text) if text.isdecimal() and len(text) < 19 else parse_number(text)
     if number is None or number < 0 or number != int(number):
-        advice = (
-            " A weight counts as that many people: scale them all to whole numbers."
-            if "weight" in what
-            else ""
-        )
-        raise InputError(f"{where}: {what} is {quote(text)}, but must be a whole number, 0 or more.{advice}")
+        raise InputError(f"{where}: {what} is {quote(text)}, but must be a whole number, 0 or more.")
     return int(number)
+
+
+def ballot_weight(value: object, where: str, voter: int) -> float:
+    """A voter's weight: a whole number of people, or a survey weight."""
+    number = parse_number(str(value).strip())
+    if number is None or number < 0:
+        raise InputError(
+            f"{where}: voter {voter}'s weight is {quote(str(value))}, but must be a number, 0 or more."
+        )
+    return int(number) if number.is_integer() else number
 
 
 def check_count(declared: int | None, found: int, name: str, what: str, field: str) -> None:

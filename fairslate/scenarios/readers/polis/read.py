@@ -22,7 +22,6 @@ from fairslate.scenarios.readers.polis.files import ExportFiles
 from fairslate.scenarios.readers.polis.votes import (
     VOTER,
     Cast,
-    one_row_each,
     read_vote_list,
     read_vote_matrix,
 )
@@ -78,7 +77,7 @@ def _read_attributes(
     if (voter := table.find(*VOTER)) is None:
         log.note(f"{table.file_name} has no voter-id column, so it was not read.")
         return ()
-    rows = {name: row for row, name in enumerate(one_row_each(table, voter).values)}
+    rows = {name: row for row, name in enumerate(table.unique_ids(voter).values)}
     attributes = []
     for column, name in enumerate(table.header):
         cells = ["" if is_missing(cell) else plain_id(cell) for cell in table.texts(column)]

@@ -17,7 +17,7 @@ from fairslate.scenarios.readers.polis.comments import STATEMENT_ID, by_number
 from fairslate.scenarios.readers.reading import Log
 from fairslate.scenarios.readers.repeats import TIME_COLUMNS, latest_rows
 from fairslate.scenarios.readers.sources import InputFile
-from fairslate.scenarios.readers.tables import Labels, Table, header_key, plain_id, quote, read_table
+from fairslate.scenarios.readers.tables import Table, header_key, plain_id, quote, read_table
 from fairslate.scenarios.readers.vocabulary import BLANK, read_votes
 
 VOTER = ("voter-id", "participant", "participant-id", "pid", "voter")
@@ -57,7 +57,7 @@ def read_vote_matrix(source: InputFile, columns: Mapping[str, int], options: Rea
     """``participants-votes.csv``, a row a person and a column a statement id."""
     table = read_table(source, options, expect=_MATRIX_COLUMNS)
     log.table(table)
-    voters = one_row_each(table, table.require(*VOTER))
+    voters = table.unique_ids(table.require(*VOTER))
     options.limits.check_shape(len(table), len(columns), table.name)
     names = [plain_id(name) for name in table.header]
     found = [column for column, name in enumerate(names) if name in columns or name.isdecimal()]
@@ -78,18 +78,6 @@ def read_vote_matrix(source: InputFile, columns: Mapping[str, int], options: Rea
     return _cast(
         voters.values, len(columns), people[known], positions[known], matrix[people, offsets][known], log
     )
-
-
-def one_row_each(table: Table, column: int) -> Labels:
-    """The participants' ids in a column, none of which may come twice."""
-    voters = table.ids(column)
-    if len(voters.values) < len(table):
-        row = int(np.argmax(voters.codes != np.arange(len(table))))
-        raise InputError(
-            f"{table.where(row)}: participant {quote(voters.values[voters.codes[row]])} is already on line "
-            f"{table.lines[voters.codes[row]]}. Delete one of the two rows."
-        )
-    return voters
 
 
 def _check_distinct(table: Table, names: Sequence[str]) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -67,4 +68,8 @@ def _from_votes(scenario: Scenario, questions: Any) -> Survey:
             f"Predictions take at most {MOST_PEOPLE:,} voters, and this input has {scenario.n:,}. "
             "Give a sample of them."
         )
-    return survey_of(scenario)
+    survey = survey_of(scenario)
+    if scenario.weights is None:
+        return survey
+    weighted = zip(survey.respondents, scenario.weights.tolist(), strict=True)
+    return replace(survey, respondents=tuple(replace(person, weight=weight) for person, weight in weighted))

@@ -41,6 +41,7 @@ class Roster:
                 {**earlier.attributes, **person.attributes},
                 {**earlier.answers, **person.answers},
                 split,
+                person.weight,
             )
         self._people[person.id] = person
 

@@ -7,13 +7,22 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
-from fairslate.scenarios.readers.private import identifies_people, is_bookkeeping, is_private
+from fairslate.scenarios.readers.private import identifies_people, is_bookkeeping, is_private, is_weight
 from fairslate.scenarios.readers.shapes import headers
 from fairslate.scenarios.readers.tables import Table, header_key, parse_number
-from fairslate.scenarios.readers.vocabulary import is_unseen, is_unsure, meaning, number_in, spelling
+from fairslate.scenarios.readers.vocabulary import (
+    is_unseen,
+    is_unsure,
+    leaning,
+    meaning,
+    number_in,
+    spelling,
+    stars_in,
+)
 from fairslate.text.sentences import word_count
 
 _NO_ANSWER_CODES = frozenset(
@@ -86,20 +95,34 @@ class Column:
     def stem(self) -> str:
         return self.grid[0] if self.grid else ""
 
-    @property
+    @cached_property
     def stated_ends(self) -> tuple[int, int] | None:
-        """The scale that the header names, as in "(1 to 5)", if it is not a range of something else."""
+        """The scale that the header names, as in "(1 to 5)", or that the cells do, as in "4/5"."""
+        stars = {stars_in(cell) for cell in islice(self.counts, 20)}
+        if len(tops := {each[1] for each in stars if each}) == 1 and (top := tops.pop()):
+            return min(1, *self.numbers()) if self.numbers() else 1, top
         found = headers.STATED_ENDS.search(self.header)
         return (int(found[1]), int(found[2])) if found and int(found[1]) <= 1 else None
 
     @property
-    def stated_labels(self) -> list[tuple[int, int]]:
-        """Numbers with their grades of agreement, from a header such as "(1 = strongly agree)"."""
-        said = (
-            (int(number), meaning(label.strip()))
-            for number, label in headers.STATED_LABEL.findall(self.header)
-        )
-        return sorted((number, found[1]) for number, found in said if found)
+    def battery(self) -> str:
+        """What the items of one question share: the question of a grid, or the Q2 of Q2_1."""
+        found = headers.BATTERY.fullmatch(self.header)
+        return self.stem or (found[1] if found else "")
+
+    @property
+    def value_labels(self) -> tuple[str, ...]:
+        """The answers that an SPSS or Stata file declares, in the order of their codes."""
+        return self.table.value_labels.get(self.names[-1], ())
+
+    @cached_property
+    def labelled_scale(self) -> tuple[str, ...]:
+        """The value labels from worst to best, if their ends lean opposite ways. Otherwise nothing."""
+        points = [label for label in self.value_labels if not (is_unseen(label) or is_unsure(label))]
+        if len(points) < 3 or self.kind in ("agreement", "grade", "sign"):
+            return ()
+        first, last = leaning(points[0]), leaning(points[-1])
+        return tuple(points[::last]) if first * last < 0 else ()
 
     @cached_property
     def kind(self) -> str | None:
@@ -120,6 +143,9 @@ class Column:
         if kinds["grade"] and all(number_in(word) is not None or is_unsure(word) for word in self.counts):
             kinds["grade"] += kinds.pop("agreement", 0)  # Only some points of this scale have a label.
         total = self.counts.total() - kinds.pop("code", 0)
+        # Words such as "Neutral" or "Not sure" go with any list of choices, and so are no evidence alone.
+        if kinds.total() == kinds["neutral"] < total:
+            return None
         if (
             kinds["agreement"]
             and 5 * (kinds["agreement"] + kinds["neutral"]) >= total
@@ -129,7 +155,10 @@ class Column:
         if 2 * (kinds.total() - kinds["large"]) <= total or 4 * kinds["large"] > total:
             return None
         if kinds["sign"] + kinds["grade"] > kinds["agreement"] + kinds["yes/no"]:
-            return "grade" if kinds["grade"] > max(total / 10, kinds["sign"] > 1) else "sign"
+            # Where nearly everyone gave 1, a few 2s still outnumber the disagrees that votes would have.
+            others = sum(count for word, count in self.counts.items() if number_in(word) in (0, -1))
+            graded = kinds["grade"] > max(min(total / 10, others), kinds["sign"] > 1)
+            return "grade" if graded else "sign"
         return "yes/no" if kinds["yes/no"] > kinds["agreement"] else "agreement"
 
     @property
@@ -174,8 +203,34 @@ class Column:
         return bool(
             headers.DEMOGRAPHIC.fullmatch(key)
             or counts
+            or self.is_fact_box
             or (self.is_background and not self.kind and self.mean_words < 4)
         )
+
+    @property
+    def is_fact_box(self) -> bool:
+        """Whether this is one of a row of boxes that ask for the person's age, gender or the like."""
+        if not self.grid or not (self.kind in ("yes/no", "sign") or self.is_tick):
+            return False
+        question, option = self.grid
+        asks = headers.FACT_BOXES.search(question) or headers.BRACKET.fullmatch(option)
+        return bool(asks) and not headers.JUDGES.search(question)
+
+    @property
+    def is_survey_weight(self) -> bool:
+        """Whether the name and the numbers are those of survey weights, and not of kilograms or a rating."""
+        numbers = (
+            [parse_number(cell.replace(",", ".")) for cell in self.counts]
+            if any(map(is_weight, self.names))
+            else []
+        )
+        known = [number for number in numbers if number is not None]
+        if not known or 2 * len(known) < len(numbers) or self.is_surely_votes:
+            return False
+        if header_key(self.header) not in ("weight", "wt", "gewicht", "poids"):
+            return True
+        grades = len(known) > 3 and all(number.is_integer() and number <= 10 for number in known)
+        return not grades and not 20 < np.median(known) < 300
 
     @property
     def is_background(self) -> bool:
@@ -235,6 +290,8 @@ class Column:
     def is_prose(self) -> bool:
         """Whether cells are people's own sentences."""
         if self.kind is not None or self.is_demographic or not self.counts:
+            return False
+        if self.value_labels and self.counts.keys() <= {*self.value_labels}:
             return False
         if self.is_fixed and len(self.table.header) > 1:
             return False

@@ -44,13 +44,12 @@ def detect_layout(table: Table, options: ReadOptions, mapped: Sequence[MappedCol
     weight = _first(free.named([options.weight_column], "[[--weight-column]]"))
     _claim_mapped(free, layout, [each for each in mapped if not (weight and each.kind == "weight")])
     layout.weight = weight or layout.weight
-    layout.chosen = set(layout.roles())
+    layout.chosen = {*layout.roles(), *layout.statements}
     layout.participant = layout.participant or free.take(free.peek(headers.PARTICIPANT))
     layout.times += free.take_all(
         c for name in TIME_COLUMNS if (c := free.peek([name])) and not c.is_surely_votes
     )
-    weights = (c for c in free.columns.values() if any(map(is_weight, c.names)) and not c.is_surely_votes)
-    layout.weight = layout.weight or free.take(next(weights, None))
+    _claim_weights(free, layout, options)
     if options.shape not in ("wide", "text") and not layout.kinds and _claim_long(free, layout, options):
         _claim_linking_column(free, layout, required=True)
     else:
@@ -58,6 +57,20 @@ def detect_layout(table: Table, options: ReadOptions, mapped: Sequence[MappedCol
     _claim_rest(free, layout)
     doubt_the_rest(layout, options)
     return layout
+
+
+def _claim_weights(free: Unclaimed, layout: Layout, options: ReadOptions) -> None:
+    """Survey weights count unless the user says not, or several columns could be them."""
+    found = free.take_all(column for column in free.columns.values() if column.is_survey_weight)
+    layout.weights = [layout.weight] if layout.weight else found
+    unused = {*found, *layout.weights}
+    layout.weight = layout.weights[0] if len(layout.weights) == 1 and not options.unweighted else None
+    for column in unused - {layout.weight}:
+        layout.ignored.append(column)
+        layout.why[column] = "survey weights that are not used"
+    for column in free.columns.values():
+        if is_weight(column.header) and not (layout.weights or column.is_surely_votes):
+            layout.doubts[column] = "not taken for survey weights. If it holds them, set its kind to weight"
 
 
 def _claim_mapped(free: Unclaimed, layout: Layout, mapped: Sequence[MappedColumn]) -> None:
@@ -150,7 +163,8 @@ def _refuse_unnamed_long(free: Unclaimed, statement: Column | None, options: Rea
             f"{free.table.name} seems to have a row for each statement. Transpose it so that each row is a "
             "person or, if it is that way already, use [[--shape]] wide."
         )
-    if statement and votes and not statement.is_varied and not options.statement_column[1:]:
+    worded = sum(word_count(column.header) >= 3 for column in votes) > 1
+    if statement and votes and not (statement.is_varied or worded) and not options.statement_column[1:]:
         raise InputError(
             f"{free.table.name} has a statement column, but no column called vote or rating. Name it, as in "
             f"[[--vote-column {quote(votes[0].header)}]], or use [[--shape]] wide or [[--shape]] text."
@@ -191,11 +205,12 @@ def _claim_wide(free: Unclaimed, layout: Layout, options: ReadOptions) -> None:
         layout.participant = free.take(first)  # pandas writes its index without a name
     if not layout.statements and options.shape != "text" and layout.question is None:
         rest = list(free.columns.values())
-        found = opinion_kinds(rest, beside_text=bool(layout.texts))
+        found = opinion_kinds(rest, layout.texts)
         if set(found.values()) == {"ranking"} and not layout.kinds and _has_answers(layout, rest, found):
             cause = "a ranking, not read as votes since it would displace the written answers as candidates"
             layout.doubts |= dict.fromkeys(found, cause + ". Set its kind to ranking to read it")
             layout.ignored += free.take_all(found)
+            layout.unshared.update(found)
         else:
             layout.kinds |= found
             layout.statements = free.take_all(found)
@@ -226,6 +241,8 @@ def _claim_rest(free: Unclaimed, layout: Layout) -> None:
     coded = 2 * sum(column.is_code for column in (*free.columns.values(), *layout.kinds)) > len(
         free.table.header
     )
+    prose = [*layout.texts, *(column for column in free.columns.values() if column.is_prose)]
+    contributions = any(headers.BODY.fullmatch(column.header) for column in prose)
     for column in free.columns.values():
         if column.header in summed and not column.kind:
             layout.ignored.append(column)
@@ -238,13 +255,32 @@ def _claim_rest(free: Unclaimed, layout: Layout) -> None:
                 layout.doubts[column] = "has no header, and is not read as opinions. Check --header-row"
         elif column.is_private:
             layout.private.append(column)
+        elif _is_heading(column, prose):
+            layout.attributes.append(column)
+            layout.choices.add(column)
+            layout.why[column] = "a heading that many rows repeat, beside what people wrote"
+        elif contributions and header_key(column.header).startswith("title"):
+            layout.ignored.append(column)
+            layout.unshared.add(column)
+            layout.why[column] = "the title of the text in the same row"
         elif column.is_prose or (not column.kind and (alone or header_key(column.header) in headers.TEXT)):
             (layout.ignored if layout.question else layout.texts).append(column)
         elif column.is_varied and len(column.counts) > 12 and not column.is_demographic:
             layout.ignored.append(column)  # A value that only one person has would identify them.
             layout.why[column] = "most people have a value of their own"
+            layout.unshared |= {column} if word_count(column.header) >= 3 else set()
         else:
             layout.attributes.append(column)
             named = coded and not column.is_code and word_count(column.header) <= 3
-            layout.choices |= set() if column.is_demographic or column.is_background or named else {column}
+            fact = column.is_demographic or column.is_background or column.asks_a_fact or named
+            layout.choices |= set() if fact else {column}
     layout.texts.sort(key=lambda column: column.position)
+
+
+def _is_heading(column: Column, prose: Sequence[Column]) -> bool:
+    """Whether a column files the rows under sentences that recur, while another has each row's own words."""
+    if column not in prose or column.header.endswith("?") or word_count(column.header) > 3:
+        return False
+    repeated = sum(count for count in column.counts.values() if count > 1)
+    own_words = any(len(other.counts) >= 0.9 * other.counts.total() for other in prose)
+    return own_words and len(column.counts) > 2 and repeated >= 0.8 * column.counts.total()

@@ -9,16 +9,19 @@ from collections.abc import Iterable, Sequence
 from fairslate.core.errors import InputError
 from fairslate.core.persona import Answer
 from fairslate.core.statement import Statement
-from fairslate.core.text import counted, one_line
+from fairslate.core.text import counted, one_line, printable
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.private import without_contacts
 from fairslate.scenarios.readers.reading import Log
 from fairslate.scenarios.readers.shapes.headers import STATEMENT, TEXT
 from fairslate.scenarios.readers.shapes.layout import Layout
-from fairslate.scenarios.readers.tables import Labels, header_key, is_missing, quote
+from fairslate.scenarios.readers.tables import Labels, header_key, quote
+from fairslate.scenarios.readers.vocabulary import is_unseen
 
 _BULLET = re.compile(r"^[ \t]*(?:[-*•–·]|\d{1,2}[.)])[ \t]+", re.MULTILINE)
-_NOT_QUESTIONS = frozenset(map(header_key, (*TEXT, *STATEMENT)))
+_TAG = re.compile(r"</(p|div|span|li|a|b|i|em|strong|h\d)>|<br ?/?>")
+_BREAK = re.compile(r"<(p|div|br|li|h\d)\b")
+_NOT_QUESTIONS = frozenset(map(header_key, (*TEXT, *STATEMENT, "description", "content")))
 
 
 def read_answers(layout: Layout, people: Labels, options: ReadOptions, log: Log) -> tuple[Answer, ...]:
@@ -28,7 +31,7 @@ def read_answers(layout: Layout, people: Labels, options: ReadOptions, log: Log)
     columns = [
         (
             "" if header_key(column.header) in _NOT_QUESTIONS or column.header.isdecimal() else column.header,
-            without_contacts(table.texts(column.position), log.note),
+            without_contacts(list(map(_without_markup, table.texts(column.position))), log.note),
         )
         for column in layout.texts
     ]
@@ -37,7 +40,7 @@ def read_answers(layout: Layout, people: Labels, options: ReadOptions, log: Log)
         for row, code in enumerate(people.codes.tolist())
         for header, cells in columns
     ]
-    answers = [answer for answer in written if not _is_empty(answer.text)]
+    answers = [answer for answer in written if not is_unseen(answer.text)]
     if len(answers) < len(written) and not (layout.vote or layout.statements):
         log.note(f"Left out {counted(len(written) - len(answers), 'empty answer')}.")
     if layout.vote:
@@ -48,13 +51,19 @@ def read_answers(layout: Layout, people: Labels, options: ReadOptions, log: Log)
     for answer in dict.fromkeys(written) if layout.vote else written:
         if answer.question not in skipped and (answer.question or not asked):
             log.empty_answers.setdefault(answer.question, Counter()).update(
-                [answer.text] * _is_empty(answer.text)
+                [answer.text] * is_unseen(answer.text)
             )
     return tuple(answer for answer in answers if answer.question not in skipped)
 
 
-def _is_empty(text: str) -> bool:
-    return is_missing(text) or text == "Not Answered"
+def _without_markup(text: str) -> str:
+    """The words of an answer that a platform stored as HTML. Any other answer stays as it is."""
+    if not _TAG.search(text):
+        return text
+    from lxml import html
+
+    page = html.fragment_fromstring(printable(_BREAK.sub(r"\n\g<0>", text)), create_parent=True)
+    return re.sub(r"\s*\n\s*", "\n", page.text_content().replace("\xa0", " ")).strip()
 
 
 def skipped_questions(asked: Iterable[str], options: ReadOptions, log: Log) -> set[str]:

@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fairslate.core.column_map import HOW_TO_EDIT, UPPER_HALF
-from fairslate.core.errors import InputError
+from fairslate.core.column_map import UPPER_HALF
+from fairslate.core.text import counted
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.shapes.columns import Column, missing_codes
+from fairslate.scenarios.readers.shapes.direction import labelled_direction, rises_by_custom
 from fairslate.scenarios.readers.shapes.layout import Layout
 from fairslate.scenarios.readers.shapes.scales import (
     AGREEMENT,
@@ -21,7 +22,6 @@ from fairslate.scenarios.readers.shapes.scales import (
     stated_scale,
 )
 from fairslate.scenarios.readers.tables import quote
-from fairslate.scenarios.readers.vocabulary import meaning, number_in
 
 #: So many answers at one value, with none above it, are the end of a scale and not a thinning tail.
 _CLIFF, _CLIFF_ONE_BELOW = 5, 15
@@ -42,6 +42,8 @@ def scales_of(layout: Layout, options: ReadOptions) -> dict[Column, Scale]:
             scales[column] = stated_scale(options.scale)
         elif column in layout.given and (scale := mapped_scale(layout.given[column])):
             scales[column] = scale
+        elif column.labelled_scale:
+            scales[column] = Scale(1, len(column.labelled_scale), words=column.labelled_scale)
         elif column.kind == "agreement" and kind == "rating":
             scales[column] = AGREEMENT
         elif column.kind == "yes/no" or (kind == "votes" and column.kind != "grade") or not layout.graded:
@@ -52,13 +54,13 @@ def scales_of(layout: Layout, options: ReadOptions) -> dict[Column, Scale]:
     # A scale that one header states is likely that of its neighbours too.
     stated = (c for c, scale in scales.items() if numbers and scale.span[:2] == c.stated_ends)
     numbers |= {c: c.numbers(missing.get(c, ())) + Counter(c.stated_ends) for c in stated}
-    scales = _from_answers(numbers, layout, options) | scales
+    scales = _from_answers(numbers, layout) | scales
+    scales = {
+        c: replace(scale, missing=missing.get(c, ())) for c, scale in scales.items() if c in layout.kinds
+    }
+    scales = _direct(_allow_slips(scales, layout), layout, options)
     for column, scale in scales.items():
         entry = layout.given.get(column)
-        guessed = not (scale.named or (entry and entry.scale))
-        backwards = guessed and (column in layout.places or _best_is_lowest(column))
-        reverse = scale.reverse or backwards if options.flip_votes is None else options.flip_votes
-        scale = replace(scale, reverse=reverse, missing=missing.get(column, ()))
         if options.approving is not None and kinds[column] == "rating" and scale.named != "votes":
             level = replace(scale, reverse=False).level(str(options.approving))
             scale = approving_from(scale, f"[[--approving {options.approving}]]", level)
@@ -69,9 +71,59 @@ def scales_of(layout: Layout, options: ReadOptions) -> dict[Column, Scale]:
     return scales
 
 
-def _from_answers(
-    numbers: dict[Column, Counter[int]], layout: Layout, options: ReadOptions
-) -> dict[Column, Scale]:
+def _allow_slips(scales: dict[Column, Scale], layout: Layout) -> dict[Column, Scale]:
+    """An answer off a column's scale is no vote. A column with many of those is a plain question instead.
+
+    Columns that the user named are left as they are, so that reading one stops at such an answer.
+    """
+    for column, scale in list(scales.items()):
+        strays = {cell: count for cell, count in column.tally.items() if scale.level(cell) is None}
+        if not strays or layout.vote or column in layout.chosen:
+            continue
+        share, first = sum(strays.values()) / column.tally.total(), next(iter(strays))
+        # The rows of a grid and words of agreement leave no doubt of the scale, whatever else is offered.
+        sure = bool(column.stem) or column.kind == "agreement"
+        if share <= (0.5 if sure else 0.1) and (sure or max(strays.values()) == 1 or share <= 0.01):
+            line = column.table.lines[column.table.texts(column.position).index(first)]
+            scales[column] = replace(scale, missing=(*scale.missing, *strays))
+            layout.doubts[column] = (
+                f"{counted(sum(strays.values()), 'answer is', 'answers are')} not on the scale and gave no "
+                f"vote, such as {quote(first, 30)} on line {line}"
+            )
+        else:
+            del scales[column]
+            layout.keep_as_question(column, f"{quote(first, 30)} is no point of a known scale")
+    return scales
+
+
+def _direct(scales: dict[Column, Scale], layout: Layout, options: ReadOptions) -> dict[Column, Scale]:
+    """Turn each scale so that high levels approve, and list in the layout those that cannot be told.
+
+    `flip_votes` answers for bare numbers. Only in a table without any does it overrule custom, as for votes
+    in which -1 agrees. It never overrules words, labels or the map.
+    """
+    customary = []
+    for column, scale in scales.items():
+        entry = layout.given.get(column)
+        stated = entry and entry.scale and not options.scale
+        if scale.words or column.kind in ("agreement", "yes/no") or (stated and not scale.named):
+            continue
+        if direction := -1 if column in layout.places else labelled_direction(column, scale):
+            scales[column] = replace(scale, reverse=direction < 0)
+        elif rises_by_custom(column, scale) or not column.counts:
+            customary.append(column)
+        elif options.approving is None and not (entry and entry.approves.casefold() not in ("", UPPER_HALF)):
+            layout.bare.add(column)
+        else:
+            customary.append(column)
+    if options.flip_votes is not None:
+        for column in layout.bare or customary:
+            scales[column] = replace(scales[column], reverse=options.flip_votes)
+        layout.bare = set()
+    return scales
+
+
+def _from_answers(numbers: dict[Column, Counter[int]], layout: Layout) -> dict[Column, Scale]:
     """Columns share the widest scale in use, unless their answers pile up against a narrower one's end."""
     ends = {column: _scale_from(sorted(given)) for column, given in numbers.items() if given}
     if not ends:
@@ -103,7 +155,7 @@ def _from_answers(
             if sum(numbers[column][1] for column in ones) >= 2 * _CLIFF:
                 scales |= dict.fromkeys(ones, Scale(1, high))
         rest = [column for column in rest if column not in shared]
-        _doubt(shared, scale, ends, bool(narrower), layout, options)
+        _doubt(shared, scale, ends, bool(narrower), layout)
     return dict.fromkeys(numbers, next(iter(scales.values()))) | scales
 
 
@@ -121,39 +173,20 @@ def _doubt(
     ends: dict[Column, tuple[int, int]],
     beside_narrower: bool,
     layout: Layout,
-    options: ReadOptions,
 ) -> None:
-    first = shared[0]
-    if scale.span[:2] == (1, 2) and options.approving is None and options.flip_votes is None:
-        raise InputError(
-            f"{first.table.name}: {quote(first.label)} has only the ratings 1 and 2, and either could mean "
-            "yes. Use [[--approving 2]] if 2 does, or [[--flip-votes]] if 1 does. "
-            f"For one column, {HOW_TO_EDIT}."
-        )
-    lone = len(shared) == 1 and beside_narrower and not (first in layout.given or first.stated_ends)
-    if lone and scale.highest not in (5, 7, 10, 100) and not first.is_code:
-        layout.unclear[first] = (
-            f"runs from {scale.text}, unlike the other ratings, so it may be a count. Set its kind to "
-            "attribute, or to rating with its scale"
-        )
+    """Keep as plain questions the columns whose numbers do not fit the scale of their neighbours."""
     for column in shared:
-        if (
-            ends[column][1] + 2 <= scale.highest <= 10
-            and column.tally.total() >= 10
-            and not (column.stem or column.stated_ends)
-        ):
+        if layout.vote or column in layout.chosen or column.battery or column.stated_ends:
+            continue
+        short = ends[column][1] + 2 <= scale.highest <= 10
+        if len(shared) == 1 and beside_narrower and scale.highest not in (5, 7, 10, 100):
+            layout.keep_as_question(
+                column, f"it runs from {scale.text}, unlike the ratings, and may be a count"
+            )
+        elif short and column.tally.total() >= 30 and not layout.asked_for_ratings:
+            layout.keep_as_question(column, f"its numbers stop well short of the others' {scale.highest}")
+        elif short and column.tally.total() >= 10:
             layout.doubts[column] = f"read on the scale of {scale.text}, though nobody came near its top"
-
-
-def _best_is_lowest(column: Column) -> bool:
-    """Whether labels such as "1 - Strongly agree" show that the numbers run backwards."""
-    graded = sorted(
-        (number, found[1])
-        for cell in column.tally
-        if (number := number_in(cell)) is not None and (found := meaning(cell)) and found[0] == "agreement"
-    )
-    graded = graded or column.stated_labels
-    return bool(graded) and (graded[0][1] > graded[-1][1] or (graded[0][0] == 1 and graded[0][1] > 0))
 
 
 def _scale_from(given: list[int]) -> tuple[int, int]:

@@ -62,10 +62,35 @@ ABOUT_THE_PERSON = re.compile(
     r"^(did|have|were) you\b(?! (like|enjoy|find|agree|support|satisfied|happy))|\bdescribes? you|"
     r"\bdo you (currently |usually )?(have|own|rent|live|work|use|drive|attend|visit|travel|get|identify)\b|"
     r"\b(did you hear|are you (an?|over|under|employed|registered))\b|"
-    r"^wh(at|ich) (is|are) your (?!top|prior|pref)",
+    r"^wh(at|ich) (is|are) your (?!top|prior|pref|opinion|view|level of (agree|satis|supp)|overall)|"
+    r"^(was|were|has|had)\b.* (to|for|at|by) your?\b|^had you\b|\bhave you (ever|been|heard)\b|"
+    r"^(haben|waren|wohnen) Sie\b|^(avez|habitez)-vous\b",
     re.IGNORECASE,
 )
+#: The question above a row of boxes that describe the person, and the brackets that such boxes offer.
+FACT_BOXES = re.compile(
+    r"\b(age|how old|gender|sex|ethnic\w*|race|income|alter|geschlecht|âge|sexe|edad|sexo|género|idade)\b",
+    re.IGNORECASE,
+)
+BRACKET = re.compile(r"\D{0,12}\d\d ?(\+|(-|–|to|à|bis|a) ?\d\d)\D{0,12}")
+JUDGES = re.compile(
+    r"\b(should|rate|think|agree|support|prefer|satisf|importan|likely|feel|favou?r|approve|would you|soll|"
+    r"bewert|wichtig|doit|devrait|faut|évalu|deb[ei]|deve|valor|avali|valut|moet|belangrijk)|"
+    r"^\W*how (?!many|often|long|old)\w",
+    re.IGNORECASE,
+)
+#: Numbers under such a header stand for categories.
+CATEGORY = re.compile(
+    r"^\W*(q\d+\W+)?(which|who|whom|where|when|how often|welche\w*|wen|wo|cuál|dónde)\b.*\?|"
+    r"\bwh(ich|om?) .*\b(did|do|would|will|are) you\b|"
+    r"^(\w+[ _])?(party|candidate|vote|choice|type|category|group|condition|code)([ _]?(id|choice|\d+))?$",
+    re.IGNORECASE,
+)
+#: The column of a platform's export, such as Decidim's or Consul's, in which each row is one contribution.
+BODY = re.compile(r"(body|text|description|content|comment[ _-]body)(/[\w-]+)?", re.IGNORECASE)
 CODE = re.compile(r"(q|v|g\d+q)\d+[a-z\d]{0,8}")
+#: The items of one question under codes: Q2_1 and Q2_2, or Q2a and Q2b.
+BATTERY = re.compile(r"([a-z]+\d+)(?:[_.\[-]\w+\]?|[a-z]\d*)", re.IGNORECASE)
 # A row of a grid: "Question [Row]" from Google Forms and LimeSurvey, "Question - Row" from Qualtrics,
 # "Question >> Row" from Jotform.
 GRIDS = (re.compile(r"([^\[]*?) ?\[(.+)\]"), re.compile(r"(.+?)(?: - | >> |(?<=[?:.])-)(.+)"))
@@ -75,7 +100,8 @@ STATED_ENDS = re.compile(
     r"(-?[0-5]) ?(?:-|–|to|bis|à|a|tot) ?\+?(100|10|[2-7])(?:[)\],.:?]| (?!years|days|hours|times)|$)",
     re.IGNORECASE,
 )
-STATED_LABEL = re.compile(r"(\d+) ?= ?([^,;()\d]+)")
+STATED_LABEL = re.compile(r"\b(\d+) ?(?:=|being |is |means |\() ?([^,;:.()\[\d]+)")
+STARS = re.compile(r"\bstars\b|\bstar rating|^(ratings?|score)$|sterne|étoiles|estrellas", re.IGNORECASE)
 CONSENT = re.compile(r"\bconsent\b|\bagree to (take part|participate|the terms)|\bprivacy\b", re.IGNORECASE)
 FOLLOW_UP = re.compile(
     r"\byou\b.*\b(be contacted|our newsletter|mailing list|prize draw)\b|\bwe contact you\b", re.IGNORECASE

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.shapes.columns import Column
 from fairslate.scenarios.readers.shapes.layout import Layout
@@ -14,15 +12,8 @@ from fairslate.scenarios.readers.shapes.wide import (
     mostly_grades,
     unknown_scales,
 )
-from fairslate.scenarios.readers.tables import parse_number
 from fairslate.scenarios.readers.vocabulary import meaning
 from fairslate.text.sentences import word_count
-
-_JUDGES = re.compile(
-    r"\b(should|rate|think|agree|support|prefer|satisf|importan|likely|feel|soll|bewert|wichtig|doit|devrait|"
-    r"évalu|deb[ei]|deve|valor|avali|valut|moet|belangrijk)|^\W*how (is|are|was|were|well|good|safe|would)\b",
-    re.IGNORECASE,
-)
 
 
 def has_strong_words(column: Column) -> bool:
@@ -68,20 +59,24 @@ def doubt_the_rest(layout: Layout, options: ReadOptions) -> None:
         return
     unread = [c for c in (*layout.choices, *layout.why) if c not in layout.given and c not in layout.kinds]
     for column in unread:
-        numbers = all(
-            (number := parse_number(cell)) is not None and abs(number) <= 100 for cell in column.counts
+        if column.kind and not column.is_code:
+            layout.doubts[column] = (
+                "kept as a plain question, since nothing shows that it holds votes. If it does, set its kind "
+                f"to {'rating' if column.kind == 'grade' else 'votes'}"
+            )
+    alike = unknown_scales(sorted(unread, key=lambda column: column.position))
+    for column in alike:
+        layout.options[column] = column.value_labels or tuple(column.counts)
+        # Going on without the rows of a grid would report a survey as having no votes.
+        rows = sum(other.stem == column.stem for other in alike) > 1 and (column.stem or column.is_code)
+        (layout.unclear if rows and not layout.kinds else layout.doubts)[column] = (
+            "looks like a scale in unknown words, and is not read as votes. Set its kind to rating and "
+            "order its scale from worst to best, or set its kind to choice"
         )
-        judged = column.header.endswith(".") or column.mean_words >= 6 or any(map(meaning, column.counts))
-        if (
-            column.kind
-            or numbers
-            or (judged and word_count(column.header) >= 3)
-            or _JUDGES.search(column.header)
-        ):
-            layout.doubts[column] = "not read as opinions. If they are, set the kind to votes, rating or text"
-    for column in unknown_scales(sorted(unread, key=lambda column: column.position)):
-        layout.options[column] = tuple(column.counts)
-        (layout.doubts if layout.kinds else layout.unclear)[column] = (
-            "looks like a scale in unknown words, and is not read as opinions. Set its kind to rating and "
-            "order its scale from worst to best, or set its kind to attribute"
-        )
+    if not (layout.kinds or layout.texts or layout.unclear or options.shape):
+        for column in sorted(layout.choices - layout.chosen, key=lambda column: column.position):
+            if word_count(column.header) >= 3 and 2 <= len(column.counts) <= 20 and not column.numbers():
+                layout.kinds[column] = "options"
+                layout.statements.append(column)
+                layout.attributes.remove(column)
+                layout.doubts[column] = "the form has no votes, so each option is a statement"

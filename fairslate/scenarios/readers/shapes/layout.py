@@ -27,7 +27,9 @@ class Layout:
 
     `kinds` says what each column of opinions holds, and `options` what can be ticked or ranked in it.
     `choices` are the attributes that may be questions, and `places` the ratings that are ranks.
-    `chosen` are those whose part the user set.
+    `chosen` are those whose part the user set, and `bare` the ratings whose direction nothing settles.
+    `unshared` are questions that give no attribute or statement, since most people's answers are their own.
+    `weights` are all the columns that could be survey weights, of which `weight` is used.
     `doubts` become warnings, and anything `unclear` stops the reading.
     """
 
@@ -52,12 +54,24 @@ class Layout:
     options: dict[Column, tuple[str, ...]] = field(default_factory=dict)
     choices: set[Column] = field(default_factory=set)
     chosen: set[Column] = field(default_factory=set)
+    bare: set[Column] = field(default_factory=set)
+    unshared: set[Column] = field(default_factory=set)
+    weights: list[Column] = field(default_factory=list)
     places: set[Column] = field(default_factory=set)
     missing: dict[Column, tuple[str, ...]] = field(default_factory=dict)
     given: dict[Column, MappedColumn] = field(default_factory=dict)
     why: dict[Column, str] = field(default_factory=dict)
     doubts: dict[Column, str] = field(default_factory=dict)
     unclear: dict[Column, str] = field(default_factory=dict)
+
+    def keep_as_question(self, column: Column, cause: str) -> None:
+        """Make a column that was taken for votes a plain question, with a warning that gives the cause."""
+        del self.kinds[column]
+        self.statements.remove(column)
+        self.attributes.append(column)
+        self.choices.add(column)
+        self.doubts[column] = f"kept as a plain question, since {cause}"
+        self.graded = bool({"rating", "ranking"} & set(self.kinds.values()))
 
     def roles(self) -> dict[Column, str]:
         """Each column's kind, as a map names it."""

@@ -9,6 +9,7 @@ from typing import Any
 
 from fairslate.core.column_map import FIELDS, FORMAT, KINDS, MappedColumn
 from fairslate.core.errors import InputError
+from fairslate.scenarios.readers.private import without_contacts
 from fairslate.scenarios.readers.shapes.columns import Column
 from fairslate.scenarios.readers.shapes.layout import Layout
 from fairslate.scenarios.readers.shapes.scales import Scale
@@ -19,7 +20,7 @@ _WHY = {
     "id": "says whose row it is",
     "text": "written answers",
     "attribute": "describes the person",
-    "choice": "a few fixed answers, with no known order",
+    "choice": "a plain question. The kind options makes each answer a statement",
     "weight": "named as a survey weight",
     "private": "could identify people",
     "ignore": "bookkeeping, or empty",
@@ -27,6 +28,7 @@ _WHY = {
     "rating": "holds graded answers",
     "tick": "one mark, or none",
     "ticks": "fixed options, joined in a cell",
+    "options": "one of a few fixed options",
     "ranking": "fixed options, in each person's order",
 }
 
@@ -41,7 +43,9 @@ def read_column_map(source: Any) -> tuple[MappedColumn, ...]:
     places = {name: place for name in (*FIELDS, "format") if (place := table.find(name)) is not None}
     entries = []
     for row in range(len(table)):
-        cells = {name: _GUARD.sub("", table.cell(row, place)) for name, place in places.items()}
+        cells: dict[str, Any] = {
+            name: _GUARD.sub("", table.cell(row, place)) for name, place in places.items()
+        }
         if not re.fullmatch(rf"({FORMAT}([.,]0*)?)?", cells.pop("format", "")):
             raise InputError(f"{table.where(row)}: this map is in a newer format. Update fairslate.")
         number, kind = cells.pop("column", ""), cells.pop("kind").casefold()
@@ -64,8 +68,27 @@ def column_map(layout: Layout, scales: Mapping[Column, Scale]) -> tuple[MappedCo
             missing=" | ".join(layout.missing.get(column, ())),
             wording=given.wording if given else "",
             why="set in the map" if given else why or _WHY.get(kind, "named so"),
-            approval={"tick": "a tick", "ticks": "a tick", "ranking": "the upper half"}.get(kind, ""),
+            approval={
+                "tick": "a tick",
+                "ticks": "a tick",
+                "options": "a choice",
+                "ranking": "the upper half",
+            }.get(kind, ""),
+            examples=() if kind in ("id", "private", "ignore", "time") else _examples(column),
         )
         entry = scales[column].described(entry) if column in scales else entry
+        if column in layout.bare:
+            # With a scale filled in, the map would settle a direction that nobody has confirmed.
+            low, high = scales[column].span[:2]
+            why = (
+                f"bare numbers. Set its scale to '{low} to {high}', or to '{high} to {low}' if {low} approves"
+            )
+            entry = replace(entry, scale="", approval="not known", why=why)
         entries.append(replace(entry, kind="unclear") if column in layout.unclear else entry)
     return tuple(entries)
+
+
+def _examples(column: Column) -> tuple[str, ...]:
+    """The two commonest answers."""
+    answers = [answer for answer, _ in column.counts.most_common(2)]
+    return tuple(without_contacts(answers, lambda note: None))

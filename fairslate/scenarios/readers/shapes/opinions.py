@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -10,19 +10,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairslate.core.errors import InputError
+from fairslate.core.question import NO_ANSWER, Question, QuestionKind
 from fairslate.core.statement import Statement
 from fairslate.core.votes import Ratings, Votes
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.private import without_contacts
 from fairslate.scenarios.readers.reading import Log
 from fairslate.scenarios.readers.repeats import latest_rows
-from fairslate.scenarios.readers.shapes.columns import NO_TICKS, Column
+from fairslate.scenarios.readers.shapes.columns import Column
 from fairslate.scenarios.readers.shapes.layout import Layout
 from fairslate.scenarios.readers.shapes.naming import grid_rows, named_statements, statement_text
-from fairslate.scenarios.readers.shapes.options_in_cells import read_ranks, read_ticks, written_in
+from fairslate.scenarios.readers.shapes.options_in_cells import read_box, read_ranks, read_ticks, written_in
+from fairslate.scenarios.readers.shapes.questions import plain_question, scale_question, wording_of
 from fairslate.scenarios.readers.shapes.scales import VOTES, Scale
 from fairslate.scenarios.readers.tables import Labels, Table, is_missing, quote
-from fairslate.scenarios.readers.vocabulary import BLANK, is_unseen, parse_vote, spelling
+from fairslate.scenarios.readers.vocabulary import BLANK, is_unseen, is_unsure
+
+_NOT_CHOSEN = "An option that someone chose counts as agree. One that they did not choose is a pass."
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +35,7 @@ class Opinions:
     votes: Votes | None = None
     ratings: Ratings | None = None
     grid_questions: list[str] = field(default_factory=list)
+    questions: dict[Column, Question] = field(default_factory=dict)
 
 
 def read_long(layout: Layout, scale: Scale, people: Labels, options: ReadOptions, log: Log) -> Opinions:
@@ -68,12 +73,13 @@ def read_long(layout: Layout, scale: Scale, people: Labels, options: ReadOptions
 
 @dataclass(frozen=True, eq=False)
 class _Item:
-    """One statement of a wide table, with each row's level on its own scale."""
+    """One statement of a wide table, with each row's level on its own scale. `option` is what was offered."""
 
     text: str
     column: Column
     scale: Scale
     levels: NDArray[np.int8]
+    option: str = ""
 
 
 def read_wide(layout: Layout, scales: Mapping[Column, Scale], options: ReadOptions, log: Log) -> Opinions:
@@ -108,10 +114,53 @@ def read_wide(layout: Layout, scales: Mapping[Column, Scale], options: ReadOptio
     people = np.broadcast_to(np.arange(len(table), dtype=np.int32), seen.shape)[seen]
     columns = np.repeat(np.arange(len(items), dtype=np.int32), seen.sum(axis=1))
     entries = Votes(len(table), len(items), people, columns, levels[seen].astype(np.int16))
-    statements = named_statements([item.text for item in items])
+    statements = tuple(
+        replace(statement, question=_question_of(item, layout))
+        for statement, item in zip(named_statements([item.text for item in items]), items, strict=True)
+    )
     found = _opinions(layout, statements, entries, [item.scale for item in items], common, {}, log)
     found.grid_questions.extend(stems)
+    found.questions.update(_questions(layout, items, statements))
     return found
+
+
+def _question_of(item: _Item, layout: Layout) -> str:
+    """The question of which a statement is an option or a row, unless its text already has it."""
+    kind = layout.kinds[item.column]
+    whole = kind in ("ticks", "options") or (kind == "ranking" and not item.column.stem)
+    asked = wording_of(item.column, layout) if whole else item.column.stem
+    return "" if asked in item.text and not item.option else asked
+
+
+def _questions(
+    layout: Layout, items: Sequence[_Item], statements: Sequence[Statement]
+) -> dict[Column, Question]:
+    """The questions that the statements were made from, by their first column."""
+    questions, lists = {}, defaultdict(list)
+    for item, statement in zip(items, statements, strict=True):
+        column, kind = item.column, layout.kinds[item.column]
+        if kind in ("votes", "rating"):
+            questions[column] = scale_question(column, layout, item.scale, statement.id)
+        else:
+            lists[column.battery if kind == "tick" else column].append((item, statement))
+    for members in lists.values():
+        first, statement = members[0]
+        column, ids = first.column, {item.option: statement.id for item, statement in members}
+        if layout.kinds[column] == "options":
+            plain = plain_question(column, layout)
+            questions[column] = replace(
+                plain, statements=tuple(ids.get(option, "") for option in plain.options)
+            )
+            continue
+        levels = np.column_stack([item.levels for item, _ in members]).astype(np.int16)
+        ranked = layout.kinds[column] == "ranking"
+        answers = np.where(levels == BLANK, NO_ANSWER, len(ids) + 1 - levels if ranked else levels)
+        wording = statement.question or column.battery
+        kind_of: QuestionKind = "ranking" if ranked else "ticks"
+        questions[column] = Question(
+            wording or "ticks", wording, kind_of, tuple(ids), answers, tuple(ids.values())
+        )
+    return questions
 
 
 def _items(layout: Layout, scales: Mapping[Column, Scale], texts: Sequence[str], log: Log) -> Iterator[_Item]:
@@ -123,10 +172,23 @@ def _items(layout: Layout, scales: Mapping[Column, Scale], texts: Sequence[str],
         if column in scales:
             yield _Item(text, column, scales[column], scales[column].read(column))
         elif kind == "tick":
-            log.note("Among tick boxes, a tick counts as agree, and an empty box as disagree.")
-            yield _Item(text, column, VOTES, layout.table.convert(column.position, _tick, np.int8, "a tick"))
+            log.note(_NOT_CHOSEN)
+            option = column.grid[1] if column.grid and not (entry and entry.wording) else text
+            yield _Item(text, column, VOTES, read_box(column), option)
+        elif kind == "options":
+            log.note(_NOT_CHOSEN)
+            asked = plain_question(column, layout)
+            offered = [
+                place for place, name in enumerate(asked.options) if not (is_unseen(name) or is_unsure(name))
+            ]
+            for place in offered:
+                levels = np.where(np.isin(asked.answers, offered), asked.answers == place, BLANK).astype(
+                    np.int8
+                )
+                name = asked.options[place]
+                yield _Item(statement_text(f"{asked.wording} [{name}]"), column, VOTES, levels, name)
         elif kind == "ticks":
-            log.note("Among tick boxes, a tick counts as agree, and an empty box as disagree.")
+            log.note(_NOT_CHOSEN)
             names = layout.options[column]
             if other := written_in(column, names):
                 log.warn(
@@ -134,7 +196,8 @@ def _items(layout: Layout, scales: Mapping[Column, Scale], texts: Sequence[str],
                     "Those words were not read."
                 )
             yield from (
-                _Item(n, column, VOTES, row) for n, row in zip(names, read_ticks(column, names), strict=True)
+                _Item(n, column, VOTES, row, n)
+                for n, row in zip(names, read_ticks(column, names), strict=True)
             )
         elif column is grid[0]:
             log.note("In a ranking, the upper half of a person's places counts as agree.")
@@ -143,12 +206,8 @@ def _items(layout: Layout, scales: Mapping[Column, Scale], texts: Sequence[str],
                 raise InputError(f"{quote(column.label)} is no ranking of 2 to 100 options. Change its kind.")
             scale = Scale(1, len(names))
             yield from (
-                _Item(n, column, scale, row) for n, row in zip(names, read_ranks(grid, names), strict=True)
+                _Item(n, column, scale, row, n) for n, row in zip(names, read_ranks(grid, names), strict=True)
             )
-
-
-def _tick(cell: str) -> int:
-    return -1 if is_unseen(cell) or spelling(cell) in NO_TICKS or parse_vote(cell) == -1 else 1
 
 
 def _common_scale(scales: Sequence[Scale]) -> Scale:

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from fairslate.scenarios.readers.shapes.columns import Column
+from fairslate.scenarios.readers.shapes.columns import NO_TICKS, Column
 from fairslate.scenarios.readers.tables import header_key
-from fairslate.scenarios.readers.vocabulary import BLANK, is_unseen
+from fairslate.scenarios.readers.vocabulary import BLANK, is_unseen, parse_vote, spelling
 
 _SEPARATORS = (";", "\n", "|", ",")
 _MOST_OPTIONS = 40
@@ -87,10 +87,25 @@ def written_in(column: Column, options: Sequence[str]) -> int:
     return sum(column.tally[cell] for cell, key in zip(cells, known, strict=True) if header_key(cell) != key)
 
 
+def read_box(column: Column) -> NDArray[np.int8]:
+    """For each row, 1 for a tick and 0 for none. Where "no" has a mark, an empty cell is no answer."""
+
+    def is_unticked(cell: str) -> bool:
+        return spelling(cell) in NO_TICKS or parse_vote(cell) == -1
+
+    empty = BLANK if any(map(is_unticked, column.tally)) else 0
+    return column.table.convert(
+        column.position,
+        lambda cell: empty if is_unseen(cell) else int(not is_unticked(cell)),
+        np.int8,
+        "a tick",
+    )
+
+
 def read_ticks(column: Column, options: Sequence[str]) -> NDArray[np.int8]:
-    """Options × rows. An option that is not ticked is a no, unless the person skipped the question."""
+    """Options × rows. 1 for a tick and 0 for none, unless the person skipped the question."""
     labels = column.table.labels(column.position)
-    votes = np.full((len(options), len(labels.values)), -1, np.int8)
+    votes = np.zeros((len(options), len(labels.values)), np.int8)
     for place, named in enumerate(_find_options(options, labels.values)):
         votes[named, place] = 1
     votes[:, [is_unseen(cell) for cell in labels.values]] = BLANK

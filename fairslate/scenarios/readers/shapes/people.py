@@ -12,6 +12,7 @@ from fairslate.core.errors import InputError
 from fairslate.core.persona import Attribute
 from fairslate.core.scenario import Scenario
 from fairslate.scenarios.readers.shapes.layout import Layout
+from fairslate.scenarios.readers.shapes.questions import wording_of
 from fairslate.scenarios.readers.tables import Labels, is_missing, parse_number, plain_id, quote
 
 
@@ -20,9 +21,14 @@ def read_people(layout: Layout) -> Labels:
     table, column = layout.table, layout.participant
     if column is None:
         return Labels([str(row + 1) for row in range(len(table))], np.arange(len(table), dtype=np.int32))
-    people = table.ids(column.position)
-    if layout.anonymise:
-        people = table.labels(column.position, str.casefold)
+    if layout.vote:
+        table.ids(column.position)  # A vote must say whose it is.
+    people = table.labels(column.position, str.casefold if layout.anonymise else plain_id)
+    if "" in people.values:
+        # An official, a guest or a deleted account has no id, and each such row is a person of its own.
+        names = [people.values[code] or f"row-{row + 1}" for row, code in enumerate(people.codes.tolist())]
+        places = {name: place for place, name in enumerate(dict.fromkeys(names))}
+        people = Labels(list(places), np.array([places[name] for name in names], np.int32))
     if layout.statements and len(people.values) < len(table):
         row = int(np.argmax(people.codes != np.arange(len(table))))
         raise InputError(
@@ -40,8 +46,7 @@ def read_attributes(layout: Layout, people: Labels) -> tuple[Attribute, ...]:
         found = _one_spelling(
             layout.table.labels(column.position, lambda cell: plain_id(" ".join(cell.split())))
         )
-        missing, entry = layout.missing.get(column, ()), layout.given.get(column)
-        name = entry.wording if entry and entry.wording else column.label
+        missing, name = layout.missing.get(column, ()), wording_of(column, layout)
         distinct = Attribute.of(name, ("" if value in missing else value for value in found.values))
         rows = distinct.codes[found.codes]
         known = rows >= 0

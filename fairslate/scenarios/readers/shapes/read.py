@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from fairslate.core.column_map import HOW_TO_EDIT, OPINIONS, ColumnError
+from fairslate.core.arrays import Integers
+from fairslate.core.column_map import HOW_TO_EDIT, OPINIONS, ColumnError, OpenQuestion
 from fairslate.core.errors import InputError
-from fairslate.core.persona import Attribute
 from fairslate.core.scenario import Scenario
 from fairslate.core.text import counted, one_line
 from fairslate.scenarios.readers.dates import period
@@ -23,6 +23,7 @@ from fairslate.scenarios.readers.private import identifies_people, is_private
 from fairslate.scenarios.readers.reading import Log, RawInput
 from fairslate.scenarios.readers.shapes.columns import Column
 from fairslate.scenarios.readers.shapes.detect import detect_layout
+from fairslate.scenarios.readers.shapes.direction import ask_direction
 from fairslate.scenarios.readers.shapes.free_text import own_statements, read_answers
 from fairslate.scenarios.readers.shapes.guess_scales import scales_of
 from fairslate.scenarios.readers.shapes.headers import KNOWN_NAMES
@@ -30,6 +31,7 @@ from fairslate.scenarios.readers.shapes.layout import Layout
 from fairslate.scenarios.readers.shapes.mapping import column_map, read_column_map
 from fairslate.scenarios.readers.shapes.opinions import Opinions, read_long, read_wide
 from fairslate.scenarios.readers.shapes.people import anonymise, read_attributes, read_people, read_weights
+from fairslate.scenarios.readers.shapes.questions import survey_questions
 from fairslate.scenarios.readers.shapes.scales import Scale
 from fairslate.scenarios.readers.shapes.unclaimed import places_of
 from fairslate.scenarios.readers.sources import InputFile
@@ -38,19 +40,8 @@ from fairslate.scenarios.readers.vocabulary import meaning
 from fairslate.text.sentences import word_count
 
 #: As Qualtrics writes them in an export with labels, and in one with numbers.
-_TEST_RESPONSES = (
-    "Survey Preview",
-    "Survey Test",
-    "Spam",
-    "Imported Spam",
-    "Offline Survey Preview",
-    "1",
-    "2",
-    "8",
-    "9",
-    "12",
-    "17",
-)
+_TEST_LABELS = ("Survey Preview", "Survey Test", "Spam", "Imported Spam", "Offline Survey Preview")
+_TEST_RESPONSES = (*_TEST_LABELS, "1", "2", "8", "9", "12", "17")
 
 
 def read_survey(source: Any, options: ReadOptions) -> RawInput:
@@ -74,7 +65,9 @@ def read_survey_folder(ratings: InputFile, responses: InputFile, options: ReadOp
     log = Log()
     tables = form_table(ratings, options, log), form_table(responses, options, log)
     for_ratings = replace(options, text_column=(), question_column=None, skip_question=())
-    for_text = replace(options, statement_column=(), vote_column=None, shape="text", weight_column=None)
+    for_text = replace(
+        options, statement_column=(), vote_column=None, shape="text", weight_column=None, unweighted=True
+    )
     rated, hide_rated = _read(tables[0], _applicable(for_ratings, *tables), log)
     wrote, hide_wrote = _read(tables[1], _applicable(for_text, *reversed(tables)), log)
     if rated.real_votes is None:
@@ -85,7 +78,16 @@ def read_survey_folder(ratings: InputFile, responses: InputFile, options: ReadOp
             "their column with [[--participant-column]], or read one of the files alone."
         )
     people = tuple(dict.fromkeys([*rated.participants, *wrote.participants]))
-    attributes = {a.name: _spread(a, part, people) for part in (wrote, rated) for a in part.attributes}
+    attributes = {
+        a.name: replace(a, codes=_spread(a.codes, part, people))
+        for part in (wrote, rated)
+        for a in part.attributes
+    }
+    questions = {
+        q.id: replace(q, answers=_spread(q.answers, part, people))
+        for part in (wrote, rated)
+        for q in part.questions
+    }
     if unrated := len(people) - rated.n:
         log.note(f"{counted(unrated, 'person', 'people')} wrote but rated nothing. --min-votes 0 keeps them.")
     joined = replace(
@@ -96,6 +98,7 @@ def read_survey_folder(ratings: InputFile, responses: InputFile, options: ReadOp
         and replace(rated.ratings, entries=replace(rated.ratings.entries, n=len(people))),
         attributes=tuple(attributes.values()),
         answers=rated.answers + wrote.answers,
+        questions=tuple(questions.values()),
         weights=None if rated.weights is None else np.append(rated.weights, [np.nan] * unrated),
     )
     return _finish(joined, hide_rated or hide_wrote, options, log)
@@ -148,9 +151,11 @@ def _read(table: Table, options: ReadOptions, log: Log) -> tuple[Scenario, bool]
     try:
         scales = scales_of(layout, options)
         _refuse_unclear(layout, options)
-        found = _read_columns(layout, scales, options, log)
+        if layout.bare:
+            raise ask_direction({column: scales[column] for column in layout.bare})
+        found = read_columns(layout, scales, options, log)
     except InputError as error:
-        stop = ColumnError(error.marked)
+        stop = error if isinstance(error, ColumnError) else ColumnError(error.marked)
         stop.columns = (*log.columns, *column_map(layout, scales))
         raise stop from None
     log.columns += column_map(layout, scales)
@@ -175,18 +180,22 @@ def _refuse_unclear(layout: Layout, options: ReadOptions) -> None:
             f"{table.name}: no column holds votes or ratings. Name them with [[--statement-column]]."
         )
     if not (layout.vote or layout.statements or layout.texts):
+        doubt = next((f" {quote(column.label)} is {cause}." for column, cause in layout.doubts.items()), "")
         raise InputError(
-            f"{table.name}: found no votes, ratings or free text. Its columns are "
+            f"{table.name}: found no votes, ratings or free text.{doubt} Its columns are "
             f"{table.describe_columns()}. "
             "Name them with [[--statement-column]] and [[--vote-column]], or with "
             f"[[--text-column]]. Or set their kinds: {HOW_TO_EDIT}."
         )
 
 
-def _read_columns(
+def read_columns(
     layout: Layout, scales: dict[Column, Scale], options: ReadOptions, log: Log
 ) -> tuple[Scenario, bool]:
+    """The scenario in a table whose columns have their roles, and whether its ids identify people."""
     table = layout.table
+    if layout.weights[1:] and not options.unweighted:
+        raise _ask_weights(layout)
     people = read_people(layout)
     options.limits.check("participants", len(people.values), table.name, "participants")
     opinions = Opinions()
@@ -194,26 +203,42 @@ def _read_columns(
         opinions = read_long(layout, scales[layout.vote], people, options, log)
     elif layout.statements:
         opinions = read_wide(layout, scales, options, log)
+    answers = read_answers(layout, people, options, log) if layout.texts or options.skip_question else ()
+    attributes = read_attributes(layout, people)
     scenario = Scenario(
         tuple(people.values),
         opinions.statements,
         votes=opinions.votes,
         ratings=opinions.ratings,
-        attributes=read_attributes(layout, people),
-        answers=read_answers(layout, people, options, log) if layout.texts or options.skip_question else (),
-        weights=read_weights(layout, people) if options.weight_column else None,
+        attributes=attributes,
+        answers=answers,
+        weights=read_weights(layout, people),
+        questions=survey_questions(layout, people, opinions.questions, answers),
     )
     _describe(layout, log)
     _warn(layout, log)
-    if layout.weight and not options.weight_column:
-        name = quote(layout.weight.label)
-        log.warn(f"{name} holds survey weights, which are not used. To use them, add --weight-column {name}.")
+    if layout.weight:
+        log.note(
+            f"People count by the survey weights in {quote(layout.weight.label)}. "
+            "--unweighted counts them alike."
+        )
     if layout.times:
         log.guess("dates", period("Answers were given", table, layout.times[0].position))
     log.guess("grid questions", (one_line(question, 90) for question in opinions.grid_questions))
     column = layout.participant
     by_header = column and is_private(column.header) and not header_key(column.header).endswith("id")
     return scenario, bool(layout.anonymise or by_header or identifies_people(people.values))
+
+
+def _ask_weights(layout: Layout) -> OpenQuestion:
+    names = [column.label for column in layout.weights]
+    found = f"{' and '.join(map(quote, names))} could each be the survey weights."
+    return OpenQuestion(
+        f"{layout.table.name}: {found} Name one, as in [[--weight-column {quote(names[0])}]], or count "
+        "people alike with [[--unweighted]].",
+        f"{found} Which should people count by?",
+        {**{name: {"weight_column": name} for name in names}, "none": {"unweighted": True}},
+    )
 
 
 def _finish(scenario: Scenario, hide: bool, options: ReadOptions, log: Log) -> RawInput:
@@ -234,6 +259,7 @@ def _finish(scenario: Scenario, hide: bool, options: ReadOptions, log: Log) -> R
     return RawInput(
         replace(scenario, source=replace(log.source(""), participants_left_out=left_out)),
         min_votes=0 if form else None,
+        weight_column=next((entry.header for entry in log.columns if entry.kind == "weight"), ""),
     )
 
 
@@ -311,11 +337,9 @@ def _warn(layout: Layout, log: Log) -> None:
     for column, codes in layout.missing.items():
         if codes and column not in layout.given:
             causes[f"{' and '.join(codes)} is taken for no answer"].append(column)
-    for column, kind in layout.kinds.items():
-        if kind == "rating" and column.is_code and column.kind == "grade" and column not in layout.given:
-            causes["the headers are codes, so check that high numbers approve, and add the wording"].append(
-                column
-            )
+    for column in layout.kinds:
+        if column.is_code and column.kind == "grade" and column not in layout.given:
+            causes["the headers are codes, so add the statements' wording"].append(column)
     for cause, columns in causes.items():
         columns.sort(key=lambda column: column.position)
         more = f" and {len(columns) - 3:,} more" if len(columns) > 3 else ""
@@ -339,6 +363,8 @@ def _applicable(options: ReadOptions, table: Table, other: Table) -> ReadOptions
     )
 
 
-def _spread(attribute: Attribute, part: Scenario, people: tuple[str, ...]) -> Attribute:
-    codes = dict(zip(part.participants, attribute.codes.tolist(), strict=True))
-    return replace(attribute, codes=np.array([codes.get(name, -1) for name in people], np.int32))
+def _spread(codes: Integers, part: Scenario, people: tuple[str, ...]) -> Integers:
+    """The codes of one table's participants for all `people`, with -1 for those that it lacks."""
+    rows = {name: row for row, name in enumerate(part.participants)}
+    padded = np.concatenate([codes, np.full_like(codes[:1], -1)])
+    return padded[[rows.get(name, -1) for name in people]]

@@ -1,13 +1,14 @@
-"""Tell the statements of a wide table from its other columns."""
+"""Weigh the evidence that a column of a wide table holds votes. Without any, it is a plain question."""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
 
+from fairslate.scenarios.readers.shapes import headers
 from fairslate.scenarios.readers.shapes.columns import Column, missing_codes
 from fairslate.scenarios.readers.shapes.headers import TEXT
 from fairslate.scenarios.readers.shapes.options_in_cells import is_ranking, joined_options, never_repeat
@@ -16,10 +17,14 @@ from fairslate.scenarios.readers.vocabulary import meaning
 from fairslate.text.sentences import word_count
 
 _SENTENCE = 3
+_SMALL_SAMPLE = 30
 
 
-def opinion_kinds(columns: Sequence[Column], beside_text: bool) -> dict[Column, str]:
-    """The columns that hold opinions, and not a yes, a no or a count about the person, each with its kind."""
+def opinion_kinds(columns: Sequence[Column], texts: Sequence[Column]) -> dict[Column, str]:
+    """The columns that hold opinions, and not a yes, a no or a count about the person, each with its kind.
+
+    `texts` are the table's columns of written answers. A kind of "" is votes or a rating, yet to be settled.
+    """
     asked = [c for c in columns if not c.is_bookkeeping and (c.is_surely_votes or not c.is_demographic)]
     kinds = {c: "rating" for c in asked if c.is_slider and not c.is_private}
     kinds |= dict.fromkeys(_ticks([c for c in asked if not c.asks_a_fact]), "tick")
@@ -34,27 +39,41 @@ def opinion_kinds(columns: Sequence[Column], beside_text: bool) -> dict[Column, 
             kinds[column] = "ranking" if is_ranking(column, options) else "ticks"
     for grid in grids([column for column in asked if not column.kind and column not in kinds]):
         kinds |= dict.fromkeys(grid if never_repeat(grid) else (), "ranking")
+    kinds |= {c: "rating" for c in asked if c.labelled_scale and not c.asks_a_fact and c not in kinds}
     voted = [column for column in asked if column.kind and column not in kinds]
+    codes = missing_codes(voted)
+    if any("-1" in codes.get(column, ()) for column in voted if column.kind == "grade"):
+        # Where -1 is the form's code for no answer, a set of columns with only 1 and -1 is one of tick boxes.
+        signs = [c for c in voted if c.kind == "sign" and c.battery and c.numbers().keys() <= {1, -1}]
+        kinds |= dict.fromkeys(signs, "tick")
+        voted = [column for column in voted if column not in kinds]
     sentences = sum(word_count(column.header) >= _SENTENCE for column in voted)
-    if len(voted) == 1 and not sentences and (beside_text or kinds or any(c.is_prose for c in columns)):
+    beside_text = bool(texts) or any(column.is_prose for column in columns)
+    if len(voted) == 1 and not sentences and (beside_text or kinds):
         return kinds
     counted = Counter(column.kind for column in voted)
     usual = max(counted, key=lambda kind: (counted[kind], kind == "agreement"), default=None)
     usual_kinds = {"grade", "sign"} if mostly_grades(voted) else {usual}
-    codes = missing_codes(voted)
+    only_facts = all(column.asks_a_fact for column in voted) and not (beside_text or kinds)
+    contributions = any(headers.BODY.fullmatch(column.header) for column in (*texts, *columns))
+    rated = _rated_under_codes([c for c in voted if c.is_code and c.kind == "grade"], codes)
 
     def is_statement(column: Column) -> bool:
-        words = word_count(column.header)
-        if column.kind in ("grade", "sign") and column.is_code and counted["grade"] > 1:
-            # Beside wider scales, two numbers under a code are as likely yes and no as no and yes.
-            few = len(column.numbers(codes.get(column, ()))) <= 2 and column.counts.total() > 50
-            return not few
+        words, numbers = word_count(column.header), column.kind in ("grade", "sign")
+        if contributions and " " not in column.header and column.kind != "agreement":
+            return False  # Beside the text of a contribution, numbers and flags are the platform's own.
         if column.is_surely_votes or column.stated_ends:
             return True
-        if column.asks_a_fact and not all(other.asks_a_fact for other in voted):
+        if column.is_code and column.kind == "grade":
+            return column in rated
+        if column.asks_a_fact and not only_facts:
             return False
+        if column.kind == "grade" and not column.stem and headers.CATEGORY.search(column.header):
+            return False
+        if not (numbers or column.stem) and column.header.endswith("?") and len(counted) > 1:
+            return bool(headers.JUDGES.search(column.header))
         if column.kind in usual_kinds:
-            return 2 * sentences <= len(voted) or words > 1 or len(column.counts) > 2
+            return 2 * sentences <= len(voted) or words > 1
         return words > _SENTENCE or (column.kind == "grade" and (words == _SENTENCE or bool(column.stem)))
 
     def is_unseen_statement(column: Column) -> bool:
@@ -66,6 +85,23 @@ def opinion_kinds(columns: Sequence[Column], beside_text: bool) -> dict[Column, 
 
     found = [*filter(is_statement, voted), *filter(is_unseen_statement, asked)]
     return dict.fromkeys(found, "") | kinds
+
+
+def _rated_under_codes(columns: Sequence[Column], codes: Mapping[Column, Sequence[str]]) -> set[Column]:
+    """Those columns of numbers under codes such as Q7 that share a scale of three or more points.
+
+    The items of a battery share one. A question that stands alone may list parties or candidates, so it is
+    rated only in a form without batteries, where most questions have the same answers.
+    """
+    tops = {column: max(column.numbers(codes.get(column, ())), default=0) for column in columns}
+    sizes = Counter(column.battery for column in columns)
+    wide = {column.battery for column in columns if tops[column] > 2}
+    if items := {c for c in columns if c.battery in wide and c.battery and sizes[c.battery] > 1}:
+        return items
+    usual = max(tops.values(), key=lambda top: ([*tops.values()].count(top), top), default=0)
+    # In a small sample, nobody may have used the top of the scale.
+    alike = {c for c in columns if tops[c] == usual or c.counts.total() <= _SMALL_SAMPLE}
+    return alike if 2 * len(alike) > len(columns) else set()
 
 
 def mostly_grades(columns: Sequence[Column]) -> bool:
@@ -102,7 +138,7 @@ def _ticks(columns: Sequence[Column]) -> list[Column]:
 def unknown_scales(columns: Sequence[Column]) -> list[Column]:
     """Columns that share a few fixed answers, as the rows of a scale in unknown words do."""
     fixed = [
-        c for c in columns if 2 <= len(c.counts) <= 9 and not (c.kind or c.is_demographic or c.asks_a_fact)
+        c for c in columns if 3 <= len(c.counts) <= 9 and not (c.kind or c.is_demographic or c.asks_a_fact)
     ]
     fixed = [column for column in fixed if column.counts.total() >= 1.5 * len(column.counts)]
     times = Counter(cell for column in fixed for cell in column.counts)

@@ -14,26 +14,15 @@ from fairslate.scenarios.readers.options import DETECT, ReadOptions
 from fairslate.scenarios.readers.sources import InputFile
 from fairslate.scenarios.readers.tables.cells import header_key
 from fairslate.scenarios.readers.tables.delimited import read_delimited
-from fairslate.scenarios.readers.tables.spss import read_spss
+from fairslate.scenarios.readers.tables.labelled import read_labelled
 from fairslate.scenarios.readers.tables.table import Table
 from fairslate.scenarios.readers.tables.typed import read_frame, read_json_lines
 from fairslate.scenarios.readers.tables.workbook import read_workbook
 
-TABLE_SUFFIXES = (
-    ".csv",
-    ".tsv",
-    ".tab",
-    ".txt",
-    ".xlsx",
-    ".xlsm",
-    ".jsonl",
-    ".ndjson",
-    ".json",
-    ".sav",
-    ".zsav",
-)
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+_TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".jsonl", ".ndjson", ".json")
+TABLE_SUFFIXES = (*_TEXT_SUFFIXES, *WORKBOOK_SUFFIXES, ".sav", ".zsav", ".dta")
 _OTHER_FORMATS = {
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Office file",
     b"%PDF-": "a PDF",
     b"\x1f\x8b": "compressed with gzip",
     b"PAR1": "a Parquet file",
@@ -61,10 +50,12 @@ def read_table(
     headerless = headerless or options.header_row == 0
     file = source if isinstance(source, InputFile) else InputFile(Path(os.fspath(source)))
     data, name = file.read(options.limits), str(file)
-    if data.startswith(b"PK\x03\x04"):
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return read_workbook(data, name, options, keys, headerless)
     if data.startswith((b"$FL2", b"$FL3")):
-        return read_spss(data, name, options, keys)
+        return read_labelled(data, name, "SPSS", options, keys)
+    if data.startswith(b"<stata_dta>") or file.name.endswith(".dta"):
+        return read_labelled(data, name, "Stata", options, keys)
     for magic, kind in _OTHER_FORMATS.items():
         if data.startswith(magic):
             raise InputError(f"{name} is {kind}. Save the table as CSV or xlsx.")

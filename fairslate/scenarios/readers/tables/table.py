@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Any
 
@@ -43,6 +43,8 @@ class Table:
     short_header: tuple[str, ...] = ()
     """Qualtrics' short names (``Q3_1``), where ``header`` holds the questions' wording."""
     notes: tuple[str, ...] = ()
+    value_labels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """By short name, the answers that an SPSS or Stata file declares, in the order of their codes."""
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -124,6 +126,17 @@ class Table:
             row = int(np.argmax(labels.codes == labels.values.index("")))
             raise InputError(f"{self.where(row, column)} is empty. Fill it in, or delete the row.")
         return labels
+
+    def unique_ids(self, column: int) -> Labels:
+        """A column of participants' ids, none of which may come twice."""
+        ids = self.ids(column)
+        if len(ids.values) < len(self):
+            row = int(np.argmax(ids.codes != np.arange(len(self))))
+            raise InputError(
+                f"{self.where(row)}: participant {quote(ids.values[ids.codes[row]])} is already on line "
+                f"{self.lines[ids.codes[row]]}. Delete one of the two rows."
+            )
+        return ids
 
     def convert(
         self, columns: int | Sequence[int], parse: Callable[[str], Any], dtype: DTypeLike, expected: str
