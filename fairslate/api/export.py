@@ -15,10 +15,7 @@ from fairslate.core.files import write_without_loss
 from fairslate.core.scenario import Scenario
 from fairslate.core.votes import AGREE
 from fairslate.oracles.proxies.votes.pools import pool_of
-from fairslate.scenarios.readers.ballots.abc import abc_text
-from fairslate.scenarios.readers.ballots.election import election_of
-from fairslate.scenarios.readers.ballots.preflib import cat_text
-from fairslate.scenarios.readers.ballots.profiles import profile_of
+from fairslate.scenarios.ballot_files import abc_text, cat_text, election_of, profile_of
 
 # abcvoting refuses weighted profiles in some rules and checks, so weights wait until they are needed.
 _MOST_UNWEIGHTED = 100_000

@@ -20,7 +20,7 @@ from fairslate.prediction.outputs import save_prediction
 from fairslate.prediction.protocol import TEST_QUESTIONS, HiddenAnswer
 from fairslate.prediction.result import PredictionResult
 from fairslate.prediction.runs import MethodRun, run_method
-from fairslate.scenarios.readers.respondents.questions import read_questions
+from fairslate.scenarios.readers.question_file import read_questions
 
 # With a new question, `population` practises on nearly all of a person's answers, since it will see them all.
 _NEARLY_ALL = 0.8

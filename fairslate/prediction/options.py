@@ -23,9 +23,9 @@ from fairslate.models.settings import check_model
 from fairslate.oracles.proxies.opinions.methods import MethodBuilder
 from fairslate.oracles.proxies.opinions.recipe import MethodAids, PromptRecipe
 from fairslate.oracles.proxies.opinions.similarity import Similarity
+from fairslate.prediction.inputs import read_respondents
 from fairslate.prediction.protocol import HISTORY_SHARE
 from fairslate.scenarios.readers.options import OF_RESPONDENTS, ReadOptions, as_names
-from fairslate.scenarios.readers.respondents.load import read_respondents
 
 _HYBRID = ["unsure_below", "trust", "practice"]
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from fairslate import InputError, Scenario, Statement, load
+from fairslate import Scenario, Statement, load
 from fairslate.api.export import export, to_abcvoting
 from fairslate.core import bits
 from fairslate.oracles.proxies.votes.pools import pool_of
@@ -45,8 +45,7 @@ def test_weighted_profiles():
     profile.add_voters([Voter([0], weight=150_000), Voter([1], weight=2)])
     assert [(set(v.approved), v.weight) for v in to_abcvoting(load(profile))] == [({0}, 150_000), ({1}, 2)]
     profile.add_voter(Voter([1], weight=0.5))
-    with pytest.raises(InputError, match="whole number"):
-        load(profile)
+    assert (load(profile).weights % 1).any()
 
 
 def test_the_fields_own_tools_read_the_files(tmp_path):

@@ -12,13 +12,13 @@ from fairslate.core import progress
 from fairslate.core.errors import InputError
 from fairslate.core.names import choose
 from fairslate.core.scenario import Scenario
+from fairslate.scenarios.readers.opinionqa.read import read_opinionqa
+from fairslate.scenarios.readers.opinionqa.scenario import options_as_statements
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.polis.files import ExportFiles, export_files
 from fairslate.scenarios.readers.polis.read import read_polis
 from fairslate.scenarios.readers.reading import RawInput
 from fairslate.scenarios.readers.remesh import read_remesh, remesh_files
-from fairslate.scenarios.readers.respondents.opinionqa import read_opinionqa
-from fairslate.scenarios.readers.respondents.scenario import options_as_statements
 from fairslate.scenarios.readers.selection import select
 from fairslate.scenarios.readers.sources import InputFile, list_sources
 from fairslate.scenarios.readers.summary import add_summary

@@ -30,7 +30,8 @@ _ADDED_BY_TOOL = re.compile(
     r"Q_[A-Z][A-Za-z]{3}\w*|.*Meta Info.*|(Total|Group|Question) time\b.*"
     r"|(Points|Feedback) - .*|.*\[(Score|Feedback)\]|_[a-z_]+"
     # A platform's own sentiment labels, counters and sort numbers.
-    r"|(?i:(\S*[_/])?sentiment([_/ ](score|label|percentage))?|\S*[_/](order|count)|cached_\w+)"
+    r"|(?i:\S*[_/]sentiment\S*|sentiment[_/ ](score|label)|\S*[_/ ](order|count)|cached_\w+|"
+    r"sort|(dis)?likes|replies|followers|(up|down)[ _-]?votes|duplicate comments)"
 )
 _WEIGHT = re.compile(
     r"(survey|sample|sampling|final|design|person|pop|post|psp|p|d|an|base|raked?|common)?"
@@ -39,7 +40,8 @@ _WEIGHT = re.compile(
 _IDENTIFYING = (
     r"(first|last|full|given|family|user|nick|sur|fore|display|screen)? ?names?|"
     r"e ?mail|mail|(tele|cell ?)?phone|"
-    r"mobile|tel|fax|address|street|ip|latitude|longitude|lat|lon|lng|gps|birthday|birth ?date|date of birth|"
+    r"mobile|post ?code|postal code|zip ?code|tel|fax|address|street|"
+    r"ip|latitude|longitude|lat|lon|lng|gps|birthday|birth ?date|date of birth|"
     r"dob|ssn|passport|iban|signature|initials|contact|handle|twitter|linkedin|whatsapp|xid|id|uuid|token|login|"
     r"speaker|interview(ee)?|ipaddr|"
     r"password|recipient|(external|student|employee|staff|account|membership) (data )?(reference|number)|"
@@ -51,13 +53,14 @@ _SHORT_HEADER = re.compile(
 )
 _ASKS_FOR_IT = re.compile(
     r"\b(your|ihre?n?|deine?n?|votre|ton|su|tu) (\w+ ){0,2}?"
-    r"(name|surname|e ?mail|phone|mobile number|(?<!to )address|contact details|"
+    r"(name|surname|e ?mail|phone|mobile number|post ?code|zip code|(?<!to )address|contact details|"
     r"date of birth|nom|nombre|correo)\b"
     r"|^(e ?mail|name|phone)\b|\b(e ?mail address|phone number|call you|contact you|reach you)\b"
 )
 _EMAIL = re.compile(r"[^\s@]@[\w-]+\.[\w.-]*\w")
 _NUMBER_OR_ADDRESS = re.compile(
-    r"(\d{1,3}\.){3}\d{1,3}|([0-9a-f]{0,4}:){3,7}[0-9a-f]{1,4}|(?=(\D*\d){9})\+?[\d ()./-]{9,20}|https?://\S+",
+    r"(\d{1,3}\.){3}\d{1,3}|([0-9a-f]{0,4}:){3,7}[0-9a-f]{1,4}|"
+    r"(?!\d+\.\d+$)(?=(\D*\d){9})\+?[\d ()./-]{9,20}|https?://\S+",
     re.IGNORECASE,
 )
 _CONTACT = re.compile(

@@ -9,8 +9,8 @@ import pytest
 
 import fairslate
 from fairslate import InputError, load
+from fairslate.prediction.inputs import read_respondents
 from fairslate.scenarios.readers.options import ReadOptions
-from fairslate.scenarios.readers.respondents.load import read_respondents
 from fairslate.scenarios.readers.vocabulary import meaning
 from tests.inputs import RESAVES, attributes, content, save
 

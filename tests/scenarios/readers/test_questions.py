@@ -135,6 +135,10 @@ def test_the_advice_of_inspect_works_when_followed(cli, form, tmp_path):
         {"Does the bus pass the pier?": ["Yes", "No", "No, and it never has"] * 4},
         {"Gender [Woman]": ["Yes", "No"] * 6, "Gender [Man]": ["No", "Yes"] * 6},
         {"Tranche [18-29]": ["Yes", "No"] * 6, "Tranche [65+]": ["No", "Yes"] * 6},
+        {"Are you aware of the speed limit?": YES},
+        {"Which modes do you normally use?": ["Bus, Tube", "Bus", "Tube, Rail", "Rail, Bus"] * 3},
+        {"Statut ? [Étudiant]": ["Oui", "Non"] * 6, "Statut ? [Salarié]": ["Non", "Oui"] * 6},
+        {"Party voted for in 2019": FIVE},
         {"Weight": [61.5, 82, 70] * 4},
     ],
 )
@@ -168,6 +172,7 @@ def test_a_platforms_own_columns_are_nobodys_vote_or_words(form):
         "author/id": [7, 8, 9, ""] * 3,
         "alignment": [1, 0, -1] * 4,
         "followers": FIVE,
+        "Is Withdrawn?": ["false", "true"] * 6,
         "cached_votes_up": FIVE,
         "Heading": [
             "The steps should all be mended.",

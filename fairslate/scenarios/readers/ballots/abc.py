@@ -8,10 +8,8 @@ import yaml
 
 from fairslate.core.errors import InputError
 from fairslate.core.statement import Statement
-from fairslate.core.text import one_line
 from fairslate.scenarios.readers.ballots.annotations import (
     annotated_notes,
-    annotation_lines,
     apply_annotations,
 )
 from fairslate.scenarios.readers.ballots.election import Election, ballot_text, ballot_weight, whole_number
@@ -54,19 +52,6 @@ def read_abc(file: InputFile, options: ReadOptions) -> RawInput:
     log.notes += annotated_notes(text)
     description = _text(fields["description"]) if "description" in fields else ""
     return RawInput(replace(scenario, source=log.source("", description)))
-
-
-def abc_text(election: Election, title: str, note: str = "", k: int | None = None) -> str:
-    """The election as abcvoting reads it."""
-    lines = annotation_lines(election.candidates, 0, note)
-    lines.append(yaml.safe_dump({"description": one_line(title)}, allow_unicode=True, width=10**6).rstrip())
-    lines.append(f"num_cand: {len(election.candidates)}")
-    if k is not None:
-        lines.append(f"committeesize: {k}")
-    lines += ["profile:", *(f"- {list(ballot)}" for ballot in election.ballots)]
-    if any(weight != 1 for weight in election.weights):
-        lines.append(f"voter_weights: {list(election.weights)}")
-    return "\n".join(lines) + "\n"
 
 
 def _fields(text: str, name: str) -> dict[str, yaml.Node]:

@@ -19,15 +19,6 @@ _STATEMENT = re.compile(r"^# FAIRSLATE STATEMENT (\d{1,9}): (.*)$", re.MULTILINE
 _NOTE = re.compile(r"^# FAIRSLATE NOTE: (.*)$", re.MULTILINE)
 
 
-def annotation_lines(statements: Sequence[Statement], first: int, note: str = "") -> list[str]:
-    """The lines for statements that the file numbers from ``first``."""
-    lines = [f"# FAIRSLATE FORMAT: {FORMAT}", *([f"# FAIRSLATE NOTE: {note}"] if note else [])]
-    for number, statement in enumerate(statements, start=first):
-        if statement.text or statement.id != str(number):
-            lines.append(f"# FAIRSLATE STATEMENT {number}: {json.dumps([statement.id, statement.text])}")
-    return lines
-
-
 def annotated_notes(text: str) -> list[str]:
     return [note.strip() for note in _NOTE.findall(text)]
 

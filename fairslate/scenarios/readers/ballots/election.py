@@ -67,39 +67,6 @@ class Election:
         return rows
 
 
-def election_of(
-    scenario: Scenario, approvals: Bits, *, in_order: bool = False, weighted: bool = True
-) -> Election:
-    """Equal ballots merged into weights: neighbours only if ``in_order``, else all, the commonest first.
-
-    A ballot's weight is the sum of its voters' survey weights, if they have any.
-    """
-    differs = np.full(scenario.n, not weighted)
-    differs[0] = True
-    for row in approvals:
-        flags = bits.unpack(row, scenario.n)
-        differs[1:] |= flags[1:] != flags[:-1]
-    starts = np.flatnonzero(differs)
-    sums = (
-        np.diff(starts, append=scenario.n)
-        if scenario.weights is None
-        else np.add.reduceat(scenario.weights, starts)
-    )
-    weights = [int(weight) if weight == int(weight) else weight for weight in sums.tolist()]
-    ballots = [
-        tuple(np.flatnonzero(flags).tolist())
-        for first in range(0, len(starts), 4096)
-        for flags in bits.flags_among(approvals, starts[first : first + 4096]).T
-    ]
-    if in_order:
-        return Election(scenario.statements, ballots, weights)
-    totals: dict[tuple[int, ...], float] = dict.fromkeys(ballots, 0)
-    for ballot, weight in zip(ballots, weights, strict=True):
-        totals[ballot] += weight
-    commonest = sorted(totals, key=lambda ballot: -totals[ballot])
-    return Election(scenario.statements, commonest, [totals[ballot] for ballot in commonest])
-
-
 def ballot_text(file: InputFile, kind: str, options: ReadOptions) -> tuple[str, Log]:
     """A ballot file's text, and a log that names its format and encoding."""
     text, encoding = decode(file.read(options.limits, "ballot_mb"), str(file), options.encoding)

@@ -7,10 +7,8 @@ from dataclasses import dataclass, field, replace
 
 from fairslate.core.errors import InputError
 from fairslate.core.statement import Statement
-from fairslate.core.text import one_line
 from fairslate.scenarios.readers.ballots.annotations import (
     annotated_notes,
-    annotation_lines,
     apply_annotations,
 )
 from fairslate.scenarios.readers.ballots.election import Election, ballot_text, check_count, whole_number
@@ -78,34 +76,6 @@ def read_cat(file: InputFile, options: ReadOptions) -> RawInput:
     log.notes += annotated_notes(text)
     source = log.source(header.fields.get("title", ""), header.fields.get("description", ""))
     return RawInput(replace(scenario, source=source))
-
-
-def cat_text(election: Election, title: str, note: str, file_name: str) -> str:
-    """The election as PrefLib's tools read it: two categories, and alternatives from 1."""
-    m = len(election.candidates)
-    header = {
-        "FILE NAME": one_line(file_name),
-        "TITLE": one_line(title),
-        "DESCRIPTION": note,
-        "DATA TYPE": "cat",
-        "MODIFICATION TYPE": "imbued" if note else "induced",
-        "NUMBER ALTERNATIVES": m,
-        "NUMBER VOTERS": sum(election.weights),
-        "NUMBER UNIQUE PREFERENCES": len(election.ballots),
-        "NUMBER CATEGORIES": 2,
-        "CATEGORY NAME 1": "Approved",
-        "CATEGORY NAME 2": "Not approved",
-    }
-    for number, statement in enumerate(election.candidates, start=1):
-        header[f"ALTERNATIVE NAME {number}"] = one_line(statement.text or statement.id)
-    lines = [f"# {label}: {value}" for label, value in header.items()] + annotation_lines(
-        election.candidates, 1, note
-    )
-    for ballot, weight in zip(election.ballots, election.weights, strict=True):
-        rest = sorted(set(range(m)).difference(ballot))
-        sets = ("{" + ",".join(str(place + 1) for place in category) + "}" for category in (ballot, rest))
-        lines.append(f"{weight}: {','.join(sets)}")
-    return "\n".join(lines) + "\n"
 
 
 def _read_header(comments: list[str], name: str) -> _Header:

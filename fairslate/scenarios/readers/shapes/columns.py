@@ -204,7 +204,12 @@ class Column:
             headers.DEMOGRAPHIC.fullmatch(key)
             or counts
             or self.is_fact_box
-            or (self.is_background and not self.kind and self.mean_words < 4)
+            or (self.is_fixed and not self.kind and all(map(headers.BRACKET.fullmatch, self.counts)))
+            or (
+                self.is_background
+                and (not self.kind or (self.kind == "grade" and self.header.islower()))
+                and self.mean_words < 4
+            )
         )
 
     @property
@@ -229,7 +234,9 @@ class Column:
             return False
         if header_key(self.header) not in ("weight", "wt", "gewicht", "poids"):
             return True
+        # Among headers such as Price and Colour, whole numbers under Weight are one more rating.
         grades = len(known) > 3 and all(number.is_integer() and number <= 10 for number in known)
+        grades = grades and all(word_count(header) < 3 for header in self.table.header)
         return not grades and not 20 < np.median(known) < 300
 
     @property

@@ -50,7 +50,7 @@ BACKGROUND = re.compile(
     r"(pp|f|household|political|respondent|home|your|whatisyour)?"
     r"(age|gender|sex|race|ethnicity|educ|education|income|party|polparty|ideology|polideology|religion|relig"
     r"|relig(ious)?attend(ance)?|frequencyofreligiousattendance|region|cregion|state|county|country|city|district"
-    r"|marital|citizen|citizenship|employment|occupation|language|nationality|birthyear|yearofbirth)"
+    r"|marital|marstat|citizen|citizenship|employment|occupation|language|nationality|birthyear|yearofbirth)"
     r"(cat|category|group|band|range|bracket|level|status|id|affiliation)?\d?"
 )
 COUNT = re.compile(
@@ -60,10 +60,11 @@ COUNT = re.compile(
 )
 ABOUT_THE_PERSON = re.compile(
     r"^(did|have|were) you\b(?! (like|enjoy|find|agree|support|satisfied|happy))|\bdescribes? you|"
-    r"\bdo you (currently |usually )?(have|own|rent|live|work|use|drive|attend|visit|travel|get|identify)\b|"
-    r"\b(did you hear|are you (an?|over|under|employed|registered))\b|"
+    r"\bdo you (currently |usually |normally )?"
+    r"(have|own|rent|live|work|use|drive|attend|visit|travel|get|identify)\b|"
+    r"\b(did you hear|are you (an?|over|under|employed|registered|aware))\b|"
     r"^wh(at|ich) (is|are) your (?!top|prior|pref|opinion|view|level of (agree|satis|supp)|overall)|"
-    r"^(was|were|has|had)\b.* (to|for|at|by) your?\b|^had you\b|\bhave you (ever|been|heard)\b|"
+    r"^(was|were|has|had)\b.* (to|for|at|by) your?\b|\bhad you\b|\bhave you (ever|been|heard)\b|"
     r"^(haben|waren|wohnen) Sie\b|^(avez|habitez)-vous\b",
     re.IGNORECASE,
 )
@@ -82,6 +83,7 @@ JUDGES = re.compile(
 #: Numbers under such a header stand for categories.
 CATEGORY = re.compile(
     r"^\W*(q\d+\W+)?(which|who|whom|where|when|how often|welche\w*|wen|wo|cuál|dónde)\b.*\?|"
+    r"^(?!.*\b(should|rate|feel|how)\b).*\b(party|candidate|voted for)\b[^.]*$|"
     r"\bwh(ich|om?) .*\b(did|do|would|will|are) you\b|"
     r"^(\w+[ _])?(party|candidate|vote|choice|type|category|group|condition|code)([ _]?(id|choice|\d+))?$",
     re.IGNORECASE,

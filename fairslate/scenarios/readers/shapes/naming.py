@@ -16,7 +16,9 @@ from fairslate.text.sentences import word_count
 # A name this short can be typed after --slate, so it serves as its own id.
 _LONGEST_ID = 40
 _ID_WORDS = 3
-_SATISFIED = re.compile("satis|soddis|zufrieden|tevreden|importan|wichtig|belangrijk", re.IGNORECASE)
+_SATISFIED = re.compile(
+    "satis|soddis|zufrieden|tevreden|importan|likely|useful|helpful|wichtig|belangrijk", re.IGNORECASE
+)
 
 
 def statement_text(cell: str) -> str:

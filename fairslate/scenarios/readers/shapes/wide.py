@@ -13,7 +13,7 @@ from fairslate.scenarios.readers.shapes.columns import Column, missing_codes
 from fairslate.scenarios.readers.shapes.headers import TEXT
 from fairslate.scenarios.readers.shapes.options_in_cells import is_ranking, joined_options, never_repeat
 from fairslate.scenarios.readers.tables import header_key
-from fairslate.scenarios.readers.vocabulary import meaning
+from fairslate.scenarios.readers.vocabulary import meaning, parse_vote, spelling
 from fairslate.text.sentences import word_count
 
 _SENTENCE = 3
@@ -41,6 +41,10 @@ def opinion_kinds(columns: Sequence[Column], texts: Sequence[Column]) -> dict[Co
         kinds |= dict.fromkeys(grid if never_repeat(grid) else (), "ranking")
     kinds |= {c: "rating" for c in asked if c.labelled_scale and not c.asks_a_fact and c not in kinds}
     voted = [column for column in asked if column.kind and column not in kinds]
+    single = [
+        column for grid in grids(voted) if voted[len(grid) :] and _is_one_choice(grid) for column in grid
+    ]
+    voted = [column for column in voted if column not in single]
     codes = missing_codes(voted)
     if any("-1" in codes.get(column, ()) for column in voted if column.kind == "grade"):
         # Where -1 is the form's code for no answer, a set of columns with only 1 and -1 is one of tick boxes.
@@ -62,6 +66,13 @@ def opinion_kinds(columns: Sequence[Column], texts: Sequence[Column]) -> dict[Co
         words, numbers = word_count(column.header), column.kind in ("grade", "sign")
         if contributions and " " not in column.header and column.kind != "agreement":
             return False  # Beside the text of a contribution, numbers and flags are the platform's own.
+        if (
+            beside_text
+            and words <= _SENTENCE
+            and not column.stem
+            and {*map(spelling, column.counts)} <= {"true", "false"}
+        ):
+            return False  # A person would have answered yes or no.
         if column.is_surely_votes or column.stated_ends:
             return True
         if column.is_code and column.kind == "grade":
@@ -70,7 +81,7 @@ def opinion_kinds(columns: Sequence[Column], texts: Sequence[Column]) -> dict[Co
             return False
         if column.kind == "grade" and not column.stem and headers.CATEGORY.search(column.header):
             return False
-        if not (numbers or column.stem) and column.header.endswith("?") and len(counted) > 1:
+        if not (numbers or column.stem) and column.header.endswith("?") and (len(counted) > 1 or kinds):
             return bool(headers.JUDGES.search(column.header))
         if column.kind in usual_kinds:
             return 2 * sentences <= len(voted) or words > 1
@@ -117,6 +128,15 @@ def grids(columns: Sequence[Column]) -> list[list[Column]]:
     for column in columns:
         by_stem[column.stem].append(column)
     return [grid for stem, grid in by_stem.items() if stem and grid[1:]]
+
+
+def _is_one_choice(grid: Sequence[Column]) -> bool:
+    """Whether yes and no boxes, with one yes a person, are a single choice that judges nothing."""
+    if any(column.kind != "yes/no" for column in grid) or headers.JUDGES.search(grid[0].stem):
+        return False
+    table, places = grid[0].table, [column.position for column in grid]
+    yeses = table.convert(places, lambda cell: parse_vote(cell) == 1, np.bool_, "").sum(axis=1)
+    return yeses.max() == 1 and yeses.sum() >= 10
 
 
 def _ticks(columns: Sequence[Column]) -> list[Column]:

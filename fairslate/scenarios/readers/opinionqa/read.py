@@ -12,10 +12,10 @@ from fairslate.core.errors import InputError
 from fairslate.core.names import unknown
 from fairslate.core.questionnaire import Respondent, Survey
 from fairslate.scenarios.readers.encoding import decode
+from fairslate.scenarios.readers.opinionqa.roster import Roster
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.private import is_weight
-from fairslate.scenarios.readers.respondents.questions import QuestionEntry, entry_of, read_questions
-from fairslate.scenarios.readers.respondents.roster import Roster
+from fairslate.scenarios.readers.question_file import QuestionEntry, entry_of, read_questions
 from fairslate.scenarios.readers.sources import InputFile
 from fairslate.scenarios.readers.tables import Table, is_missing, plain_id, quote, read_table
 from fairslate.scenarios.readers.tables.cells import cell_text

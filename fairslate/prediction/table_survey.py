@@ -15,8 +15,8 @@ from fairslate.core.question import NO_ANSWER, Question
 from fairslate.core.questionnaire import Respondent, Survey, SurveyQuestion
 from fairslate.core.scenario import Scenario
 from fairslate.scenarios.readers.options import ReadOptions
+from fairslate.scenarios.readers.question_file import QuestionEntry
 from fairslate.scenarios.readers.reading import Log
-from fairslate.scenarios.readers.respondents.questions import QuestionEntry
 from fairslate.scenarios.readers.shapes.columns import Column
 from fairslate.scenarios.readers.shapes.detect import detect_layout
 from fairslate.scenarios.readers.shapes.guess_scales import scales_of

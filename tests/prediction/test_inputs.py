@@ -7,9 +7,9 @@ import pytest
 
 from fairslate import load
 from fairslate.core.errors import InputError
+from fairslate.prediction.inputs import read_respondents
 from fairslate.scenarios.readers.options import ReadOptions
-from fairslate.scenarios.readers.respondents.load import read_respondents
-from fairslate.scenarios.readers.respondents.questions import read_questions
+from fairslate.scenarios.readers.question_file import read_questions
 
 QUESTIONS = (
     "id,question,choices,topic\ntea,Do you like tea?,Yes|No,Drinks\nbus,How is the "

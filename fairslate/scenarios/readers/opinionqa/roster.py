@@ -9,7 +9,7 @@ from dataclasses import replace
 from fairslate.core.errors import InputError
 from fairslate.core.questionnaire import Respondent, Survey
 from fairslate.core.text import counted
-from fairslate.scenarios.readers.respondents.questions import QuestionEntry
+from fairslate.scenarios.readers.question_file import QuestionEntry
 from fairslate.scenarios.readers.tables import quote
 from fairslate.scenarios.readers.vocabulary import spelling
 

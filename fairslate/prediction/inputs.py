@@ -12,11 +12,11 @@ from fairslate.core.errors import InputError
 from fairslate.core.questionnaire import Survey
 from fairslate.core.scenario import Scenario
 from fairslate.oracles.proxies.opinions.conversation import survey_of
+from fairslate.prediction.table_survey import read_answers_table
 from fairslate.scenarios.readers.load import list_collection, read_scenario
+from fairslate.scenarios.readers.opinionqa.read import read_opinionqa
 from fairslate.scenarios.readers.options import ReadOptions
-from fairslate.scenarios.readers.respondents.opinionqa import read_opinionqa
-from fairslate.scenarios.readers.respondents.questions import read_questions
-from fairslate.scenarios.readers.respondents.table import read_answers_table
+from fairslate.scenarios.readers.question_file import read_questions
 from fairslate.scenarios.readers.sources import InputFile
 from fairslate.scenarios.readers.tables import TABLE_SUFFIXES, is_frame
 
@@ -48,7 +48,8 @@ def read_respondents(source: Any, questions: Any = None, options: ReadOptions | 
         files = (
             [file for file in sources if file.name.endswith(TABLE_SUFFIXES)] if sources else [InputFile(path)]
         )
-        listed = [file for file in files if file.name.startswith("questions.") or file.name == "info.csv"]
+        names = ("questions.json", "info.csv", *("questions.csv", "questions.xlsx") * bool(sources))
+        listed = [file for file in files if file.name in names]
         tables = [file for file in files if file not in listed]
         if not tables and listed:
             raise InputError(f"{listed[0]} lists questions, not people. Name the file of answers.")

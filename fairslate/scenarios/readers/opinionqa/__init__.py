@@ -1,0 +1,1 @@
+"""OpinionQA: people's attributes, and their answers to Pew's multiple-choice questions."""
