@@ -43,7 +43,8 @@ def read_respondents(source: Any, questions: Any = None, options: ReadOptions | 
         sources = list_collection(path, options)
         if survey := read_opinionqa(path, sources, entries, options):
             return survey
-        if path.name in _POLIS_FILES and all(path.with_name(name).is_file() for name in _POLIS_FILES[:2]):
+        beside = {name for name in _POLIS_FILES if (path.parent / name).is_file()}
+        if path.name in beside and {"comments.csv"} < beside:
             return _from_votes(read_scenario(path.parent, options), entries)
         files = (
             [file for file in sources if file.name.endswith(TABLE_SUFFIXES)] if sources else [InputFile(path)]

@@ -29,9 +29,10 @@ def to_utf8(data: bytes, where: str, given: str | None = None) -> tuple[bytes, s
             data, include_encodings=_UNICODE + _CODE_PAGES, max_bytes=_SAMPLE_BYTES, compat_names=False
         )["encoding"]
     )
-    name = "utf-8" if name == "ascii" else name  # The sample may end before the first accent.
+    # The sample may end before the first accent, and a text with control codes gets no name.
+    name = "utf-8" if name in (None, "ascii") else name
     try:
-        text = data.decode(name or "").removeprefix("\ufeff")
+        text = data.decode(str(name)).removeprefix("\ufeff")
     except (LookupError, ValueError):
         raise InputError(
             f"{where} is not text in {given or 'a known encoding'}, or is damaged. "

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -29,6 +30,7 @@ from fairslate.scenarios.readers.private import is_private
 from fairslate.scenarios.readers.reading import Log, RawInput
 from fairslate.scenarios.readers.sources import MEGABYTE, InputFile
 from fairslate.scenarios.readers.tables import is_missing, plain_id, quote, read_table
+from fairslate.scenarios.readers.vocabulary import spelling
 
 # A second, larger copy of the votes is not worth its memory when the totals can check the signs.
 _LARGEST_MATRIX_TO_COMPARE = 20 * MEGABYTE
@@ -80,7 +82,9 @@ def _read_attributes(
     rows = {name: row for row, name in enumerate(table.unique_ids(voter).values)}
     attributes = []
     for column, name in enumerate(table.header):
-        cells = ["" if is_missing(cell) else plain_id(cell) for cell in table.texts(column)]
+        written = table.texts(column)
+        usual = {spelling(cell): plain_id(cell) for cell, _ in reversed(Counter(written).most_common())}
+        cells = ["" if is_missing(cell) else usual[spelling(cell)] for cell in written]
         if column != voter and is_private(name, list(set(cells) - {""})):
             log.note(f"{table.file_name}: did not read {quote(name)}, which could identify people.")
         elif column != voter:
