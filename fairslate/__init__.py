@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from fairslate.api.finetune import finetune as finetune
     from fairslate.api.load import load as load
     from fairslate.api.predict import predict as predict
+    from fairslate.api.restore import restore as restore
     from fairslate.api.run import run as run
     from fairslate.api.select import select as select
     from fairslate.api.serve import serve as serve
@@ -49,6 +50,7 @@ _MODULES = {
     "audit": "api.audit",
     "verify": "api.verify",
     "serve": "api.serve",
+    "restore": "api.restore",
     "simulate": "api.simulate",
     "experiment": "api.experiment",
     "sweep": "simulation.sweep",

@@ -1,5 +1,7 @@
 """`fairslate.verify`: hold a run's slate against fresh, real votes."""
 
+import tempfile
+import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -7,19 +9,36 @@ from fairslate.analysis.verification.ballot import read_ballot
 from fairslate.analysis.verification.returns import locate_columns, read_returns
 from fairslate.analysis.verification.verdict import Verification, verify_returns
 from fairslate.api.load import load
+from fairslate.core.errors import InputError
 from fairslate.core.scenario import Scenario
 
 
-def verify(run: str | Path, votes: Any, **reading: Any) -> Verification:
+def verify(run: str | Path, votes: Any = None, **reading: Any) -> Verification:
     """Try to falsify JR on real votes alone, among the people who voted on the whole slate.
 
     Args:
-        run: the folder that `fairslate run` or `result.save` wrote.
+        run: the folder that `fairslate run` or `result.save` wrote, or the final-round.zip of a
+            live consultation, which holds its own votes.
         votes: a Scenario, or anything that `fairslate.load` reads, to which the other keywords go.
             Statements are named by id or by text. Those that the run did not know are write-ins.
     """
+    if votes is None:
+        return _verify_archive(Path(run), reading)
     ballot = read_ballot(run)
     if not isinstance(votes, Scenario):
         source, keywords = locate_columns(votes, ballot, reading)
         votes = load(source, **keywords)
     return verify_returns(ballot, read_returns(votes, ballot))
+
+
+def _verify_archive(path: Path, reading: dict[str, Any]) -> Verification:
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            with zipfile.ZipFile(path) as archive:
+                archive.extractall(folder, ["result.json", "ballot.json", "votes.csv"])
+        except (OSError, KeyError, zipfile.BadZipFile):
+            raise InputError(
+                f"{path} is not the final-round.zip of a consultation. Give that, or a run's folder and then "
+                "the file of votes."
+            ) from None
+        return verify(folder, Path(folder) / "votes.csv", **reading)

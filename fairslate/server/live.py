@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from fairslate.core.errors import FairslateError
 from fairslate.server import changes
+from fairslate.server.closing import read_closing, read_placements, store_closing
 from fairslate.server.drafting import Drafter
 from fairslate.server.phrases import Phrases
 from fairslate.server.records import Posting, read_postings, read_settings
@@ -19,7 +20,7 @@ from fairslate.server.standing import Standing
 from fairslate.server.store import NotSaved, Store
 from fairslate.server.worker import Worker
 
-Outcome = TypeVar("Outcome")
+Saved = TypeVar("Saved")
 _log = logging.getLogger("fairslate")
 #: Seconds between refits, at the least, and before the same problem is told again.
 _REST, _REPEAT = 1.0, 60.0
@@ -42,7 +43,7 @@ class Live:
     def __init__(self, store: Store, phrases: Phrases, drafter: Drafter | None) -> None:
         self.store, self.phrases = store, phrases
         self.drafter = drafter
-        self.fit, self.fitted_at = Fit(), 0.0
+        self.fit = Fit(edition=-1)
         #: What last went wrong in the background, by task.
         self.problems: dict[str, str] = {}
         self.offers: dict[bytes, Offer] = {}
@@ -56,13 +57,18 @@ class Live:
         self._reload()
 
     def _reload(self) -> None:
-        self.settings, self.postings = read_settings(self.store.db), read_postings(self.store.db)
+        db = self.store.db
+        self.settings, self.postings = read_settings(db), read_postings(db)
+        if self.fit.edition != self.settings.edition:
+            self.fit = Fit(self.settings.edition)
+        if not self.fit.closed and (kept := read_closing(db)):
+            self.fit = Fit(self.settings.edition, kept, read_placements(db), closed=True)
         #: The statements that can be voted on now.
         self.shown = {
             id: p for id, p in self.postings.items() if p.final == self.settings.final and p.status == "shown"
         }
 
-    async def save(self, change: Callable[[sqlite3.Connection], Outcome], *, reload: bool = True) -> Outcome:
+    async def save(self, change: Callable[[sqlite3.Connection], Saved], *, reload: bool = True) -> Saved:
         """Votes leave the settings and statements as they are, and need no `reload`."""
         try:
             outcome = await self.store.write(change)
@@ -75,46 +81,53 @@ class Live:
         self._changed.set()
         return outcome
 
-    async def erase(self, key: bytes) -> None:
-        await self.save(lambda db: changes.erase(db, key))
-        self.offers.pop(key, None)
+    async def erase(self, change: Callable[[sqlite3.Connection], object]) -> None:
+        """Make a change that deletes something, and leave no trace of that on the disk."""
+        await self.save(change)
         self._erased = not self.store.scrub()
 
     @property
     def standing(self) -> Standing | None:
-        """None also while the last slate holds a statement that has since been withdrawn."""
-        standing = self.fit.standing
-        return standing if standing and all(seat.statement in self.shown for seat in standing.seats) else None
+        """None also while a slate that is not closed holds a statement which has since been rejected."""
+        standing = self.fit.outcome.standing
+        whole = standing and (self.fit.closed or all(seat.statement in self.shown for seat in standing.seats))
+        return standing if whole else None
 
     @property
     def behind(self) -> bool:
-        return self._fitting or self._changed.is_set()
+        """Whether a count is under way or due."""
+        return not self.fit.closed and (self._fitting or self._changed.is_set())
+
+    @property
+    def erased_since(self) -> int:
+        """The people who have erased their data since a closed result was counted."""
+        return self.settings.erasures - self.fit.outcome.erasures if self.fit.closed else 0
 
     def offer(self, key: bytes, person: int, voted: Collection[int]) -> Posting | None:
         """The statement to show. It stays the same until they vote on it."""
         offer = self.offers.get(key)
         if offer is None or offer.statement in voted or offer.statement not in self.shown:
-            if (offer := self._next(key, person, voted)) is None:
+            if (offer := self._next(person, voted)) is None:
                 return None
             if len(self.offers) >= _MOST_REMEMBERED:
                 self.offers.clear()
             self.offers[key] = offer
         return self.shown[offer.statement]
 
-    def _next(self, key: bytes, person: int, voted: Collection[int]) -> Offer | None:
+    def _next(self, person: int, voted: Collection[int]) -> Offer | None:
         unseen = self.shown.keys() - voted
         if not unseen:
             return None
         if self.settings.final:
             return Offer(self.rng.choice([id for id in unseen if self.shown[id].ballot_id] or [*unseen]))
-        on_trial = [id for id in self.fit.on_trial if id in unseen]
+        audiences = self.fit.audiences
+        if meant_for_them := [id for id in audiences if id in unseen and person in audiences[id]]:
+            return Offer(meant_for_them[0])
+        on_trial = [id for id in self.fit.on_trial if id in unseen and id not in audiences]
         if on_trial and len(self.fit.on_trial) < len(self.shown) and self.rng.random() < _TRIAL_SHARE:
             return Offer(self.rng.choice(on_trial))
         lot = self.rng.choice([*self.shown])
-        if lot is not None and lot in unseen:
-            return Offer(lot, lot)
-        routed = (id for id in self.fit.queue(person, key[0]) if id in unseen)
-        return Offer(next(routed, None) or self.rng.choice([*unseen]), lot)
+        return Offer(lot if lot in unseen else self.rng.choice([*unseen]), lot)
 
     async def keep_fitting(self) -> None:
         """Refit whenever something has changed, resting in between for as long as the last refit took."""
@@ -124,8 +137,7 @@ class Live:
                 self._changed.clear()
                 started, self._fitting = time.monotonic(), True
                 try:
-                    self.fit = await self._fitter.run(refit, self.store.path)
-                    self.fitted_at = time.time()
+                    await self._count()
                     self.problems.pop("counting", None)
                 except Exception as error:
                     self._tell("counting", f"The slate could not be renewed, but voting goes on. {error}")
@@ -135,9 +147,21 @@ class Live:
                     drafting.create_task(self.draft())
                 await asyncio.sleep(_REST if self.settings.status != "open" else _rest(started))
 
+    async def _count(self) -> None:
+        """A closed result is shown only once it is stored, and is not counted again."""
+        if self.fit.closed:
+            return
+        fit = await self._fitter.run(refit, self.store.path)
+        if fit.closed:
+            await self.save(
+                lambda db: store_closing(db, fit.edition, fit.outcome, fit.own, fit.report, fit.verdict)
+            )
+        elif fit.edition == self.settings.edition:
+            self.fit = fit
+
     def _wants_drafts(self) -> bool:
         waiting = any(p.origin == "generated" and p.status == "waiting" for p in self.postings.values())
-        grown = len(self.fit.rows) >= _GROWTH * self._drafted_for
+        grown = len(self.fit.own) >= _GROWTH * self._drafted_for
         return bool(self.drafter and self.fit.unspoken and grown and not waiting)
 
     async def draft(self) -> int:
@@ -145,8 +169,8 @@ class Live:
         unspoken, standing = self.fit.unspoken, self.standing
         if not (self.drafter and unspoken and standing) or self._drafting.locked():
             return 0
-        self._drafted_for = len(self.fit.rows)
-        taken = [self.shown[seat.statement].text for seat in standing.seats]
+        self._drafted_for = len(self.fit.own)
+        taken = [seat.text for seat in standing.seats]
         taken += [p.text for p in self.postings.values() if p.origin == "generated"][-20:]
         async with self._drafting:
             try:
@@ -155,7 +179,7 @@ class Live:
                 if self.settings.final:
                     return 0
                 return await self.save(
-                    lambda db: sum(changes.post(db, t, "generated", "waiting") for t in texts)
+                    lambda db: sum(changes.post(db, t, "generated", "waiting")[1] for t in texts)
                 )
             except Exception as error:
                 cause = error.with_flags if isinstance(error, FairslateError) else error

@@ -5,47 +5,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import mesa
 import numpy as np
 
-from fairslate.agents.acting_moderator import ActingModerator
-from fairslate.agents.belief import Belief, VoteReader
-from fairslate.agents.procedure import Procedure
-from fairslate.agents.record import PublicRecord
-from fairslate.agents.routing import at_random
 from fairslate.agents.search.clusters import free_clusters
-from fairslate.analysis.verification.ballot import BallotEntry
-from fairslate.analysis.verification.returns import Returns
-from fairslate.analysis.verification.verdict import Verification, verify_returns
-from fairslate.core.arrays import Group, Integers
-from fairslate.core.errors import InputError
-from fairslate.core.scenario import ENOUGH_VOTES, Scenario, Source
-from fairslate.core.votes import UNSEEN
-from fairslate.pipeline.assess import assess
-from fairslate.pipeline.choose import Choice
-from fairslate.pipeline.evidence.evidence import Evidence
-from fairslate.pipeline.options import RunOptions
-from fairslate.scenarios.census import is_census
-from fairslate.scenarios.readers.selection import DEFAULT_MIN_VOTES
-from fairslate.server.export import ballot_name
-from fairslate.server.records import (
-    Posting,
-    SiteSettings,
-    StoredVotes,
-    read_postings,
-    read_settings,
-    read_votes,
-)
-from fairslate.server.scenario import result_of
-from fairslate.server.standing import Standing, standing_of
+from fairslate.analysis.slates.result import Result
+from fairslate.core.arrays import Group
+from fairslate.core.scenario import ENOUGH_VOTES, Scenario
+from fairslate.server import history
+from fairslate.server.downloads import report_of
+from fairslate.server.records import count_set_aside, read_postings, read_settings, read_votes
+from fairslate.server.scenario import TooFewVotes, result_of, verdict_of
+from fairslate.server.standing import Outcome, place_people, ruling_of, standing_of
 from fairslate.server.store import snapshot
-from fairslate.simulation.consultation.predictors import FittedVotes
 
-#: The votes that someone is likely to cast between two refits, and the most that are lined up for them.
-_ATTENTION, _LINED_UP = 4, 60
-#: People whom the moderator does not know yet share this many queues.
-_STRANGERS = 256
-_PEOPLE_AT_ONCE, _SHOWN_TO_A_WRITER, _FEWEST_UNSPOKEN = 2000, 150, 5
+_SHOWN_TO_A_WRITER, _FEWEST_UNSPOKEN = 150, 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,101 +31,83 @@ class Unspoken:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """`queues` has statement ids, the most useful first, for each person in `rows` and then strangers."""
+    """A count of one edition of the consultation, and what follows from it.
 
-    standing: Standing | None = None
-    verdict: Verification | None = None
-    queues: Integers = field(default_factory=lambda: np.empty((_STRANGERS, 0), np.int32))
-    rows: Mapping[int, int] = field(default_factory=dict)
-    unspoken: Unspoken | None = None
+    Attributes:
+        own: for each person who was counted, the statement that stands for them, if any.
+        on_trial: the statements with too few votes to compete.
+        audiences: for a statement by someone whom nothing stands for, the people most like them.
+        closed: whether this is the result that is kept, with its `report` and its `verdict` as pages.
+    """
+
+    edition: int
+    outcome: Outcome = field(default_factory=Outcome)
+    own: Mapping[int, int | None] = field(default_factory=dict)
     on_trial: Sequence[int] = ()
-
-    def queue(self, person: int, luck: int) -> list[int]:
-        return self.queues[self.rows.get(person, len(self.rows) + luck % _STRANGERS)].tolist()
+    audiences: Mapping[int, frozenset[int]] = field(default_factory=dict)
+    unspoken: Unspoken | None = None
+    closed: bool = False
+    report: bytes | None = None
+    verdict: bytes | None = None
 
 
 def refit(path: Path) -> Fit:
+    """Count the votes of the present round, in the store at this path."""
     with snapshot(path) as db:
         settings = read_settings(db)
-        shown = [p for p in read_postings(db).values() if p.final == settings.final and p.status == "shown"]
-        cast = read_votes(db, [posting.id for posting in shown])
-        if settings.final:
-            return Fit(verdict=_verdict(settings, shown, cast))
-        if settings.status != "open":
-            return Fit(_settle_slate(db, cast))
-    on_trial = [posting.id for posting in shown if posting.votes.total < ENOUGH_VOTES]
-    return replace(_moderate(settings.k, shown, cast), on_trial=on_trial) if shown else Fit()
+        outcome = Outcome(
+            at=history.now(),
+            erasures=settings.erasures,
+            set_aside=sum(count_set_aside(db).values()),
+            recounted=bool(history.read_recounts(db)),
+        )
+        fit = Fit(settings.edition, outcome, closed=settings.status == "closed")
+        return _count_final_round(db, fit) if settings.final else _count_main_round(db, fit)
 
 
-def _settle_slate(db: sqlite3.Connection, cast: StoredVotes) -> Standing | None:
-    """Once voting stops, the pages show the very slate of the report, which comes from a longer search."""
+def _count_final_round(db: sqlite3.Connection, fit: Fit) -> Fit:
+    verification = verdict_of(db)
+    fit = replace(fit, outcome=fit.outcome.model_copy(update={"ruling": ruling_of(verification)}))
+    if not fit.closed:
+        return fit
+    try:
+        report = report_of(result_of(db), verification)
+    except TooFewVotes:  # The slate came from a run's folder.
+        report = None
+    return replace(fit, report=report, verdict=verification.to_html().encode())
+
+
+def _count_main_round(db: sqlite3.Connection, fit: Fit) -> Fit:
+    new = [p for p in read_postings(db).values() if p.status != "rejected" and p.votes.total < ENOUGH_VOTES]
+    fit = replace(fit, on_trial=[posting.id for posting in new if posting.status == "shown"])
     try:
         result = result_of(db)
-    except InputError:  # Too few votes for a slate.
-        return None
-    return standing_of(result, {entry.id: int(entry.id) for entry in result.slate}, cast, settled=True)
-
-
-def _matrix(people: Integers, postings: Sequence[Posting], cast: StoredVotes) -> Integers:
-    ids = np.array([posting.id for posting in postings])
-    cast = cast.where(np.isin(cast.person, people) & np.isin(cast.statement, ids))
-    matrix = np.full((len(people), len(ids)), UNSEEN, np.int8)
-    order = np.argsort(ids)
-    columns = order[np.searchsorted(ids, cast.statement, sorter=order)]
-    matrix[np.searchsorted(people, cast.person), columns] = cast.value
-    return matrix
-
-
-def _moderate(k: int, shown: Sequence[Posting], cast: StoredVotes) -> Fit:
-    """As in `run`, those who barely voted are not placed, and census statements win no seats."""
-    voters, counts = np.unique(cast.person, return_counts=True)
-    people = voters[counts >= min(DEFAULT_MIN_VOTES, len(shown))]
-    postings = [posting for posting in shown if not is_census(posting.text)]
-    if not postings:
-        return Fit()
-    record = PublicRecord(len(people) + _STRANGERS)
-    for posting in postings:
-        record.post(posting.text, generated=posting.origin == "generated")
-    record.votes[: len(people)] = _matrix(people, postings, cast)
-    moderator = ActingModerator(
-        mesa.Model(rng=len(cast.value)),
-        Procedure(k, thorough=False),
-        record,
-        VoteReader(FittedVotes()),
-        at_random,
-    )
-    moderator.publish()
-    ids = np.array([posting.id for posting in postings], np.int32)
-    fit = Fit(
-        queues=ids[_queues(moderator)], rows=dict(zip(people.tolist(), range(len(people)), strict=True))
-    )
-    if (belief := moderator.belief) is None or not belief.seats:
+    except TooFewVotes:
         return fit
-    scenario = Scenario(
-        [str(person) for person in people[belief.voters].tolist()],
-        [posting.statement(str(number)) for number, posting in enumerate(postings)],
-        votes=record.votes_of(belief.voters),
-        source=Source(participants_left_out=len(voters) - len(belief.voters)),
-    ).without_too_new()
-    pool = replace(belief.pool, participants=scenario.participants)
-    result = assess(Evidence(scenario, pool), Choice(belief.slate), RunOptions(moderator.procedure))
-    numbers = {str(number): posting.id for number, posting in enumerate(postings)}
-    standing = standing_of(result, numbers, cast, settled=False)
-    return replace(fit, standing=standing, unspoken=_unspoken(scenario, belief))
+    standing = standing_of(result, read_votes(db, [int(entry.id) for entry in result.slate]))
+    own = place_people(result)
+    fit = replace(fit, outcome=fit.outcome.model_copy(update={"standing": standing}), own=own)
+    if fit.closed:
+        return replace(fit, report=report_of(result))
+    denied = set(db.execute("SELECT person, statement FROM endorsements WHERE NOT yes"))
+    unheard = {who for who, statement in own.items() if statement is None or (who, statement) in denied}
+    audiences = {p.id: _find_alike(result, p.author) for p in new if p.author and p.author in unheard}
+    return replace(fit, audiences=audiences, unspoken=_find_unspoken(result))
 
 
-def _queues(moderator: ActingModerator) -> Integers:
-    """The routing's priorities as an order, for each account."""
-    record, accounts = moderator.record, np.arange(len(moderator.record.votes))
-    priority = moderator.routing(record, moderator.belief, accounts, _ATTENTION, moderator.model.rng)
-    priority[record.votes != UNSEEN] = -np.inf
-    blocks = np.array_split(priority, -(-len(accounts) // _PEOPLE_AT_ONCE))
-    return np.concatenate([np.argsort(-block)[:, :_LINED_UP].astype(np.int16) for block in blocks])
+def _find_alike(result: Result, person: int) -> frozenset[int]:
+    """The people who vote most like this one: as many as it takes to earn a seat."""
+    pool = result.pool
+    assert pool.positions is not None
+    positions = pool.positions(np.arange(pool.n))
+    distances = np.square(positions - positions[pool.participants.index(str(person))]).sum(axis=1)
+    nearest = np.argsort(distances)[: pool.quota(result.k).needed()]
+    return frozenset(int(pool.participants[position]) for position in nearest.tolist())
 
 
-def _unspoken(scenario: Scenario, belief: Belief) -> Unspoken | None:
-    pool, rng = belief.pool, np.random.default_rng(scenario.n)
-    best = pool.levels(pool.columns_of(belief.slate.statements)).max(axis=0)
+def _find_unspoken(result: Result) -> Unspoken | None:
+    pool, rng = result.pool, np.random.default_rng(result.n)
+    best = pool.levels(pool.columns_of(result.seating.statements)).max(axis=0, initial=0)
     unspoken, others = (
         rng.permutation(np.flatnonzero(flags))[:_SHOWN_TO_A_WRITER] for flags in (best < 2, best >= 2)
     )
@@ -161,20 +116,4 @@ def _unspoken(scenario: Scenario, belief: Belief) -> Unspoken | None:
     assert pool.positions is not None
     cluster = free_clusters(pool.positions(unspoken), 1 + (len(unspoken) >= 4 * _FEWEST_UNSPOKEN), rng)
     groups = [np.flatnonzero(cluster == each) for each in np.unique(cluster)]
-    return Unspoken(scenario.among(np.concatenate([unspoken, others])), groups)
-
-
-def _verdict(settings: SiteSettings, shown: Sequence[Posting], cast: StoredVotes) -> Verification:
-    ballot = settings.seated_ballot()
-    known = {entry.id: entry for entry in ballot.statements}
-    postings = sorted(shown, key=lambda posting: posting.ballot_id not in settings.seats)
-    entries = [
-        known.get(p.ballot_id or "") or BallotEntry(id=ballot_name(p), text=p.text, role="other")
-        for p in postings
-    ]
-    people = np.unique(cast.person)
-    write_ins = frozenset(entry.id for entry in entries if entry.role == "other")
-    returns = Returns(
-        list(map(str, people.tolist())), entries, write_ins, _matrix(people, postings, cast), ()
-    )
-    return verify_returns(ballot, returns)
+    return Unspoken(result.scenario.among(np.concatenate([unspoken, others])), groups)

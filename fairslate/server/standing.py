@@ -1,107 +1,189 @@
-"""The slate as the pages show it: plain data, small enough to send back from the moderator's process."""
-
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+"""A result as the pages show it: plain data, small enough to pass between processes and to store."""
 
 import numpy as np
-from scipy.special import chdtrc
 
 from fairslate.analysis.slates.result import Result
-from fairslate.analysis.slates.stability import Stability
+from fairslate.analysis.verification.verdict import Verification, VerifiedStatement
+from fairslate.core.queries import APPROVES
 from fairslate.core.text import counted
-from fairslate.core.votes import AGREE, Tally
-from fairslate.pipeline.page.sentences import Finding, Headline, findings, headlines, scope
-from fairslate.server.records import StoredVotes
+from fairslate.core.votes import Tally
+from fairslate.pipeline.page import sentences
+from fairslate.server.records import Record, StoredVotes
 
 #: A seat is steady if this share of the slates chosen for random halves of the people has its like.
 STEADY = 0.8
-#: Routed votes are said to lean if chance would part them so far from those by lot this rarely.
-RARELY = 0.01
-_FEWEST_COMPARED = 5
 
 
-@dataclass(frozen=True)
-class Seat:
-    """A statement of the slate, by its id in the store. All the votes are real."""
+class Card(Record):
+    """A statement with its real votes."""
+
+    text: str
+    origin: str
+    seats: int
+    votes: Tally
+
+
+class Seat(Card):
+    """A statement of the slate, with its id in the store."""
 
     statement: int
-    seats: int
     members: int
-    votes: Tally
     member_votes: Tally
     by_lot: Tally
-    stability: Stability | None
 
 
-@dataclass(frozen=True)
-class Leaning:
-    """Whether routed votes agree at other rates than those drawn by lot, on the statements with both."""
-
-    statements: int
-    p_value: float
-
-    @property
-    def found(self) -> bool:
-        return self.p_value < RARELY
+class Headline(Record):
+    title: str
+    text: str
 
 
-@dataclass(frozen=True)
-class Standing:
-    """`own` gives the statement that stands for each person. If `settled`, the slate is the report's."""
+class Check(Record):
+    """One axiom of the audit. `holds` is None where it cannot be told."""
 
-    seats: Sequence[Seat]
-    own: Mapping[int, int]
+    name: str
+    question: str
+    answer: str
+    holds: bool | None
+    promised: bool
+
+
+class Standing(Record):
+    """The main round's slate for n people. `blocs` has the ids of the people in each."""
+
+    seats: list[Seat]
+    n: int
     k: int
-    settled: bool
     camps_found: bool
-    headlines: Sequence[Headline]
-    warnings: Sequence[str]
-    findings: Sequence[Finding]
-    promised: Sequence[str]
+    headlines: list[Headline]
+    warnings: list[str]
+    checks: list[Check]
     scope: str
     outlook: Headline
-    leaning: Leaning | None
+    blocs: list[list[int]]
 
 
-def standing_of(result: Result, ids: Mapping[str, int], cast: StoredVotes, *, settled: bool) -> Standing:
-    """`ids` gives the store's id for each of the result's statements."""
+class BallotCard(Card):
+    role: str
+    unsupported: bool
+
+
+class Ruling(Record):
+    """The final round's verdict on the votes of n people."""
+
+    decision: str
+    n: int
+    verdict: str
+    remarks: list[str]
+    statements: list[BallotCard]
+    fallback: list[BallotCard]
+
+
+class Outcome(Record):
+    """One count. It has neither a standing nor a ruling while there are too few votes.
+
+    `erasures` and `set_aside` are the people who had erased their data, or were set aside, at the time.
+    It is `recounted` if an earlier closed result was given up.
+    """
+
+    at: int = 0
+    erasures: int = 0
+    set_aside: int = 0
+    recounted: bool = False
+    standing: Standing | None = None
+    ruling: Ruling | None = None
+
+
+def standing_of(result: Result, cast: StoredVotes) -> Standing:
     drawn, camps_found = cast.where(cast.by_lot), bool(result.camps and result.camps.found)
+    people = result.scenario.participants
     seats = [
         Seat(
-            ids[entry.id],
-            entry.seats,
-            len(entry.group),
-            entry.votes,
-            entry.member_votes,
-            Tally.of(drawn.value[drawn.statement == ids[entry.id]]),
-            entry.stability,
+            text=entry.text,
+            origin=entry.origin,
+            seats=entry.seats,
+            votes=entry.votes,
+            statement=int(entry.id),
+            members=len(entry.group),
+            member_votes=entry.member_votes,
+            by_lot=Tally.of(drawn.value[drawn.statement == int(entry.id)]),
         )
         for entry in result.slate
     ]
-    too_new = sum(each.reason == "too-new" for each in result.scenario.set_aside)
     return Standing(
-        seats,
-        {int(member): ids[entry.id] for entry in result.slate for member in entry.members},
-        result.k,
-        settled,
-        camps_found,
-        headlines(result.camps),
-        result.warnings,
-        findings(result.audit),
-        result.procedure.promises,
-        scope(result.audit),
-        _outlook(seats, too_new, camps_found),
-        leaning_of(cast),
+        seats=seats,
+        n=result.n,
+        k=result.k,
+        camps_found=camps_found,
+        headlines=[Headline(title=h.title, text=h.text) for h in sentences.headlines(result.camps)],
+        warnings=list(result.warnings),
+        checks=[_check_of(finding, result) for finding in sentences.findings(result.audit)],
+        scope=sentences.scope(result.audit),
+        outlook=_outlook(result, camps_found),
+        blocs=[[int(people[member]) for member in bloc.members] for bloc in getattr(result, "blocs", ())],
     )
 
 
-def _outlook(seats: Sequence[Seat], too_new: int, camps_found: bool) -> Headline:
+def _check_of(finding: sentences.Finding, result: Result) -> Check:
+    """The site shows no ids, so the statement that a finding names is quoted."""
+    answer, scenario = finding.answer, result.scenario
+    if finding.witness:
+        text = scenario.statements[scenario.columns[finding.witness.statement]].text
+        answer = answer.replace(f"statement {finding.witness.statement}", f"“{text}”", 1)
+    return Check(
+        name=finding.name,
+        question=finding.question,
+        answer=answer,
+        holds=result.audit.verdicts[finding.axiom].holds,
+        promised=finding.axiom in result.procedure.promises,
+    )
+
+
+def place_people(result: Result) -> dict[int, int | None]:
+    """The statement that stands for each person, or None if they agree with nothing on the slate.
+
+    It is their group's if they agree with that, and otherwise the one that they like best. Agreement is
+    predicted only where they cast no vote, so nobody gets a statement that they voted against.
+    """
+    people = [int(person) for person in result.pool.participants]
+    if not result.slate:
+        return dict.fromkeys(people)
+    grades = result.pool.grades(result.pool.columns_of(result.seating.statements))
+    agreed, best = grades >= APPROVES, grades.argmax(axis=0)
+    for place, entry in enumerate(result.slate):
+        best[entry.group[agreed[place, entry.group]]] = place
+    ids, served = [int(entry.id) for entry in result.slate], set(np.flatnonzero(agreed.any(axis=0)).tolist())
+    return {who: ids[best[position]] if position in served else None for position, who in enumerate(people)}
+
+
+def ruling_of(verification: Verification) -> Ruling:
+    def card_of(each: VerifiedStatement) -> BallotCard:
+        return BallotCard(
+            text=each.text or f"[{each.id}]",
+            origin=each.origin,
+            seats=each.seats,
+            votes=each.votes,
+            role=each.role,
+            unsupported=each.id in verification.unsupported,
+        )
+
+    return Ruling(
+        decision=verification.decision,
+        n=verification.n,
+        verdict=verification.verdict(),
+        remarks=[*verification.remarks(), *verification.notes],
+        statements=[card_of(each) for each in verification.statements],
+        fallback=[card_of(each) for each in verification.fallback],
+    )
+
+
+def _outlook(result: Result, camps_found: bool) -> Headline:
     """Whether more votes would still change the slate, going by slates chosen for half the people."""
+    seats, too_new = result.slate, sum(each.reason == "too-new" for each in result.scenario.set_aside)
     tested = [seat.stability for seat in seats if seat.stability]
     if not tested:
-        return Headline("Yes", "Too few people have voted to test how steady the slate is.")
+        return Headline(title="Yes", text="Too few people have voted to test how steady the slate is.")
     if not camps_found:
-        return Headline("Yes", "No camps have shown yet, so chance decides much of the slate.")
+        return Headline(title="Yes", text="No camps have shown yet, so chance decides much of the slate.")
     same = sum(each.same_statement >= STEADY * each.resamples for each in tested)
     alike = sum(each.same_supporters >= STEADY * each.resamples for each in tested)
     text = (
@@ -112,22 +194,6 @@ def _outlook(seats: Sequence[Seat], too_new: int, camps_found: bool) -> Headline
     if too_new:
         text += f" {counted(too_new, 'statement has', 'statements have')} too few votes to compete yet."
     if alike < len(seats) or too_new:
-        return Headline("They may", text)
-    return Headline("Probably not" if same == len(seats) else "The wording, but probably not the camps", text)
-
-
-def leaning_of(cast: StoredVotes) -> Leaning | None:
-    """The sum of each statement's chi-square. None until some statement has enough votes of both kinds."""
-    column = np.unique(cast.statement, return_inverse=True)[1]
-    agreed = cast.value == AGREE
-    total, agrees, drawn, drawn_agrees = (
-        np.bincount(column, weights)
-        for weights in (np.ones(len(column)), agreed, cast.by_lot, agreed & cast.by_lot)
-    )
-    rate = agrees / total
-    variance = drawn * (total - drawn) / np.maximum(total - 1, 1) * rate * (1 - rate)
-    fit = (np.minimum(drawn, total - drawn) >= _FEWEST_COMPARED) & (variance >= 1)
-    if not fit.any():
-        return None
-    statistic = (np.square(drawn_agrees - drawn * rate)[fit] / variance[fit]).sum()
-    return Leaning(int(fit.sum()), float(chdtrc(fit.sum(), statistic)))
+        return Headline(title="They may", text=text)
+    title = "Probably not" if same == len(seats) else "The wording, but probably not the camps"
+    return Headline(title=title, text=text)

@@ -5,16 +5,14 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
-from importlib.resources import files
 from pathlib import Path
 from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
 
 from fairslate.core.errors import FairslateError, InputError
-from fairslate.server.records import SiteSettings
+from fairslate.server.formats import bring_up_to_date, read_format
 
-FORMAT = 1
 NAME = "consultation.sqlite"
 Outcome = TypeVar("Outcome")
 
@@ -38,6 +36,37 @@ def snapshot(path: Path) -> Iterator[sqlite3.Connection]:
         yield db
 
 
+@contextmanager
+def holding(folder: Path) -> Iterator[None]:
+    """Keep every other server and restore out of a folder, which is made if need be."""
+    with ExitStack() as held:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            held.enter_context(FileLock(folder / ".serving", timeout=0, thread_local=False))
+        except Timeout:
+            raise InputError(
+                f"Another `fairslate serve` is running on {folder}. Stop it, or choose another folder."
+            ) from None
+        except OSError as error:
+            raise InputError(f"Cannot keep a consultation in {folder}: {error.strerror}.") from error
+        yield
+
+
+def log_of(path: Path) -> Path:
+    """SQLite's write-ahead log, which holds a store's latest changes."""
+    return path.with_name(f"{path.name}-wal")
+
+
+def uses_log(path: Path) -> bool:
+    """Whether the file's header says that it has a write-ahead log, as no backup's does."""
+    with path.open("rb") as file:
+        return file.read(19)[18:] == b"\x02"
+
+
+def _unusable(path: Path, fault: str) -> InputError:
+    return InputError(f"{path} {fault}. Go back to a backup with `fairslate restore BACKUP {path.parent}`.")
+
+
 class Store:
     """Read through `db`, which sees only what is saved. Both it and `write` belong to the event loop."""
 
@@ -46,23 +75,21 @@ class Store:
         self._waiting: list[tuple[Callable[[sqlite3.Connection], Any], asyncio.Future[Any]]] = []
         self._saving: asyncio.Task[None] | None = None
         with ExitStack() as held:
+            held.enter_context(holding(folder))
             try:
-                folder.mkdir(parents=True, exist_ok=True)
-                held.enter_context(FileLock(folder / ".serving", timeout=0, thread_local=False))
                 self.path.touch(0o600)  # It holds the organiser's token.
+                # SQLite would play the log into the file without a check, and ruin it.
+                if log_of(self.path).exists() and not uses_log(self.path):
+                    raise _unusable(self.path, "was replaced, and the log of the old one is still beside it")
                 self._writer = held.enter_context(closing(self._connect()))
                 self._prepare()
                 self.db = held.enter_context(closing(self._connect()))
-            except Timeout:
-                raise InputError(
-                    f"Another `fairslate serve` is running on {folder}. Stop it, or choose another folder."
-                ) from None
             except OSError as error:
                 raise InputError(f"Cannot keep a consultation in {folder}: {error.strerror}.") from error
             except sqlite3.OperationalError as error:
                 raise _not_saved(self.path, error) from error
             except sqlite3.DatabaseError as error:
-                raise InputError(f"{self.path} is damaged ({error}). Put a backup in its place.") from error
+                raise _unusable(self.path, f"is damaged ({error})") from error
             self._disk = held.enter_context(ThreadPoolExecutor(1))
             self.close = held.pop_all().close
 
@@ -71,20 +98,11 @@ class Store:
 
     def _prepare(self) -> None:
         db = self._writer
-        if (number := db.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
-            raise InputError(
-                f"{self.path} has format {number}, and this fairslate reads {FORMAT}. Upgrade fairslate."
-            )
-        if not number and db.execute("SELECT 1 FROM sqlite_master").fetchone():
-            raise InputError(f"{self.path} is another program's database. Choose another folder.")
-        for pragma in "journal_mode=WAL synchronous=FULL fullfsync=1 foreign_keys=1 secure_delete=1".split():  # noqa: SIM905
+        number = read_format(db, self.path)
+        for pragma in ("journal_mode=WAL", "synchronous=FULL", "fullfsync=1", "secure_delete=1"):
             db.execute(f"PRAGMA {pragma}")
-        self.is_new = not number
-        if self.is_new:
-            schema = (files(__package__) / "schema.sql").read_text(encoding="utf-8")
-            db.executescript(f"BEGIN; {schema}; PRAGMA user_version = {FORMAT}")
-            db.execute("INSERT INTO settings VALUES (?)", [SiteSettings().model_dump_json()])
-            db.commit()
+        bring_up_to_date(db, number)
+        db.execute("PRAGMA foreign_keys=1")
 
     async def write(self, change: Callable[[sqlite3.Connection], Outcome]) -> Outcome:
         """Make a change, whole or not at all, and return once it would survive a power cut."""

@@ -17,6 +17,7 @@ from fairslate.core.text import counted
 from fairslate.report.page import percent
 from fairslate.server import limits
 from fairslate.server.changes import Refused, key_of
+from fairslate.server.history import date_of
 from fairslate.server.live import Live
 from fairslate.server.records import new_token
 
@@ -63,7 +64,9 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update(percent=percent, counted=counted, number=lambda value: f"{value:,}")
+    environment.filters.update(
+        percent=percent, counted=counted, date=date_of, number=lambda value: f"{value:,}"
+    )
     environment.globals["limits"] = limits
     return environment
 
@@ -99,13 +102,19 @@ class Visit:
                     raise Refused("too_long", 413)
         except ClientDisconnect:
             raise Refused("stale") from None
-        self.form = ImmutableMultiDict(parse_qsl(body.decode(errors="replace")))
-        from_elsewhere = self.request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
-        if from_elsewhere or not same(self.form.get("csrf", ""), self.site.signature(self.token)):
+        if self.request.headers.get("sec-fetch-site") in ("cross-site", "same-site"):
+            raise Refused("stale", 403)
+        self.form = ImmutableMultiDict(parse_qsl(body.decode(errors="replace"), keep_blank_values=True))
+        if not same(self.form.get("csrf", ""), self.site.signature(self.token)):
             raise Refused("stale", 403)
 
     def number(self, name: str) -> int:
         return whole(self.form.get(name, ""))
+
+    @property
+    def for_final_round(self) -> bool:
+        """Whether the form was on a page of the final round."""
+        return bool(self.number("final")) if "final" in self.form else self.live.settings.final
 
     def page(self, template: str, status: int = 200, **values: Any) -> Response:
         shared = {

@@ -285,7 +285,7 @@ def test_a_small_group_that_weighs_a_seat_rejects_the_slate(run, tmp_path):
 
     assert fairslate.verify(run, table).decision == "adopted"
     assert (result.decision, result.unsupported, result.effective_n) == ("rejected", ("10", "2"), 25)
-    assert "60.0% of them agree with statement 31" in result.verdict()
+    assert "60.0% of them agree with “Add <b>cycle lanes</b>" in result.verdict()
     assert result.jr.witness.size == 10
     assert 0.9 < result.closeness.resamples_rejecting < 1
     result.save(tmp_path / "out")

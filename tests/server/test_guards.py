@@ -93,12 +93,12 @@ def test_sizes_and_rates_are_limited_for_one_person_and_not_for_their_hall(serve
 def test_a_second_server_a_busy_port_and_a_later_format_are_explained(server, cli, tmp_path):
     assert "Another `fairslate serve` is running" in cli("serve", server.folder, "--port", 0).err
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        outcome = cli("serve", tmp_path / "other", "--port", taken.getsockname()[1])
+        outcome = cli("serve", tmp_path / "other", "--question", "Why?", "--port", taken.getsockname()[1])
     assert outcome.status == 2 and "is in use by another program" in outcome.err
     sqlite3.connect(tmp_path / "other" / "consultation.sqlite").execute(
-        "PRAGMA user_version = 2"
+        "PRAGMA user_version = 3"
     ).connection.close()
-    assert "has format 2" in cli("serve", tmp_path / "other", "--port", 0).err
+    assert "has format 3" in cli("serve", tmp_path / "other", "--port", 0).err
 
 
 def test_a_full_disk_refuses_votes_plainly_and_takes_them_again_later(tmp_path):

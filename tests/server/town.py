@@ -1,17 +1,21 @@
 """A real server on loopback, and people who use it as a browser without JavaScript would."""
 
+import csv
 import json
 import re
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
+import zipfile
+from contextlib import closing
 from html import unescape
 
 import httpx
 import numpy as np
 
-from tests.scripted_town import CAMPS, REASONS
+from tests.scripted_town import CAMPS, REASONS, camps
 
 SEEDS = [f"More {camp} would be {reason}." for camp in CAMPS for reason in REASONS[:4]]
 
@@ -44,7 +48,12 @@ class Server:
 
     def __exit__(self, *_):
         if self.process.poll() is None:
-            self.stop()
+            printed = self.stop()
+            assert "Traceback" not in printed, printed
+
+    def stored(self, query):
+        with closing(sqlite3.connect(self.folder / "consultation.sqlite")) as db:
+            return db.execute(query).fetchall()
 
     def visitor(self):
         return Visitor(self.url)
@@ -94,8 +103,25 @@ class Visitor:
                 self.vote(opinion(self.shown))
 
     def configure(self, **changes):
-        form = {"question": "What next?", "k": 4, "review": "before", "results": "voters"}
-        return self.post("/organiser/settings", **form | changes)
+        return self.post("/organiser/settings", **changes)
+
+    def approve_first(self):
+        self.get("/organiser/statements?list=waiting")
+        return self.post("/organiser/moderate", was="waiting", shown=self.field("shown"))
+
+    def download(self, name, folder):
+        response = self.get(f"/organiser/{name}")
+        assert response.status_code == 200, self.page
+        (path := folder / name.partition("?")[0]).write_bytes(response.content)
+        return path
+
+    def wait_until_counted(self):
+        """Load the overview once it shows a count of everything so far."""
+        for _ in range(600):
+            if not re.search("Reload for the next count|being counted", self.get("/organiser").text):
+                return
+            time.sleep(0.1)
+        raise AssertionError(self.page)
 
     def wait_for(self, path, text):
         for _ in range(300):
@@ -113,3 +139,21 @@ def opinion_of(camp, seed, noise=0.08):
 def seeds_file(folder):
     (path := folder / "seeds.txt").write_text("\n".join(SEEDS))
     return path
+
+
+def townspeople(server, n, votes=9):
+    people = [server.visitor() for _ in range(n)]
+    for number, (person, camp) in enumerate(zip(people, camps(n), strict=True)):
+        person.opinion = opinion_of(camp, number)
+        person.vote_on(votes, person.opinion)
+    return people
+
+
+def rows_of(archive, name):
+    return list(csv.DictReader(zipfile.Path(archive, name).read_text("utf-8").splitlines()))
+
+
+def slate_on(page):
+    """The texts on the organiser's overview, with their seats."""
+    found = re.findall(r'class="said" dir="auto">(.*?)</p>.*?(\d) seats?, for', page, re.DOTALL)
+    return {unescape(text): int(seats) for text, seats in found}

@@ -15,7 +15,7 @@ from fairslate.core.files import staged_folder, write_json, write_text
 from fairslate.core.intervals import wilson
 from fairslate.core.quota import Quota
 from fairslate.core.statement import Statement
-from fairslate.core.text import counted
+from fairslate.core.text import counted, one_line
 from fairslate.core.votes import AGREE, UNSEEN, Tally
 from fairslate.core.weights import effective_size, weight_of
 from fairslate.report.page import percent, render
@@ -137,6 +137,11 @@ class Verification:
         known = [(each, each.share) for each in self.statements]
         return {s.id: real - s.expected for s, real in known if real is not None and s.expected is not None}
 
+    def name_of(self, id: str) -> str:
+        """A statement in a sentence: its words, or its id if it has none."""
+        text = next(each.text for each in self.statements if each.id == id)
+        return f"“{one_line(text, 200)}”" if text else f"statement {id}"
+
     def verdict(self) -> str:
         """The decision and its ground, in words, and any statement that lacks support."""
         short = [each for each in self.statements if each.id in self.unsupported]
@@ -144,7 +149,8 @@ class Verification:
             return self._decision()
         seated = sum(each.seats > 0 for each in self.statements)
         counts = "; ".join(
-            f"{s.id} has {self.amount(s.support)} of the {self.amount(s.required)} it needs" for s in short
+            f"{self.name_of(s.id)} has {self.amount(s.support)} of the {self.amount(s.required)} it needs"
+            for s in short
         )
         return (
             f"Unsupported: too few people agree with {len(short)} of the slate's "
@@ -160,14 +166,15 @@ class Verification:
         quota = self.amount(self.closeness.quota)
         if self.jr.witness is None:
             return (
-                f"{'Adopted on JR alone' if self.unsupported else 'Adopted'}: {voted}, and their votes show "
-                f"no violation of JR. No {quota} of them agree with one statement and with "
+                f"{'Adopted all the same' if self.unsupported else 'Adopted'}: {voted}, and no group large "
+                f"enough for a seat was passed over. No {quota} of them agree with one statement and with "
                 "nothing on the slate."
             )
         return (
-            f"Rejected: {voted}, and their votes violate JR. {self.amount(self.closeness.largest)} "
-            f"of them agree with statement {self.jr.witness.statement} and with nothing on the slate, "
-            f"and {quota} are enough to earn a seat."
+            f"Rejected: {voted}, and a group large enough for a seat was passed over. "
+            f"{self.amount(self.closeness.largest)} of them agree with "
+            f"{self.name_of(self.jr.witness.statement)} and with nothing on the slate, and {quota} are "
+            "enough to earn a seat."
         )
 
     def remarks(self) -> list[str]:
@@ -177,14 +184,16 @@ class Verification:
             over = close.largest - close.quota
             gap = f"{self.amount(abs(over))} {'over' if over > 0 else 'short of'}" if over else "exactly"
             said.append(
-                f"How close: the largest uncovered coalition is {self.amount(close.largest)} "
-                f"({close.margin:.2f} of n/k), {gap} the {self.amount(close.quota)} that reject a slate. "
-                f"JR fails in {percent(close.resamples_rejecting)} of resamples of these voters."
+                f"How close: the largest group that was passed over is {self.amount(close.largest)}, "
+                f"{gap} the {self.amount(close.quota)} that reject a slate. Drawing these voters again at "
+                f"random rejects it {percent(close.resamples_rejecting)} of the time."
             )
             if close.largest < close.quota <= close.at_most:
                 said.append(
-                    f"Missing votes could change this: up to {self.amount(close.at_most)} of the voters are "
-                    "uncovered and may share a statement that not all of them voted on. Put every "
+                    "Missing votes could change this: "
+                    f"up to {self.amount(close.at_most)} of the voters agree "
+                    "with nothing on the slate, and may share a statement that not all of them voted on. "
+                    "Put every "
                     "statement to them."
                 )
         if gaps := self.gaps:
@@ -192,7 +201,7 @@ class Verification:
             usual, outside = np.abs([*gaps.values()]).mean(), sum(s.surprising for s in self.statements)
             said.append(
                 f"Predictions: the run's expected agreement was off by {100 * usual:.0f} points on average, "
-                f"and by {100 * abs(gaps[worst]):.0f} at most (statement {worst}). "
+                f"and by {100 * abs(gaps[worst]):.0f} at most ({self.name_of(worst)}). "
                 f"{outside} of {len(gaps)} fell outside the votes' 95% interval."
             )
         if self.coverage is not None:
@@ -227,11 +236,14 @@ class Verification:
             "notes": list(self.notes),
         }
 
+    def to_html(self) -> str:
+        return render(__package__, "verification.html", result=self)
+
     def save(self, folder: str | Path) -> None:
         """Write verification.json and verification.html."""
         with staged_folder(folder, "verify") as scratch:
             write_json(scratch / "verification.json", self.to_json())
-            write_text(scratch / "verification.html", render(__package__, "verification.html", result=self))
+            write_text(scratch / "verification.html", self.to_html())
 
 
 def verify_returns(ballot: Ballot, returns: Returns) -> Verification:

@@ -38,12 +38,15 @@ def command(
     a finished run puts its slate to a final vote. With --llm, a model drafts statements for you to approve.
     """
     from fairslate.api.serve import serve
+    from fairslate.server.address import is_local
 
     def ready(links: "Links") -> None:
         if as_json:
             print(json.dumps(asdict(links)), flush=True)
         else:
             console.say(f"For participants:   {links.url}\nFor you alone:      {links.organiser_url}")
+            if is_local(links.url):
+                console.say("These links work on this machine alone. For phones, add --host 0.0.0.0.")
             console.say(f"Everything is saved in {folder} as it happens. Ctrl-C stops the server.")
 
     serve(folder, ready=ready, **options)

@@ -26,12 +26,18 @@ class Requirement(StrEnum):
 @with_input_options
 def command(
     run_dir: Annotated[
-        Path, typer.Argument(metavar="RUN_DIR", help="The folder that `fairslate run` wrote.")
+        Path,
+        typer.Argument(
+            metavar="RUN_DIR",
+            help="The folder that `fairslate run` wrote, or a consultation's final-round.zip.",
+        ),
     ],
     votes: Annotated[
-        Path,
-        typer.Argument(metavar="VOTES", help="The filled-in ballot.csv, a table of votes or a Polis export."),
-    ],
+        Path | None,
+        typer.Argument(
+            metavar="[VOTES]", help="The filled-in ballot.csv, a table of votes or a Polis export."
+        ),
+    ] = None,
     out: Out = None,
     as_json: AsJson = False,
     require: Annotated[
@@ -43,7 +49,7 @@ def command(
 ) -> None:
     """Hold a slate against fresh, real votes.
 
-    Exits with 0 if they uphold it, 1 if they violate JR, and 4 if too few people voted on the whole slate.
+    Exits with 0 if they uphold it, 1 if they reject it, and 4 if too few people voted on the whole slate.
     """
     from fairslate.api.verify import verify
 
@@ -77,7 +83,7 @@ def _show(result: "Verification") -> None:
         )
         more = f" and {witness.size - _MOST_NAMED:,} more" if witness.size > _MOST_NAMED else ""
         console.paragraph(", ".join(witness.participants[:_MOST_NAMED]) + more, "People:  ")
-        console.say("\nFallback slate, which satisfies EJR+ on the statements voted on:")
+        console.say("\nFallback slate, which passes over no group on the statements voted on:")
         for place, statement in enumerate(result.fallback, 1):
             console.paragraph(_name_of(statement), f"  {place}. ")
     if result.n:

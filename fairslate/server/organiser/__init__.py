@@ -1,0 +1,1 @@
+"""The organiser's pages. Each is behind the token."""
