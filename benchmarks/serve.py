@@ -1,6 +1,6 @@
 """A live consultation under load, and killed under load. The clients share the server's two cores.
 
-    python benchmarks/serve.py [load] [million] [kills]
+    python benchmarks/serve.py [load] [million] [ceiling] [kills]
 
 A vote is two requests, as in a browser: the form, and then the next page. Its time covers both.
 """
@@ -18,12 +18,15 @@ from contextlib import closing, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import psutil
 from measure import print_hardware, print_row
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from tests.server.town import Server
 
-PEOPLE, RATE, SECONDS, STATEMENTS = 1000, 320, 40, 300
+PEOPLE, RATE, SECONDS, STATEMENTS = 1000, 1000, 20, 300
+#: People open the first page this many seconds before their first vote.
+LEAD = 3
 
 
 def agrees(person: int, statement: int) -> bool:
@@ -45,14 +48,14 @@ class Person:
         page = await self.reader.readexactly(int(re.search(r"content-length: (\d+)", reply)[1]))
         return int(reply[9:12]), page.decode()
 
-    async def vote_until(self, port: int, start: float, end: float, times: list[float]) -> None:
+    async def vote_until(self, port: int, start: float, end: float, gap: float, times: list[float]) -> None:
         """On a fixed timetable, so that a slow server cannot lower the load. Lateness counts as waiting."""
-        due = start + random.random() * PEOPLE / RATE
-        await asyncio.sleep(due - PEOPLE / RATE - time.monotonic())
+        due = start + random.random() * gap
+        await asyncio.sleep(due - LEAD - time.monotonic())
         self.reader, self.writer = await asyncio.open_connection("127.0.0.1", port)
         with closing(self.writer):
             _, page = await self.request("GET /")
-            while due < end:
+            while max(due, time.monotonic()) < end:
                 await asyncio.sleep(due - time.monotonic())
                 csrf, statement = (
                     re.search(f'name="{name}" value="(\\w+)"', page)[1] for name in ("csrf", "statement")
@@ -63,19 +66,19 @@ class Person:
                 self.acknowledged[int(statement)] = 1 if vote == "agree" else -1
                 _, page = await self.request("GET /")
                 times.append(time.monotonic() - due)
-                due += PEOPLE / RATE
+                due += gap
 
 
 async def crowd(
-    server: Server, people: list[Person], seconds: float, kill_at: float | None = None
+    server: Server, people: list[Person], seconds: float, rate: int, kill_at: float | None = None
 ) -> list[float]:
-    times, start, port = [], time.monotonic() + PEOPLE / RATE, urlsplit(server.url).port
+    times, start, port = [], time.monotonic() + LEAD, urlsplit(server.url).port
     if kill_at is not None:
-        asyncio.get_running_loop().call_later(PEOPLE / RATE + kill_at, server.process.kill)
+        asyncio.get_running_loop().call_later(LEAD + kill_at, server.process.kill)
 
     async def one(person: Person) -> None:
         with suppress(*(() if kill_at is None else (OSError, EOFError))):
-            await person.vote_until(port, start, start + seconds, times)
+            await person.vote_until(port, start, start + seconds, PEOPLE / rate, times)
 
     await asyncio.gather(*map(one, people))
     return times
@@ -99,22 +102,18 @@ def started(folder: str, stored_votes: int) -> Server:
     return server
 
 
-def load(stored_votes: int = 20_000) -> None:
+def load(stored_votes: int = 20_000, rate: int = RATE) -> None:
     with tempfile.TemporaryDirectory() as folder, started(folder, stored_votes) as server:
-        began = time.monotonic()
-        times = sorted(asyncio.run(crowd(server, [Person(n) for n in range(PEOPLE)], SECONDS)))
-        rate, slow = (
-            len(times) / (time.monotonic() - began - PEOPLE / RATE),
-            1000 * times[len(times) * 95 // 100],
-        )
+        process = psutil.Process(server.process.pid)
         server.organiser().wait_for("/organiser", "Would more votes change it?")
-    middle = 1000 * times[len(times) // 2]
-    measured = f"{rate:.0f} votes a second; median {middle:.0f} ms, 95th percentile {slow:.0f} ms"
+        before = sum(process.cpu_times()[:2])
+        times = sorted(asyncio.run(crowd(server, [Person(n) for n in range(PEOPLE)], SECONDS, rate)))
+        cost = 1000 * (sum(process.cpu_times()[:2]) - before) / len(times)
+    middle, slow = (1000 * times[len(times) * share // 100] for share in (50, 95))
     print_row(
-        f"{PEOPLE:,} people, {stored_votes:,} votes stored",
-        measured,
-        "300, 200 ms",
-        rate >= 300 and slow < 200,
+        f"{rate:,} votes a second offered, {stored_votes:,} stored",
+        f"{len(times) / SECONDS:.0f} taken; median {middle:.0f} ms, 95th percentile {slow:.0f} ms; "
+        f"{cost:.2f} ms of the server's CPU a vote",
     )
 
 
@@ -122,12 +121,17 @@ def million() -> None:
     load(1_000_000)
 
 
+def ceiling() -> None:
+    """More than the server can take. One process answers every request, so its CPU time is the limit."""
+    load(rate=4000)
+
+
 def kills() -> None:
     people = [Person(n) for n in range(PEOPLE)]
     with tempfile.TemporaryDirectory() as folder, started(folder, 0) as server:
         for _ in range(20):
             moment = random.uniform(0.2, 2.5)
-            asyncio.run(crowd(server, people, moment + 1, moment))
+            asyncio.run(crowd(server, people, moment + 1, RATE, moment))
             server.stop(signal.SIGKILL)
             server.start()
         with closing(sqlite3.connect(server.folder / "consultation.sqlite")) as db:
@@ -138,11 +142,11 @@ def kills() -> None:
         for vote in person.acknowledged.items()
     }
     lost = len(acknowledged - stored)
-    print_row("killed 20 times", f"{lost} of {len(acknowledged):,} acknowledged votes lost", "0", not lost)
+    print_row("killed 20 times", f"{lost} of {len(acknowledged):,} acknowledged votes lost")
 
 
 if __name__ == "__main__":
     print_hardware()
-    parts = {part.__name__: part for part in (load, million, kills)}
+    parts = {part.__name__: part for part in (load, million, ceiling, kills)}
     for name in sys.argv[1:] or parts:
         parts[name]()

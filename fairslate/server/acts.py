@@ -40,7 +40,8 @@ def vote(db: sqlite3.Connection, person: int, statement: int, value: int, lot: i
     """A later vote replaces an earlier one. `lot` is the statement that was drawn for them, if any."""
     _require_open(db, "vote_not_open")
     if not _is_showing(db, statement):
-        raise Refused("vote_too_late" if read_settings(db).final else "vote_withdrawn", 409)
+        shown = db.execute("SELECT 1 FROM statements WHERE id = ? AND status = 'shown'", [statement])
+        raise Refused("vote_too_late" if shown.fetchone() else "vote_withdrawn", 409)
     pair = (person, statement)
     before = db.execute("SELECT value, by_lot FROM votes WHERE person = ? AND statement = ?", pair).fetchone()
     if before and before[0] != value:

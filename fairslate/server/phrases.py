@@ -28,7 +28,8 @@ class Phrases:
     words: Mapping[str, str]
 
     def __call__(self, key: str, **values: object) -> str:
-        return _PLACEHOLDER.sub(lambda found: str(values[found[1]]), self.words[key])
+        text = self.words[key]
+        return _PLACEHOLDER.sub(lambda found: str(values[found[1]]), text) if values else text
 
 
 def phrases_in(folder: Path) -> Phrases:

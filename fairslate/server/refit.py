@@ -10,6 +10,7 @@ import numpy as np
 from fairslate.agents.search.clusters import free_clusters
 from fairslate.analysis.slates.result import Result
 from fairslate.core.arrays import Group
+from fairslate.core.errors import InputError
 from fairslate.core.scenario import ENOUGH_VOTES, Scenario
 from fairslate.server import history
 from fairslate.server.downloads import report_of
@@ -72,7 +73,7 @@ def _count_final_round(db: sqlite3.Connection, fit: Fit) -> Fit:
         return fit
     try:
         report = report_of(result_of(db), verification)
-    except TooFewVotes:  # The slate came from a run's folder.
+    except InputError:  # The slate came from a run's folder, or the main round's votes have been erased.
         report = None
     return replace(fit, report=report, verdict=verification.to_html().encode())
 

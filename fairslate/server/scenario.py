@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from fairslate.agents.procedure import Procedure
-from fairslate.analysis.audit.equal_groups import seat_equally
+from fairslate.agents.search.equal_groups import seat_equally
 from fairslate.analysis.slates.result import Result
 from fairslate.analysis.verification.returns import Returns, read_returns
 from fairslate.analysis.verification.verdict import Verification, verify_returns
@@ -33,11 +33,14 @@ from fairslate.server.records import Posting, read_answers, read_postings, read_
 
 
 class TooFewVotes(InputError):
-    def __init__(self, k: int) -> None:
-        super().__init__(
-            f"There are too few votes for a slate. At least {counted(k, 'person', 'people')} must each vote "
-            "on seven statements, or on all of them if there are fewer."
-        )
+    """There is no slate yet."""
+
+
+def _too_few(k: int) -> TooFewVotes:
+    return TooFewVotes(
+        f"There are too few votes for a slate. At least {counted(k, 'person', 'people')} must each vote on "
+        "seven statements, or on all of them if there are fewer."
+    )
 
 
 def main_postings(db: sqlite3.Connection) -> list[Posting]:
@@ -72,7 +75,7 @@ def scenario_of(db: sqlite3.Connection) -> Scenario:
     settings, postings, answers = read_settings(db), main_postings(db), read_answers(db)
     shown = [p.id for p in postings if p.status == "shown"]
     if (voted := _gather_votes(db, {p.id: p.statement() for p in postings}, shown)) is None:
-        raise TooFewVotes(settings.k)
+        raise _too_few(settings.k)
     attributes = tuple(
         Attribute.of(q.text, (q.choices.get(answers.get((int(who), q.id), 0)) for who in voted.participants))
         for q in settings.questions
@@ -84,9 +87,9 @@ def scenario_of(db: sqlite3.Connection) -> Scenario:
     try:
         scenario = select(everything, "The consultation", ReadOptions())
     except InputError as error:
-        raise TooFewVotes(settings.k) from error
+        raise _too_few(settings.k) from error
     if scenario.n < settings.k:
-        raise TooFewVotes(settings.k)
+        raise _too_few(settings.k)
     return scenario
 
 
@@ -106,7 +109,7 @@ def result_of(db: sqlite3.Connection) -> Result:
         "Some votes were erased or set aside after this slate was chosen. The slate is kept as it was, and "
         "its figures come from the votes that remain."
     )
-    return assess(replace(evidence, warnings=(warning,)), Choice(slate), options, bjr)
+    return assess(replace(evidence, warnings=(warning, *evidence.warnings)), Choice(slate), options, bjr)
 
 
 def verdict_of(db: sqlite3.Connection) -> Verification:

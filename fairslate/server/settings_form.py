@@ -19,6 +19,12 @@ from fairslate.server.records import Question, SiteSettings, count_choices, read
 
 Fields = Mapping[str, str]
 _CHOICE_CHARACTERS = 100
+_NAMES = {
+    "question": "the main question",
+    "description": "the introduction",
+    "k": "the seats",
+    "results": "who sees the results",
+}
 _FIELDS = TypeAdapter(dict[str, str])
 
 
@@ -68,8 +74,8 @@ def save_settings(db: sqlite3.Connection, form: Fields) -> None:
             )
         if fields.get(name, shown) not in (shown, typed):
             raise changes.Refused(
-                f"Nothing was saved: another tab has changed {quote(shown)} to {quote(fields[name])}. "
-                "What you typed is below. Save again to use it instead.",
+                f"Nothing was saved: another tab has changed {_NAMES.get(name, 'a question')} from "
+                f"{quote(shown)} to {quote(fields[name])}. What you typed is below. Save again to use it.",
                 409,
             )
         fields[name] = typed

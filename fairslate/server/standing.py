@@ -119,7 +119,7 @@ def standing_of(result: Result, cast: StoredVotes) -> Standing:
         checks=[_check_of(finding, result) for finding in sentences.findings(result.audit)],
         scope=sentences.scope(result.audit),
         outlook=_outlook(result, camps_found),
-        blocs=[[int(people[member]) for member in bloc.members] for bloc in getattr(result, "blocs", ())],
+        blocs=[[int(people[member]) for member in bloc.members] for bloc in result.blocs],
     )
 
 
@@ -132,7 +132,7 @@ def _check_of(finding: sentences.Finding, result: Result) -> Check:
     return Check(
         name=finding.name,
         question=finding.question,
-        answer=answer,
+        answer=f"{answer} {finding.basis}".strip(),
         holds=result.audit.verdicts[finding.axiom].holds,
         promised=finding.axiom in result.procedure.promises,
     )

@@ -67,7 +67,8 @@ def _templates() -> Environment:
     environment.filters.update(
         percent=percent, counted=counted, date=date_of, number=lambda value: f"{value:,}"
     )
-    environment.globals["limits"] = limits
+    # Every page and macro copies the globals, and none uses Jinja's others.
+    environment.globals = {"limits": limits, "range": range}
     return environment
 
 

@@ -30,7 +30,10 @@ class Worker:
             self._pool = ProcessPoolExecutor(1, initializer=_start, initargs=(os.getpid(),), env=ONE_THREAD)
         try:
             # A job that has been sent cannot be called back, so only the waiting for it is cancelled.
-            return await asyncio.shield(asyncio.wrap_future(self._pool.submit(job, *arguments)))
+            sent = asyncio.wrap_future(self._pool.submit(job, *arguments))
+            # If nobody waits any longer, asyncio would print its failure as the server stops.
+            sent.add_done_callback(lambda done: done.cancelled() or done.exception())
+            return await asyncio.shield(sent)
         except BrokenProcessPool as error:
             self.stop()
             raise FairslateError(

@@ -129,6 +129,7 @@ def test_a_rejected_statement_counts_for_nothing_and_stays_private(town, phone, 
     organiser.press("Reject")
     assert "already turned that statement down" in person.write("something rude")
     assert "0 people voted" in organiser.go("/organiser")
+    assert "too few votes for a slate" in organiser.press("The report", "link")
     for name, text in (("export.zip", "[rejected]"), ("export.zip?rejected=1", "Something rude.")):
         export = town.organiser().download(name, tmp_path)
         comments = rows_of(export, "comments.csv")

@@ -19,7 +19,8 @@ def test_an_erasure_takes_nobody_elses_votes_and_leaves_a_closed_result_alone(to
     author.vote_on_all(opinion_of("parks", 0))
     people = townspeople(town, 40, votes=13)
     author.write("Nobody has read this one.")
-    organiser.press("Close voting")
+    closing = organiser.press("Close voting")
+    assert "The votes are being counted" in closing and "There is none yet" not in closing
     site.wait_for("/organiser", "This result was stored")
     slate, report = slate_on(site.page), site.get("/organiser/report.html").content
     others = town.stored("SELECT * FROM votes WHERE person != 1")

@@ -152,10 +152,13 @@ class Verification:
             f"{self.name_of(s.id)} has {self.amount(s.support)} of the {self.amount(s.required)} it needs"
             for s in short
         )
-        return (
+        lacking = (
             f"Unsupported: too few people agree with {len(short)} of the slate's "
-            f"{counted(seated, 'statement')} ({counts}). {self._decision()}"
+            f"{counted(seated, 'statement')} ({counts})."
         )
+        # The graver news comes first.
+        parts = (self._decision(), lacking) if self.decision == "rejected" else (lacking, self._decision())
+        return " ".join(parts)
 
     def _decision(self) -> str:
         voted = f"{counted(self.n, 'person', 'people')} voted on the whole slate"
