@@ -19,7 +19,7 @@ NAME = "phrases.toml"
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _LINE = re.compile(r'^(\w+) = ".*"', re.MULTILINE)
 #: Phrases of format 1 that would now say something untrue.
-_RETIRED = ("erase_confirm",)
+_RETIRED = ("erase_confirm", "slate_explained")
 _log = logging.getLogger("fairslate")
 
 

@@ -283,7 +283,7 @@ def test_a_small_group_that_weighs_a_seat_rejects_the_slate(run, tmp_path):
 
     result = fairslate.verify(run, table, weight_column="weight")
 
-    assert fairslate.verify(run, table).decision == "adopted"
+    assert fairslate.verify(run, table, unweighted=True).decision == "adopted"
     assert (result.decision, result.unsupported, result.effective_n) == ("rejected", ("10", "2"), 25)
     assert "60.0% of them agree with “Add <b>cycle lanes</b>" in result.verdict()
     assert result.jr.witness.size == 10

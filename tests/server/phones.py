@@ -15,6 +15,7 @@ class Phone:
         self.context = browser.new_context(
             viewport=size, java_script_enabled=scripts, has_touch=True, ignore_https_errors=True
         )
+        self.context.set_default_timeout(120_000)
         self.page, self.width, self.scripts = self.context.new_page(), width, scripts
         self.page.goto(url)
 

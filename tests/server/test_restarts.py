@@ -108,7 +108,7 @@ def test_phrases_of_format_1_keep_their_translations_and_gain_the_new_ones(tmp_p
     (tmp_path / "phrases.toml").write_text(old, "utf-8")
     assert phrases_in(tmp_path)("agree") == 'Sag "ja" 👍'
     kept, now = tomllib.loads(old), tomllib.loads((tmp_path / "phrases.toml").read_text("utf-8"))
-    del kept["erase_confirm"]  # It promised to erase statements that now stay.
+    del kept["erase_confirm"], kept["slate_explained"]  # They would now say something untrue.
     assert kept.items() < now.items() and now["format"] == 2 and "erase_keeps" in now
     assert any(path.read_text("utf-8") == old for path in tmp_path.rglob("phrases*"))
 

@@ -23,7 +23,7 @@ SEEDS = [f"More {camp} would be {reason}." for camp in CAMPS for reason in REASO
 class Server:
     def __init__(self, folder, *options, before=None):
         self.folder, self.options, self.before = folder, options, before
-        self.start("--port", 0)
+        self.start(*(() if "--port" in options else ("--port", 0)))
 
     def start(self, *options):
         command = [sys.executable, "-m", "fairslate", "serve", self.folder, "--json", *self.options, *options]
