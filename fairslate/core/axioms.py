@@ -68,13 +68,12 @@ class Verdict:
         return {True: "holds", False: "fails", None: unsure}[self.holds]
 
     def to_json(self) -> dict[str, Any]:
-        return {
+        found = {
             "holds": self.holds,
             "witness": self.witness and self.witness.to_json(),
             "chance": self.chance,
-            "margin": self.margin and self.margin.to_json(),
-            "settle": list(self.settle),
         }
+        return found | ({"margin": self.margin.to_json(), "settle": list(self.settle)} if self.margin else {})
 
 
 @dataclass(frozen=True, eq=False)

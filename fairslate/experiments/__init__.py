@@ -10,6 +10,7 @@ STUDIES = {
     "logic": f"{_HERE}.logic:STUDY",
     "rules": f"{_HERE}.rules:STUDY",
     "holdout": f"{_HERE}.holdout:STUDY",
+    "personae": f"{_HERE}.personae:STUDY",
     "approval-accuracy": f"{_HERE}.approval_accuracy:STUDY",
     "generation-quality": f"{_HERE}.generation_quality:STUDY",
     "exclusion": f"{_HERE}.exclusion:STUDY",

@@ -84,7 +84,7 @@ class SimulatedModel:
         return world
 
     def oracles(self, **options: object) -> ModelOracles:
-        settings = GenerationSettings(proxy=self, **options)  # type: ignore[arg-type]
+        settings = GenerationSettings(proxy=self, ask_unseen=0, **options)  # type: ignore[arg-type]
         return model_oracles(self.scenario, ModelSettings(), settings, seed=self.seed, writer=self)
 
     def true_chances(self, text: str) -> Floats:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from fairslate.analysis.slates.beyond_the_slate import tally_of
 from fairslate.analysis.slates.result import FORMAT, Result
 from fairslate.core import progress
 from fairslate.core.column_map import write_column_map
@@ -118,6 +117,10 @@ def _write_approvals(result: Result, path: Path) -> None:
     chances, predict = np.empty((pool.n, pool.m), np.float32), pool.predicted or pool.chances
     for block in blocks(pool.m, pool.n):
         levels[:, block], chances[:, block] = pool.levels(block).T, predict(block, np.arange(pool.n)).T
+    voted = np.zeros((pool.n, pool.m), np.bool_)
+    for id, column in pool.columns.items():
+        if id in result.scenario.columns:
+            voted[result.scenario.cast_on(result.scenario.columns[id])[0], column] = True
     barred = set(result.audit.near_duplicates)
     arrays = {
         "format": np.array(FORMAT),
@@ -125,7 +128,7 @@ def _write_approvals(result: Result, path: Path) -> None:
         "statements": np.array([statement.id for statement in pool.statements]),
         "levels": levels,
         "chances": chances,
-        "real_votes": np.array([tally_of(result.scenario, each).total for each in pool.statements]),
+        "voted": voted,
         **({} if pool.weights is None else {"weights": pool.weights}),
         "approving": np.array(pool.approving),
         "may_challenge": np.array([statement.id not in barred for statement in pool.statements]),

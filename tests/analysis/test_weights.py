@@ -11,6 +11,7 @@ import fairslate
 from fairslate import InputError, Scenario
 from fairslate.agents.procedure import Procedure
 from fairslate.analysis.audit.verdicts import audit_slate
+from tests.instances import camps, gappy
 from tests.scripted_town import camp_of, poll
 
 AXIOMS = ("jr", "ejr_plus", "ejr", "pjr")
@@ -136,3 +137,28 @@ def test_only_keeps_a_subgroup_and_says_so():
     assert fairslate.load(form([]), only=["Area=north", "Area=south"]).n == 20
     with pytest.raises(InputError, match="ATTRIBUTE=VALUE"):
         fairslate.load(form([]), only="north")
+
+
+def test_export_says_that_it_leaves_the_weights_out(cli, tmp_path):
+    table = pd.DataFrame({"Build it": ["agree", "disagree"] * 5, "Keep it": "agree", "weight": range(1, 11)})
+    table.to_csv(tmp_path / "votes.csv", index=False)
+
+    assert "counts each person once" not in cli("export", "votes.csv", "--out", "a.cat").err
+    assert (
+        "counts each person once"
+        in cli("export", "votes.csv", "--out", "b.cat", "--weight-column", "weight").err
+    )
+
+
+@pytest.mark.parametrize("process", ["balanced", "jr", "ejr", "pav", "phragmen", "equal-shares", "top"])
+def test_a_weight_of_two_is_two_copies_and_equal_weights_are_none(process):
+    for seed in range(8):
+        rng = np.random.default_rng(seed)
+        approvals, weights = camps(rng, 40, 10), rng.integers(1, 3, 40)
+        plain = fairslate.Scenario.from_approvals(approvals)
+        copied = fairslate.Scenario.from_approvals(np.repeat(approvals, weights, axis=0))
+        weighted = fairslate.select(replace(plain, weights=weights), 4, process)
+        assert sorted(weighted) == sorted(fairslate.select(copied, 4, process))
+    voted = gappy(rng, 90, 14)[0]
+    ones = fairslate.run(replace(voted, weights=np.ones(90)), 4, process).to_json()
+    assert ones["slate"] == fairslate.run(voted, 4, process).to_json()["slate"]

@@ -149,7 +149,7 @@ def test_on_votes_a_panel_is_asked_and_each_group_gets_a_wording(polled):
     assert kept and all(
         camp_of(wordings[entry.id]) == camp_of(entry.text) for entry in kept if "trams" not in entry.text
     )
-    assert set(polled.audit.plausible) == {"jr", "ejr_plus", "bjr"}
+    assert set(polled.audit.plausible) == {"jr", "ejr_plus"}
 
 
 def test_a_group_is_not_offered_the_other_sides_words_whatever_the_judge_says():

@@ -13,8 +13,8 @@ def test_a_violation_of_jr_gives_status_1_and_a_witness(cli, ballots):
     outcome = cli("audit", ballots, "--slate", "0,1", "-k", 3, "--json")
     assert (outcome.status, outcome.json["n"], outcome.json["k"]) == (1, 9, 3)
     witness = {"statement": "2", "level": 1, "size": 3, "participants": ["6", "7", "8"]}
-    assert outcome.json["audit"]["jr"] == {"holds": False, "witness": witness}
-    assert outcome.json["audit"]["bjr"] == {"holds": False, "witness": witness}
+    assert outcome.json["audit"]["jr"] == {"holds": False, "witness": witness, "chance": None}
+    assert outcome.json["audit"]["bjr"] == {"holds": False, "witness": witness, "chance": None}
     assert "3 people agree with statement 2" in cli("audit", ballots, "--slate", "0,1", "-k", 3).out
 
 

@@ -77,7 +77,9 @@ def test_anyone_can_redo_the_audit_from_the_saved_approvals(finished):
         saved["statements"][saved["may_challenge"]].tolist().index(entry["id"]) for entry in result["slate"]
     ]
     assert slow_jr(challengers >= 1, seated, 5)
-    assert result["audit"]["jr"] == result["audit"]["bjr"] == {"holds": True, "witness": None}
+    assert result["promise_kept"] == {"bjr": True, "jr": True} and result["audit"]["jr"]["chance"] > 0.95
+    first = result["slate"][0]
+    assert saved["voted"][:, statements.index(first["id"])].sum() == sum(first["votes"].values())
 
 
 def test_every_file_is_the_same_on_another_hash_seed(finished, tmp_path):

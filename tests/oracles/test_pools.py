@@ -16,8 +16,10 @@ def test_real_votes_override_predictions_and_levels_follow_the_rule():
     scenario, _ = gappy(np.random.default_rng(1), 130, 20)
     votes = scenario.votes
     chances = model_of(scenario).chances()
-    approves = chances >= 0.5
-    approves[votes.statement, votes.participant] = votes.value == 1
+    known = chances.copy()
+    known[votes.statement, votes.participant] = votes.value == 1
+    approves = (-known).argsort(axis=1).argsort(axis=1) < known.sum(axis=1, keepdims=True).round()
+    assert np.array_equal(approves[votes.statement, votes.participant], votes.value == 1)
     expected = approves * (1 + ((chances >= 0.5) & (chances >= chances.mean(axis=1)[:, None] + 0.1)))
     assert np.array_equal(pool_of(scenario).levels(range(20)), expected)
     assert set(expected.flat) == {0, 1, 2}

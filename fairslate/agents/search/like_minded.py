@@ -33,6 +33,8 @@ MOST_AGREE = (0.46, 0.52)
 #: A seat held by less of its group than this rounds a camp's quota up. A second such seat would come out
 #: of a larger camp's quota, and so earns the slate no distinction.
 BARE_MAJORITY = 0.65
+#: What merit a statement loses where half of its group or less agrees. Any that most agree with then wins.
+UNSUPPORTED = 1.0
 #: What merit a statement loses by repeating another seat's demand.
 REPETITION = 0.25
 #: What a person's fit loses for each unit of squared distance from the middle of the group: while groups
@@ -140,7 +142,7 @@ class _GroupSearch:
         expected = self.predicted @ members / sizes
         agreeing = (self.agreed @ members + PRIOR_VOTES * expected) / (self.voted @ members + PRIOR_VOTES)
         merits = agreeing + self.distinction * np.interp(np.minimum(agreeing, expected), MOST_AGREE, (0, 1))
-        merits -= self.doubt
+        merits -= self.doubt + UNSUPPORTED * (agreeing <= 0.5)
         if bonus is not None:
             merits += bonus @ members / sizes
         seats: dict[int, int] = {}

@@ -8,6 +8,8 @@ _MODULES = {
     "coverage_by_k": "analysis.plots.slates",
     "uncovered_by_k": "analysis.plots.slates",
     "likeness_against_blind_lift": "analysis.plots.holdout",
+    "believed_against_real": "analysis.plots.personae",
+    "by_persona": "analysis.plots.personae",
     "failure_curves": "analysis.plots.sampling",
     "sample_needed": "analysis.plots.sampling",
     "violations_by_size": "analysis.plots.laboratory",

@@ -5,14 +5,14 @@ anyone else casting them, and they differ from each other far less than other pe
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from scipy.special import logsumexp
 
 from fairslate.core.arrays import Flags, Floats, Group, Integers
-from fairslate.core.pool import evenly
+from fairslate.core.pool import Pool, evenly
 from fairslate.core.scenario import Scenario
 from fairslate.core.votes import AGREE, DISAGREE, PASS, Votes
 from fairslate.oracles.proxies.votes.pools import model_of
@@ -55,7 +55,7 @@ def find_blocs(scenario: Scenario, model: VoteModel | None = None) -> tuple[Bloc
         return ()
     fewest, found = max(3, min(FEWEST_BALLOTS, votes.n // 10), LEAST_SHARE * votes.n), []
     free = np.ones(votes.n, np.bool_)
-    for columns, ballot in _shared_ballots(votes):
+    for columns, ballot in (*_repeated_ballots(votes, fewest), *_shared_ballots(votes)):
         cast, changed = _compare(votes, columns, ballot)
         members: Group = np.flatnonzero(free & (cast >= FEWEST_VOTES) & (changed <= MOST_CHANGED * cast))
         if not fewest <= len(members) <= votes.n - FEWEST_BALLOTS:
@@ -76,12 +76,22 @@ def find_blocs(scenario: Scenario, model: VoteModel | None = None) -> tuple[Bloc
     return tuple(sorted(found, key=lambda bloc: -bloc.size))
 
 
-def copies_in(blocs: Sequence[Bloc], n: int) -> Flags:
-    """Flags every member of a bloc but its first, so that the others count each bloc once."""
-    copies = np.zeros(n, np.bool_)
-    for bloc in blocs:
-        copies[bloc.members[1:]] = True
-    return copies
+def with_blocs(pool: Pool, blocs: Sequence[Bloc]) -> Pool:
+    """The pool, knowing every member of a bloc but its first for a copy."""
+    if not blocs:
+        return pool
+    copies = np.zeros(pool.n, np.bool_)
+    copies[np.concatenate([bloc.members[1:] for bloc in blocs])] = True
+    return replace(pool, copies=copies)
+
+
+def _repeated_ballots(votes: Votes, fewest: float) -> list[tuple[Integers, Integers]]:
+    """The statements and votes of each ballot that at least so many people cast exactly."""
+    marks = np.random.default_rng(0).integers(2**32, size=(votes.m, 3)).astype(float)
+    digests = np.bincount(votes.participant, marks[votes.statement, votes.value + 1], votes.n)
+    _, firsts, copies = np.unique(digests, return_index=True, return_counts=True)
+    people = firsts[(copies >= fewest) & (votes.per_participant()[firsts] >= FEWEST_VOTES)]
+    return [votes.by(person) for person in people.tolist()]
 
 
 def _shared_ballots(votes: Votes) -> list[tuple[Integers, Integers]]:

@@ -26,7 +26,7 @@ from fairslate.oracles.generative.writer import ChatWriter
 from fairslate.oracles.proxies import ApprovalQuestion, Proxy, open_proxy
 from fairslate.oracles.proxies.entailment import EntailmentProxy
 from fairslate.oracles.proxies.excerpts import Relevance, passages, texts_of
-from fairslate.oracles.proxies.forecast import MOST_FILLED, Forecast, ask_proxy, forecast_by
+from fairslate.oracles.proxies.forecast import Forecast, ask_proxy, forecast_by
 from fairslate.oracles.proxies.votes.vote_model import VoteModel
 
 #: Participants' own statements tried in each query, where none has votes.
@@ -78,12 +78,6 @@ class ModelOracles:
         context = context_for(self.scenario, self.model, self.options, self.ledger, self.seed)
         return open_proxy(self.options.proxy, context)
 
-    @property
-    def most_filled(self) -> int | None:
-        """The unseen votes that are put to a proxy which may cost money. None is all of them."""
-        free = self.options.ask_everyone or self.options.proxy in ("population", "commonest")
-        return None if free else MOST_FILLED
-
     @cached_property
     def forecast(self) -> Forecast | None:
         if not self.has_votes:
@@ -93,7 +87,9 @@ class ModelOracles:
                 self.scenario, self.filler.model.chances, self.filler.model.draw, self.filler.model
             )
         persona = self.options.persona
-        return forecast_by(self.filler, self.scenario, persona, seed=self.seed, most=self.most_filled)
+        return forecast_by(
+            self.filler, self.scenario, persona, seed=self.seed, most=self.options.most_asked(self.model)
+        )
 
     @property
     def vote_model(self) -> VoteModel | None:

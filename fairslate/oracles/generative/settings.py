@@ -53,6 +53,9 @@ class GenerationSettings:
     )
     people: int | None = option(None, "With no votes, the sample's size: 200; 100 if local.", "N", least=1)
     held_out: int = option(200, "Real votes on which to test the judge.", "N", least=40)
+    ask_unseen: int = option(
+        2000, "With --llm, the unseen votes that a named proxy is asked about.", "N", least=0
+    )
     ask_everyone: bool = option(False, "Put every candidate to every proxy. The cost then grows with n.")
     place_everyone: bool = option(
         False, "Also match people outside the sample to the slate, at k calls each."
@@ -68,6 +71,11 @@ class GenerationSettings:
             raise InputError(
                 "[[--ask-everyone]] leaves no sample to size. Drop it, or drop [[--panel]] and [[--people]]."
             )
+
+    def most_asked(self, model: ModelSettings) -> int | None:
+        """How many unseen votes the proxy may be asked about, where that can cost money. None is all."""
+        free = model.llm is None or self.proxy in ("population", "commonest")
+        return None if free or self.ask_everyone else self.ask_unseen
 
 
 @dataclass(frozen=True)

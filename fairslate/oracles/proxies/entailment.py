@@ -26,14 +26,14 @@ from fairslate.oracles.proxies.forecast import Forecast
 from fairslate.oracles.proxies.votes.factorisation import Gaussians, damping, logistic, prior_of, solve
 from fairslate.oracles.proxies.votes.pools import model_of, require_votes, with_new_statements
 from fairslate.oracles.proxies.votes.vote_model import VoteModel
-from fairslate.oracles.proxies.word_judge import HYPOTHESIS_WORDS, entailment_request, label_chances
+from fairslate.oracles.proxies.word_judge import HYPOTHESIS_WORDS, entailment_lean, entailment_request
 from fairslate.text.sentences import first_words
 
 NEIGHBOURS = 12
-#: A neighbour weighs its squared cosine, times this plus entailment less contradiction.
-SAME_TOPIC = 0.5
-#: With neighbours that weigh this much in all, a statement is half like them and half like any other.
-HALF_KNOWN = 0.15
+#: A neighbour weighs its cubed cosine, times this plus how far the two lean to entailment, from -1 to 1.
+SAME_TOPIC = 0.6
+#: How far a statement is moved towards the views of whoever wrote it.
+AUTHOR = 0.3
 #: The log odds that a wholly surprising vote on every neighbour adds.
 SURPRISE = 3.0
 _STEPS = 8
@@ -63,18 +63,31 @@ class EntailmentProxy:
         assert model is not None
         return model
 
+    @cached_property
+    def _rows(self) -> dict[str | None, int]:
+        return {who: row for row, who in enumerate(self._scenario.participants)}
+
     def place(self, statements: Sequence[Statement]) -> Placement:
-        """Where the statements lie, by their text alone."""
+        """Where the statements lie, by their text and their author."""
         nearest, cosines = self._neighbours(statements)
         opened = self._context.reader
         client = opened() if opened else ModelSettings().client_for(EntailmentModel(LOCAL_JUDGE))
         replies = client.ask_many(self._requests(statements, nearest), label="Reading the new statements")
-        entails, _, contradicts = np.nan_to_num(label_chances(replies)).T
-        weights = cosines**2 * (SAME_TOPIC + (entails - contradicts).reshape(*nearest.shape, 2).mean(axis=2))
-        weights /= np.abs(weights).sum(axis=1, keepdims=True) + HALF_KNOWN
+        leans = np.nan_to_num(entailment_lean(replies)).reshape(*nearest.shape, 2).mean(axis=2)
+        weights = cosines**3 * (SAME_TOPIC + np.tanh(leans / 4))
+        weights /= (
+            np.abs(weights).sum(axis=1, keepdims=True) + 0.01
+        )  # With no near neighbour, little is known.
         known = self.model.statements[: self._scenario.m]
         usual, spread = prior_of(known)
         means = usual + np.einsum("sj,sjd->sd", weights, known.mean[nearest] - usual)
+        for row, statement in enumerate(statements):
+            if not statement.seeded and statement.author in self._rows:
+                means[row, :-1] += (
+                    AUTHOR
+                    * self.model.participants.mean[self._rows[statement.author], :-1]
+                    @ spread[:-1, :-1]
+                )
         rows = np.repeat(np.arange(len(statements)), nearest.shape[1])
         return Placement(
             Gaussians(means.astype(np.float32), np.tile(spread.astype(np.float32), (len(means), 1, 1))),
@@ -88,9 +101,8 @@ class EntailmentProxy:
         return logistic(damping(mean, variance + mean**2) * (mean + self._offsets(placed.carried, group)))
 
     def chances(self, questions: Sequence[ApprovalQuestion]) -> Floats:
-        rows = {who: row for row, who in enumerate(self._scenario.participants)}
         statements = {each: row for row, each in enumerate(dict.fromkeys(q.statement for q in questions))}
-        people = np.array([rows.get(each.persona.participant, -1) for each in questions], np.intp)
+        people = np.array([self._rows.get(each.persona.participant, -1) for each in questions], np.intp)
         group, places = np.unique(people, return_inverse=True)
         table = self.predict(self.place([*statements]), group)
         return np.where(

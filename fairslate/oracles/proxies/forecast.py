@@ -23,8 +23,6 @@ from fairslate.oracles.proxies.votes.vote_model import VoteModel
 MOST_MISSING = 0.2
 #: The real votes that a proxy is asked to predict, to see how good it is.
 TESTED = 1000
-#: The unseen votes that a proxy is asked about where a language model may be behind it.
-MOST_FILLED = 2000
 #: The most unseen votes that are put to a proxy one by one.
 MOST_QUESTIONS = 20_000_000
 _AT_ONCE = 20_000

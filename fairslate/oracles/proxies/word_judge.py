@@ -75,9 +75,7 @@ class EntailmentJudge:
         asked = [self.requests(question) for question in questions]
         distinct = {request.messages: request for group in asked for request in group}
         replies = self.client.ask_many([*distinct.values()], label="Asking the proxies")
-        entails, _, contradicts = label_chances(replies).T
-        # Most pairs are neutral, but still lean one way.
-        lean = dict(zip(distinct, np.log((entails + _NOISE) / (contradicts + _NOISE)), strict=True))
+        lean = dict(zip(distinct, entailment_lean(replies), strict=True))
         opening, rest, further, back = np.array(
             [[lean[each.messages] for each in group] for group in asked]
         ).T
@@ -120,7 +118,7 @@ def entailment_says_same(client: Client, pairs: Sequence[tuple[str, str]]) -> Fl
 
     def follows(ordered: Sequence[Sequence[str]]) -> Floats:
         requests = [entailment_request(first, second, "repeat check") for first, second in ordered]
-        return label_chances(client.ask_many(requests, label="Checking for repeats"))[:, 0]
+        return _chances(client.ask_many(requests, label="Checking for repeats"))[:, 0]
 
     cut = [[first_words(text, HYPOTHESIS_WORDS) for text in pair] for pair in pairs]
     forward, back = follows(cut), np.zeros(len(pairs))
@@ -134,8 +132,14 @@ def entailment_request(premise: str, hypothesis: str, purpose: str) -> Request:
     return Request(messages, max_tokens=0, choices=LABELS, purpose=purpose)
 
 
-def label_chances(replies: Sequence[Reply]) -> Floats:
+def _chances(replies: Sequence[Reply]) -> Floats:
     return np.array([reply.probabilities or (np.nan,) * 3 for reply in replies]).reshape(-1, 3)
+
+
+def entailment_lean(replies: Sequence[Reply]) -> Floats:
+    """The log odds of entailment against contradiction. Most pairs are neutral, but still lean one way."""
+    entails, _, contradicts = _chances(replies).T
+    return np.log((entails + _NOISE) / (contradicts + _NOISE))
 
 
 def _claim(passage: Passage) -> str:

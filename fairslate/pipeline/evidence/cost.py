@@ -38,7 +38,8 @@ def _votes_to_fill(oracles: ModelOracles) -> int:
     votes = oracles.scenario.real_votes
     if votes is None or oracles.options.proxy in (None, "votes", "entailment"):
         return 0
-    unseen = min(votes.n * votes.m - len(votes), oracles.most_filled or votes.n * votes.m)
+    unseen, most = votes.n * votes.m - len(votes), oracles.options.most_asked(oracles.model)
+    unseen = unseen if most is None else min(unseen, most)
     return unseen + min(TESTED, unseen // 10)
 
 

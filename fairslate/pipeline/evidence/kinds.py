@@ -3,7 +3,7 @@
 from dataclasses import replace
 from types import ModuleType
 
-from fairslate.analysis.slates.blocs import copies_in, find_blocs
+from fairslate.analysis.slates.blocs import find_blocs, with_blocs
 from fairslate.core.scenario import Scenario
 from fairslate.models import CostEstimate
 from fairslate.pipeline.evidence import votes
@@ -14,11 +14,8 @@ from fairslate.pipeline.options import RunOptions
 def gather_evidence(scenario: Scenario, options: RunOptions, *, write: bool = True) -> Evidence:
     """The statements on offer, with everyone's approval of each. Without `write`, a model only predicts."""
     evidence = (_kind(options) if write else votes).gather(scenario, options)
-    if not (blocs := find_blocs(evidence.scenario, evidence.vote_model)):
-        return evidence
-    return replace(
-        evidence, pool=replace(evidence.pool, copies=copies_in(blocs, evidence.pool.n)), blocs=blocs
-    )
+    blocs = find_blocs(evidence.scenario, evidence.vote_model)
+    return replace(evidence, pool=with_blocs(evidence.pool, blocs), blocs=blocs)
 
 
 def estimate_cost(scenario: Scenario, options: RunOptions) -> CostEstimate:

@@ -4,7 +4,7 @@ from fairslate.core.scenario import Scenario
 from fairslate.models import CostEstimate
 from fairslate.oracles.generative.judges import context_for
 from fairslate.oracles.proxies import open_proxy
-from fairslate.oracles.proxies.forecast import MOST_FILLED, fill_votes
+from fairslate.oracles.proxies.forecast import fill_votes
 from fairslate.pipeline.evidence.evidence import Evidence
 from fairslate.pipeline.options import RunOptions
 
@@ -15,7 +15,7 @@ def gather(scenario: Scenario, options: RunOptions) -> Evidence:
     if scenario.ballots is not None and scenario.m:
         return Evidence(scenario, scenario.ballot_pool)
     context = context_for(scenario, options.model, settings, options.ledger, options.seed)
-    forecast = fill_votes(settings.proxy, context, None if options.model.llm is None else MOST_FILLED)
+    forecast = fill_votes(settings.proxy, context, settings.most_asked(options.model))
     return Evidence(forecast.scenario, forecast.pool(), forecast.model, forecast=forecast)
 
 
