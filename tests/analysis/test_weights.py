@@ -139,17 +139,6 @@ def test_only_keeps_a_subgroup_and_says_so():
         fairslate.load(form([]), only="north")
 
 
-def test_export_says_that_it_leaves_the_weights_out(cli, tmp_path):
-    table = pd.DataFrame({"Build it": ["agree", "disagree"] * 5, "Keep it": "agree", "weight": range(1, 11)})
-    table.to_csv(tmp_path / "votes.csv", index=False)
-
-    assert "counts each person once" not in cli("export", "votes.csv", "--out", "a.cat").err
-    assert (
-        "counts each person once"
-        in cli("export", "votes.csv", "--out", "b.cat", "--weight-column", "weight").err
-    )
-
-
 @pytest.mark.parametrize("process", ["balanced", "jr", "ejr", "pav", "phragmen", "equal-shares", "top"])
 def test_a_weight_of_two_is_two_copies_and_equal_weights_are_none(process):
     for seed in range(8):

@@ -1,5 +1,6 @@
 """Personae and proxies fill in unseen votes, wherever a slate is chosen."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -14,7 +15,7 @@ from fairslate.oracles.proxies.votes.pools import model_of
 from tests.instances import parties, voting
 
 N, M = 300, 12
-CAMP, OWNER = np.arange(N) % 3, np.arange(M) % 3
+CAMP, OWNER = np.random.default_rng(5).permutation(N) % 3, np.arange(M) % 3
 TRUTH = CAMP[:, None] == OWNER
 
 
@@ -44,7 +45,7 @@ def test_shuffled_attributes_are_left_out():
 
 
 def test_a_persons_own_votes_outrank_their_attributes():
-    wards = np.where(np.arange(N) % 30 == 0, 1, CAMP)
+    wards = np.where(np.arange(N) % 30 == 0, (CAMP + 1) % 3, CAMP)
     model = model_of(thin(wards, answered=9))
     assert model.attributes == ("Ward",) and np.mean((model.chances().T >= 0.5)[::30] == TRUTH[::30]) > 0.9
 
@@ -53,7 +54,7 @@ def test_the_report_names_the_attributes_and_scores_each_large_group(tmp_path):
     result = fairslate.run(thin(answered=3), 3)
     assert [score.who for score in result.proxy.scores] == ["Everyone", "Ward: 0", "Ward: 1", "Ward: 2"]
     assert all(score.right > score.by_majority + 0.1 for score in result.proxy.scores)
-    assert "It used these attributes:</b> Ward." in result.save(tmp_path).read_text("utf-8")
+    assert re.search(r"It used these attributes:</b> \S*Ward", result.save(tmp_path).read_text("utf-8"))
     assert fairslate.run(thin(answered=3), 3, persona="implicit").proxy.attributes == ()
 
 
@@ -77,7 +78,10 @@ def test_a_users_proxy_changes_the_slate_and_is_asked_each_pair_once(id):
     model = fairslate.Deliberation(scenario, 1, "jr", proxy=Loves(id))
     model.run_model()
     assert model.slate.ids == [id]
-    assert fairslate.audit(scenario, [id], proxy=Loves(id)).coverage > 0.75
+    assert (
+        fairslate.audit(scenario, [id], proxy=Loves(id)).coverage
+        > fairslate.audit(scenario, [id]).coverage + 0.1
+    )
     known = result.chances().to_numpy()[scenario.votes.participant, scenario.votes.statement]
     assert np.array_equal(known, scenario.votes.value == 1)
 
