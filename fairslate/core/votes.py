@@ -50,6 +50,8 @@ class Votes:
         """From entries in any order. Where a pair repeats, its last entry counts."""
         people, statements = np.asarray(participant, np.int32), np.asarray(statement, np.int32)
         pairs = statements.astype(np.int64) * n + people
+        if (pairs[1:] > pairs[:-1]).all():
+            return cls(n, m, people, statements, np.asarray(value, np.int16))
         order = np.argsort(pairs, kind="stable")
         order = order[np.diff(pairs[order], append=-1) != 0]
         return cls(n, m, people[order], statements[order], np.asarray(value, np.int16)[order])

@@ -31,6 +31,8 @@ def to_utf8(data: bytes, where: str, given: str | None = None) -> tuple[bytes, s
     )
     # The sample may end before the first accent, and a text with control codes gets no name.
     name = "utf-8" if name in (None, "ascii") else name
+    if name == "utf-8" and data.isascii():
+        return data, name
     try:
         text = data.decode(str(name)).removeprefix("\ufeff")
     except (LookupError, ValueError):
@@ -38,9 +40,7 @@ def to_utf8(data: bytes, where: str, given: str | None = None) -> tuple[bytes, s
             f"{where} is not text in {given or 'a known encoding'}, or is damaged. "
             "Save it again as UTF-8, or name its encoding, as in [[--encoding windows-1250]]."
         ) from None
-    return data if name == "utf-8" and len(text) == len(data) else text.encode(errors="replace"), str(
-        name
-    ).replace("cp125", "windows-125").removesuffix("-sig")
+    return text.encode(errors="replace"), str(name).replace("cp125", "windows-125").removesuffix("-sig")
 
 
 def decode(data: bytes, where: str, given: str | None = None) -> tuple[str, str]:

@@ -17,7 +17,7 @@ from fairslate.scenarios.readers.polis.comments import STATEMENT_ID, by_number
 from fairslate.scenarios.readers.reading import Log
 from fairslate.scenarios.readers.repeats import TIME_COLUMNS, latest_rows
 from fairslate.scenarios.readers.sources import InputFile
-from fairslate.scenarios.readers.tables import Table, header_key, plain_id, quote, read_table
+from fairslate.scenarios.readers.tables import Labels, Table, header_key, plain_id, quote, read_table
 from fairslate.scenarios.readers.vocabulary import BLANK, read_votes
 
 VOTER = ("voter-id", "participant", "participant-id", "pid", "voter")
@@ -45,6 +45,9 @@ def read_vote_list(source: InputFile, columns: Mapping[str, int], options: ReadO
     if not cast.all():
         log.note(f"{table.file_name} has {counted(int((~cast).sum()), 'row')} with an empty vote: unseen.")
     rows = np.flatnonzero(cast & (positions >= 0))
+    # With the voters in their final order, the one sort that finds repeats also puts the votes in order.
+    places = {name: place for place, name in enumerate(by_number(voters.values))}
+    voters = Labels(list(places), np.array([places[name] for name in voters.values], np.int32)[voters.codes])
     pairs = positions[rows].astype(np.int64) * len(voters.values) + voters.codes[rows]
     log.guess("dates", period("Votes were cast", table, table.find("timestamp")))
     ignored = {header_key(name) for name in options.ignore_column}

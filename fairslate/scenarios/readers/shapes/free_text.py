@@ -40,7 +40,8 @@ def read_answers(layout: Layout, people: Labels, options: ReadOptions, log: Log)
         for row, code in enumerate(people.codes.tolist())
         for header, cells in columns
     ]
-    answers = [answer for answer in written if not is_unseen(answer.text)]
+    empty = set(filter(is_unseen, {answer.text for answer in written}))
+    answers = [answer for answer in written if answer.text not in empty]
     if len(answers) < len(written) and not (layout.vote or layout.statements):
         log.note(f"Left out {counted(len(written) - len(answers), 'empty answer')}.")
     if layout.vote:
@@ -50,9 +51,10 @@ def read_answers(layout: Layout, people: Labels, options: ReadOptions, log: Log)
     skipped = skipped_questions((answer.question for answer in written), options, log)
     for answer in dict.fromkeys(written) if layout.vote else written:
         if answer.question not in skipped and (answer.question or not asked):
-            log.empty_answers.setdefault(answer.question, Counter()).update(
-                [answer.text] * is_unseen(answer.text)
-            )
+            if answer.question not in log.empty_answers:
+                log.empty_answers[answer.question] = Counter()
+            if answer.text in empty:
+                log.empty_answers[answer.question][answer.text] += 1
     return tuple(answer for answer in answers if answer.question not in skipped)
 
 
