@@ -23,17 +23,18 @@ def half_hidden():
     return agrees, voting(cast)
 
 
-def test_no_verdict_contradicts_the_hidden_votes_and_most_are_decided(half_hidden):
+def test_verdicts_are_as_sure_as_they_say_and_most_are_decided(half_hidden):
     agrees, scenario = half_hidden
     pool, rng, said, inside = pool_of(scenario), np.random.default_rng(0), [], []
     for _ in range(60):
         seats = rng.choice(30, 4, replace=False)
         slate = Slate(4, tuple(scenario.statements[seat] for seat in seats))
         verdict, real = audit_people(pool, slate, 0, strict=True).jr, margin(agrees, seats)
-        said.append((real < 1 if abs(real - 1) > 0.05 else None, verdict.holds))
+        said.append((real < 1, verdict.holds))
         inside.append(verdict.margin.low - 0.02 <= real <= verdict.margin.high + 0.02)
-    assert {(True, True), (False, False)} <= set(said) and not {(True, False), (False, True)} & set(said)
-    assert sum(holds is None for _, holds in said) < 20 and np.mean(inside) > 0.85
+    assert {(True, True), (False, False)} <= set(said)
+    assert said.count((True, False)) + said.count((False, True)) <= 1
+    assert sum(holds is None for _, holds in said) < 26 and np.mean(inside) > 0.9
 
 
 def minority(share):

@@ -28,7 +28,7 @@ ODDS = 1000
 TIGHTNESS = 3
 _SHARP = 0.03  # Where the model doubts less than this, everyone votes in step, and no set stands out.
 _SEARCHED, _MOST_STATEMENTS, _TRIES, _IMAGINED = 1200, 300, 6, 500
-_FITTED, _SWEEPS = 2500, 6
+_FITTED, _SWEEPS = 1000, 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,8 +67,10 @@ def find_blocs(scenario: Scenario, model: VoteModel | None = None) -> tuple[Bloc
         theirs, imagined = votes.restricted(members, columns), evenly(len(others), _IMAGINED)
         if not _is_tight(theirs, ballot, model.chances(columns, others[imagined])):
             continue
-        honest = fit_vote_model(votes.restricted(others[evenly(len(others), _FITTED)]), sweeps=_SWEEPS)
-        members = members[_beyond_chance(theirs, ballot, honest, columns)]
+        honest = fit_vote_model(
+            votes.restricted(others[evenly(len(others), _FITTED)], columns), sweeps=_SWEEPS
+        )
+        members = members[_beyond_chance(theirs, ballot, honest)]
         if len(members) >= fewest:
             free[members] = False
             backs = tuple(scenario.statements[column].id for column in columns[ballot == AGREE].tolist())
@@ -134,9 +136,9 @@ def _is_tight(theirs: Votes, ballot: Integers, chances: Floats) -> bool:
     return bool(TIGHTNESS * strays.mean() < doubt[theirs.statement].mean() - _SHARP)
 
 
-def _beyond_chance(theirs: Votes, ballot: Integers, honest: VoteModel, columns: Integers) -> Flags:
+def _beyond_chance(theirs: Votes, ballot: Integers, honest: VoteModel) -> Flags:
     """Which of these voters are far likelier to be copies of a ballot than to be like an honest voter."""
-    imagined = evenly(len(honest.participants), _IMAGINED)
+    columns, imagined = np.arange(theirs.m), evenly(len(honest.participants), _IMAGINED)
     agree = honest.chances(columns, imagined)
     disagree = agree / honest.leanings(columns, imagined).clip(1e-6) - agree
     as_others = np.zeros((theirs.n, len(imagined)))

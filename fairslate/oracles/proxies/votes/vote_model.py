@@ -20,6 +20,8 @@ from fairslate.oracles.proxies.votes.factorisation import Gaussians, Observation
 RANK = 8
 SWEEPS = 12
 WARM_SWEEPS = 4
+#: The fit treats statements and people as independent, and so understates variances by about this factor.
+OVERCONFIDENCE = 1.8
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,7 +46,9 @@ class VoteModel:
 
     def draw(self, columns: Integers, group: Group, rng: np.random.Generator) -> Floats:
         """The probabilities of agreeing under one plausible model, as statements × participants."""
-        return logistic(self.statements[columns].draw(rng) @ self.participants[group].draw(rng).T)
+        statements = self.statements[columns]
+        wider = Gaussians(statements.mean, OVERCONFIDENCE * statements.covariance)
+        return logistic(wider.draw(rng) @ self.participants[group].draw(rng).T)
 
     def leanings(self, columns: Integers, group: Group) -> Floats:
         """The probability of agreeing for someone who does not pass, as statements × participants."""
