@@ -19,6 +19,8 @@ from fairslate.scenarios.readers.limits import DEFAULT_LIMITS, Limits
 MEGABYTE = 1_000_000
 # Sparse vote matrices shrink several hundred times, so the ratio is held only against large contents.
 _HARMLESS_SIZE = 50 * MEGABYTE
+# A smaller file is read once, and its lines are counted by the reader that splits them.
+_HELD_UNCOUNTED = 250 * MEGABYTE
 ZIP_ERRORS = (
     zipfile.BadZipFile,
     zlib.error,
@@ -64,7 +66,7 @@ class InputFile:
         where = str(self)
         with self._open() as (stream, size):
             limits.check(size_limit, size / MEGABYTE, where, "MB")
-            if size > limits.lines:  # A line takes at least a byte.
+            if size > max(limits.lines, _HELD_UNCOUNTED):  # A line takes at least a byte.
                 lines = 0
                 while block := stream.read(1 << 22):
                     lines += block.count(b"\n")

@@ -40,7 +40,8 @@ class Comments:
 
 def by_number(ids: Iterable[str]) -> list[str]:
     """Ids in numeric order, so that the order of a file's rows never matters."""
-    return sorted(ids, key=lambda name: (not name.isdecimal(), len(name), name))
+    # Stable sorts by built-in keys are several times faster than one by a tuple.
+    return sorted(sorted(sorted(ids), key=len), key=str.isdecimal, reverse=True)
 
 
 def read_comments(table: Table, limits: Limits, log: Log) -> Comments:

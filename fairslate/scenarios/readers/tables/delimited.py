@@ -44,6 +44,7 @@ def read_delimited(
         delimiter = _delimiter_name(hint[1]) if hint else _detect(sample.split("\n", skip)[-1], expect)
 
     lines = data.count(b"\n")
+    options.limits.check("lines", lines, name, "lines")
     kind = "TSV" if delimiter == "\t" else "CSV"
     origin = {"format": kind, "encoding": encoding, "delimiter": DELIMITER_NAMES.get(delimiter, delimiter)}
 
