@@ -102,7 +102,7 @@ def started(folder: str, stored_votes: int) -> Server:
     return server
 
 
-def load(stored_votes: int = 20_000, rate: int = RATE) -> None:
+def offer(rate: int, stored_votes: int = 20_000) -> None:
     with tempfile.TemporaryDirectory() as folder, started(folder, stored_votes) as server:
         process = psutil.Process(server.process.pid)
         server.organiser().wait_for("/organiser", "Would more votes change it?")
@@ -117,13 +117,18 @@ def load(stored_votes: int = 20_000, rate: int = RATE) -> None:
     )
 
 
+def load() -> None:
+    offer(700)
+    offer(RATE)
+
+
 def million() -> None:
-    load(1_000_000)
+    offer(700, 1_000_000)
 
 
 def ceiling() -> None:
     """More than the server can take. One process answers every request, so its CPU time is the limit."""
-    load(rate=4000)
+    offer(4000)
 
 
 def kills() -> None:

@@ -15,6 +15,8 @@ from fairslate.server.formats import bring_up_to_date, read_format
 
 NAME = "consultation.sqlite"
 Outcome = TypeVar("Outcome")
+#: Under load, changes gather for this many seconds, since a commit costs more than the changes in it.
+_GATHERING = 0.01
 
 
 class NotSaved(FairslateError):
@@ -126,6 +128,8 @@ class Store:
                 outcomes = [_not_saved(self.path, error) for _ in batch]
             for (_, saved), outcome in zip(batch, outcomes, strict=True):
                 saved.set_exception(outcome) if isinstance(outcome, Exception) else saved.set_result(outcome)
+            if self._waiting:
+                await asyncio.sleep(_GATHERING)
 
     def _attempt(self, change: Callable[[sqlite3.Connection], Any]) -> Any:
         """A change that fails for its own reasons takes no other with it."""
