@@ -4,11 +4,11 @@ from inspect import signature
 from typing import TYPE_CHECKING, Any
 
 from fairslate.agents.procedure import Procedure, check_seats
-from fairslate.analysis.slates.blocs import find_blocs, with_blocs
 from fairslate.core.errors import InputError
 from fairslate.core.queries import Process
 from fairslate.core.scenario import Scenario
-from fairslate.oracles.proxies.votes.pools import model_of, pool_of
+from fairslate.pipeline.evidence.kinds import gather_evidence
+from fairslate.pipeline.options import RunOptions
 
 if TYPE_CHECKING:
     from fairslate.scenarios.synthetic.world import World
@@ -63,8 +63,7 @@ def select(
     procedure = Procedure(k, process, fill, settings=drop_unset(sample_size=sample_size, **settings))
     procedure.check(signature(select).parameters)
     if isinstance(scenario, Scenario):
-        pool = pool_of(scenario, model := model_of(scenario))
-        return procedure.choose(with_blocs(pool, find_blocs(scenario, model)), seed).ids
+        return procedure.choose(gather_evidence(scenario, RunOptions(procedure, seed)).pool, seed).ids
     if procedure.rule.needs_pool:
         raise InputError(f"The process {procedure.name!r} needs a list of statements. Pass world.scenario().")
     return procedure.slate(scenario.n, procedure.rounds(scenario.n, scenario, scenario, seed)).ids

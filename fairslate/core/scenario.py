@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +13,7 @@ from fairslate.core import bits
 from fairslate.core.arrays import Bits, Floats, Group, Integers
 from fairslate.core.column_map import MappedColumn
 from fairslate.core.errors import InputError
-from fairslate.core.ids import NumberedIds
+from fairslate.core.matrices import GivenChances, attributes_in, boolean_matrix, chance_matrix, names_in
 from fairslate.core.notebook import html_table
 from fairslate.core.persona import Answer, Attribute, Opinion, Persona
 from fairslate.core.pool import Pool
@@ -65,6 +66,7 @@ class Scenario:
     `embed` is there if the user has named embeddings. In a `sampled` design, such as Remesh's, people vote on
     a few of each other's answers, so that no statement is set aside for having few votes.
     `questions` are those of a survey, in its order, whether or not statements were made from them.
+    `chances` are the caller's own predictions of unseen votes, which take the place of the default proxy.
     """
 
     participants: Sequence[str]
@@ -81,6 +83,7 @@ class Scenario:
     embed: Embed | None = None
     sampled: bool = False
     questions: tuple[Question, ...] = ()
+    chances: GivenChances | None = None
 
     def __post_init__(self) -> None:
         if self.ballots is not None:
@@ -100,12 +103,34 @@ class Scenario:
         return html_table(caption, ("id", "text", "agree", "disagree", "pass"), rows)
 
     @classmethod
-    def from_approvals(cls, approvals: ArrayLike) -> "Scenario":
-        """From a participants × statements matrix of booleans. Both are numbered from "0"."""
-        matrix = _boolean_matrix(approvals)
-        n, m = matrix.shape
-        statements = tuple(Statement(str(j)) for j in range(m))
-        return cls(NumberedIds(n), statements, ballots=bits.pack_columns(matrix))
+    def from_approvals(cls, approvals: ArrayLike, attributes: Any = None) -> "Scenario":
+        """From a participants × statements matrix of booleans.
+
+        A DataFrame's index and columns name them, and otherwise both are numbered from "0". `attributes` is
+        a DataFrame with a row for each participant, or a mapping from names to lists.
+        """
+        matrix = boolean_matrix(approvals)
+        people, statements = names_in(approvals, *matrix.shape)
+        return cls(
+            people, statements, bits.pack_columns(matrix), attributes=attributes_in(attributes, people)
+        )
+
+    @classmethod
+    def from_chances(cls, chances: ArrayLike, attributes: Any = None) -> "Scenario":
+        """As `from_approvals`, from chances of agreeing. 1 and 0 are real votes, and NaN is unknown."""
+        matrix = chance_matrix(chances)
+        people, statements = names_in(chances, *matrix.shape)
+        real = np.isin(matrix, (0, 1))
+        guesses = np.where(real, np.nan, matrix).astype(np.float32)
+        return cls(
+            people,
+            statements,
+            votes=Votes.from_matrix(np.where(real, 2 * matrix - 1, np.nan)),
+            attributes=attributes_in(attributes, people),
+            chances=None
+            if np.isnan(guesses).all()
+            else GivenChances(people, [s.id for s in statements], guesses),
+        )
 
     @property
     def n(self) -> int:
@@ -235,19 +260,3 @@ class Scenario:
             return self
         counts = self.real_votes.per_statement()
         return self.without(np.flatnonzero((counts < ENOUGH_VOTES) & (5 * counts < self.n)), "too-new")
-
-
-def _boolean_matrix(approvals: ArrayLike) -> np.ndarray:
-    try:
-        matrix = np.asarray(approvals)
-    except ValueError as error:
-        raise InputError("Approvals must have the same number of statements in every row.") from error
-    if matrix.ndim != 2 or 0 in matrix.shape:
-        raise InputError(
-            f"Approvals must be participants × statements, one or more of each, not {matrix.shape}."
-        )
-    if matrix.dtype != np.bool_ and not ((matrix == 0) | (matrix == 1)).all():
-        raise InputError(
-            "Approvals must all be true or false (1 or 0). For votes with gaps, use fairslate.load."
-        )
-    return matrix.astype(np.bool_, copy=False)

@@ -53,7 +53,7 @@ def approvals_of(dataset: Dataset) -> Pool:
     """A data set's bare approvals, which are light enough to send to workers."""
     from fairslate.oracles.proxies.votes.pools import pool_of
 
-    pool = pool_of(dataset.scenario, near_duplicates=False)
+    pool = pool_of(dataset.scenario)
     return Pool(NumberedIds(pool.n), [Statement(each.id) for each in pool.statements], (pool.approvals,))
 
 

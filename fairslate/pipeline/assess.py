@@ -56,7 +56,7 @@ def assess(evidence: Evidence, choice: Choice, options: RunOptions, bjr: Verdict
     )
     reruns = cross_validate(tested, quick, seed)
     # Reruns always use the vote model and both personae, so that camps are a fact about the conversation.
-    usual_proxy = options.generation.proxy in (None, "votes", "entailment")
+    usual_proxy = options.generation.proxy in (None, "votes", "entailment") and scenario.chances is None
     usual = usual_proxy and options.generation.persona == "both"
     same_method = usual and repeatable and all(tally_of(scenario, each).total for each in slate.statements)
     represented = estimate_represented(scenario, pool, slate, reruns if same_method else ())
@@ -122,8 +122,8 @@ def _check_proxy(
         used = (*model.attributes, *(census if shown is Shown.BOTH else ()))
     else:
         scores = score_proxy(scenario, [forecast.trial] if forecast.trial else [])
-        used = tuple(each.name for each in scenario.attributes if shown.explicit)
-    chosen = settings.proxy or "votes"
+        used = tuple(each.name for each in scenario.attributes if shown.explicit and forecast.asked)
+    chosen = settings.proxy or ("votes" if scenario.chances is None else "given chances")
     name = chosen if isinstance(chosen, str) else getattr(chosen, "__name__", type(chosen).__name__)
     unvoted = sum(not tally_of(scenario, each).total for each in scenario.statements)
     return ProxyCheck(name, settings.persona, used, forecast.asked, unvoted, scores)

@@ -10,6 +10,8 @@ from typing import Any
 
 from fairslate.core import progress
 from fairslate.core.intervals import Interval
+from fairslate.core.names import unknown
+from fairslate.core.scenario import Scenario
 from fairslate.models import Ledger
 from fairslate.prediction.protocol import HiddenAnswer
 from fairslate.prediction.runs import MethodRun
@@ -92,6 +94,15 @@ class PredictionResult:
         import pandas as pd
 
         return pd.DataFrame(self.rows(), columns=list(COLUMNS))
+
+    def to_scenario(self, method: str | None = None) -> Scenario:
+        """A scenario of one method's chances, by default the first's. Hidden real answers stay out of it."""
+        from fairslate.prediction.scenario import scenario_from
+
+        runs = {run.method: run for run in self.runs}
+        if method is not None and method not in runs:
+            raise unknown("method", method, runs)
+        return scenario_from(self.trials, runs[method or self.runs[0].method].predictions)
 
     def to_json(self) -> dict[str, Any]:
         """What `--json` prints. It lists the predictions themselves only for new questions."""

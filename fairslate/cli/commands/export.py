@@ -25,19 +25,22 @@ def command(
     k: Annotated[
         int | None, typer.Option("-k", help="The committee size to store in an .abc.yaml file.")
     ] = None,
+    draw: Annotated[
+        int | None, typer.Option(min=0, metavar="SEED", help="Draw each unseen vote by its chance.")
+    ] = None,
     as_json: AsJson = False,
     *,
     reading: dict[str, Any],
 ) -> None:
     """Write approvals as an abcvoting or PrefLib file."""
-    from fairslate.api.export import export
+    from fairslate.api.export import CUT, DRAWN, export
 
     if out.resolve() == source.resolve():
         raise InputError(
             f"{out} is the input itself, and exporting would overwrite it. Give --out another name."
         )
     with console.showing_progress():
-        done = export(load_input(source, reading), out, real_only=real_only, k=k)
+        done = export(load_input(source, reading), out, real_only=real_only, k=k, draw=draw)
     if as_json:
         console.print_json({**asdict(done), "path": str(done.path)})
         return
@@ -47,3 +50,4 @@ def command(
         console.say(
             f"{done.predicted:,} of the {done.approvals:,} approvals are predicted. --real-only omits them."
         )
+        console.paragraph(f"{CUT} --draw 0 draws them by their chances instead." if draw is None else DRAWN)

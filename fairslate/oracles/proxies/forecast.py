@@ -10,12 +10,13 @@ import numpy as np
 from fairslate.core import progress
 from fairslate.core.arrays import Floats, Group, Integers
 from fairslate.core.errors import InputError, ModelError
+from fairslate.core.matrices import GivenChances
 from fairslate.core.persona import Shown
 from fairslate.core.pool import Draw, Measure, Pool
 from fairslate.core.scenario import Scenario
 from fairslate.core.votes import Votes
 from fairslate.oracles.proxies import ApprovalQuestion, Proxy, ProxyContext, open_proxy
-from fairslate.oracles.proxies.doubt import UNTESTED, draw_around, share_error
+from fairslate.oracles.proxies.doubt import LEAST, UNTESTED, draw_around, share_error
 from fairslate.oracles.proxies.votes.pools import model_of, pool_of, with_new_statements
 from fairslate.oracles.proxies.votes.vote_model import VoteModel
 
@@ -76,6 +77,8 @@ def ask_proxy(proxy: Proxy, questions: Sequence[ApprovalQuestion]) -> Floats:
 def fill_votes(choice: Any, context: ProxyContext, most: int | None = None) -> Forecast:
     """The forecast of a proxy, by name or as an object, for the context's scenario. None is the default."""
     scenario = context.scenario
+    if choice is None and scenario.chances is not None:
+        return _forecast_given(scenario, scenario.chances, context.persona)
     if not isinstance(choice, str | None):  # The user's own proxy may read text, so new statements compete.
         scenario = with_new_statements(scenario)
     return forecast_by(open_proxy(choice, context), scenario, context.persona, seed=context.seed, most=most)
@@ -122,6 +125,18 @@ def forecast_by(
     errors = np.where(votes.per_statement() > 0, share_error(trial.votes, trial.chances), UNTESTED)
     chances = partial(cells_of, table)
     return Forecast(scenario, chances, draw_around(chances, errors), model, None, trial, int(given.sum()))
+
+
+def _forecast_given(scenario: Scenario, given: GivenChances, persona: str) -> Forecast:
+    """The caller's own chances, which nothing here can test. The vote model fills their gaps."""
+    model = model_of(scenario, shown=Shown(persona))
+    table = given.for_ids(scenario.participants, list(scenario.columns))
+    table = np.where(np.isnan(table), model.chances(slice(scenario.m)) if model else 0.5, table)
+    chances = partial(cells_of, table.astype(np.float32).clip(_SURE, 1 - _SURE))
+    untested = Trial(Votes.of(scenario.n, scenario.m, [], [], []), np.zeros(0))
+    return Forecast(
+        scenario, chances, draw_around(chances, np.full(scenario.m, LEAST)), model, trial=untested
+    )
 
 
 def questions_for(votes: Votes, expected: Floats, seed: int, most: int | None) -> tuple[Votes, Votes]:

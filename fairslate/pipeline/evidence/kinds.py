@@ -5,6 +5,7 @@ from types import ModuleType
 
 from fairslate.analysis.slates.blocs import find_blocs, with_blocs
 from fairslate.core.scenario import Scenario
+from fairslate.core.weights import whole
 from fairslate.models import CostEstimate
 from fairslate.pipeline.evidence import votes
 from fairslate.pipeline.evidence.evidence import Evidence
@@ -13,6 +14,8 @@ from fairslate.pipeline.options import RunOptions
 
 def gather_evidence(scenario: Scenario, options: RunOptions, *, write: bool = True) -> Evidence:
     """The statements on offer, with everyone's approval of each. Without `write`, a model only predicts."""
+    if scenario.weights is not None and whole(scenario.weights) is None:  # They are all equal.
+        scenario = replace(scenario, weights=None)
     evidence = (_kind(options) if write else votes).gather(scenario, options)
     blocs = find_blocs(evidence.scenario, evidence.vote_model)
     return replace(evidence, pool=with_blocs(evidence.pool, blocs), blocs=blocs)

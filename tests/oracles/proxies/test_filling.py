@@ -188,3 +188,36 @@ def test_the_study_finds_what_personae_are_worth(tmp_path):
     assert means.loss["none"] > 0.3 > 0.05 > means.loss["both"]
     assert (means.believed_agreement - means.real_agreement).abs().max() < 0.15
     assert (tmp_path / "figures/personae-agreement.svg").exists()
+
+
+def test_chances_go_out_of_a_result_and_into_a_scenario():
+    first = fairslate.run(thin(answered=3), 3)
+    wards = pd.DataFrame({"Ward": CAMP}, index=first.chances().index)[::-1]
+    again = fairslate.run(scenario := fairslate.Scenario.from_chances(first.chances(), wards), 3)
+    assert np.allclose(again.chances(), first.chances(), atol=2e-3) and again.proxy.name == "given chances"
+    assert len(scenario.votes) == len(first.scenario.votes)
+    assert [scenario.persona(i).attributes["Ward"] for i in range(9)] == list(map(str, CAMP[:9]))
+
+
+def test_a_dataframes_names_are_kept():
+    frame = pd.DataFrame({"More buses": [1, 1, 0], "Less noise": [0, 0, 1]}, index=["ann", "bo", "cy"])
+    (entry,) = fairslate.run(fairslate.Scenario.from_approvals(frame), 1, "jr").slate
+    assert (entry.text, entry.members) == ("More buses", ["ann", "bo"])
+
+
+def test_a_prediction_becomes_a_scenario_without_its_hidden_answers():
+    predicted = fairslate.predict(thin(answered=M), history=3)
+    scenario = predicted.to_scenario()
+    assert len(scenario.votes) == 3 * N
+    assert sorted(OWNER[int(id[1:])] for id in fairslate.select(scenario, 3)) == [0, 1, 2]
+
+
+def test_an_export_can_draw_the_unseen_votes(tmp_path):
+    done = [fairslate.export(thin(), tmp_path / f"{seed}.cat", draw=seed) for seed in (None, 0, 1)]
+    texts = [each.path.read_text() for each in done]
+    assert (
+        "likeliest" in texts[0]
+        and "drawn by its chance" in texts[1]
+        and done[1].approvals != done[2].approvals
+    )
+    assert done[1].approvals == pytest.approx(done[0].approvals, rel=0.05)

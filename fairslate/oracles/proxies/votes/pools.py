@@ -110,7 +110,6 @@ def pool_of(
     predicted: Measure | None = None,
     draw: Draw | None = None,
     doubt: Floats | None = None,
-    near_duplicates: bool = True,
 ) -> Pool:
     """The candidates as a pool. Unseen votes are `predicted`, or else left to the vote model.
 
@@ -142,7 +141,7 @@ def pool_of(
         positions=Positions(leaning, scenario.n, votes.per_statement().clip(1)),
         draw=draw if len(votes) < scenario.n * scenario.m else None,
     )
-    return with_near_duplicates(pool, votes, scenario.embed) if near_duplicates else pool
+    return with_near_duplicates(pool, votes, scenario.embed)
 
 
 def with_near_duplicates(pool: Pool, votes: Votes | None = None, embed: Embed | None = None) -> Pool:
