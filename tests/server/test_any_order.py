@@ -1,4 +1,7 @@
-"""Acts in any order, through the real pages and store, against a dictionary of who voted how."""
+"""Acts in any order, through the real pages and store, against a dictionary of who voted how.
+
+Set FAIRSLATE_EXAMPLES to try more orders.
+"""
 
 import asyncio
 import io

@@ -5,7 +5,14 @@ import signal
 from collections import Counter
 from html import unescape
 
+import numpy as np
+
 import fairslate
+from fairslate.core.scenario import Scenario
+from fairslate.core.statement import Statement
+from fairslate.core.votes import Votes
+from fairslate.server.records import StoredVotes
+from fairslate.server.standing import place_people, standing_of
 from tests.scripted_server import ScriptedServer
 from tests.scripted_town import camp_of
 from tests.server.town import SEEDS, Server, rows_of, seeds_file, slate_on, townspeople
@@ -153,3 +160,14 @@ def test_a_late_statement_is_shown_more_until_it_can_compete(tmp_path):
         organiser.wait_for("/organiser", "1 statement has too few votes")
         # By lot alone it would come first 8 times in 100, and with its trial 35.
         assert 18 <= sum(server.visitor().shown == "Plant a forest." for _ in range(100)) <= 55
+
+
+def test_the_live_audit_quotes_the_statement_that_was_passed_over():
+    texts = {"4": "More trams.", "7": "Cheaper fares.", "9": "More parks."}
+    votes = Votes.from_matrix([[1, 1, -1]] * 10 + [[-1, -1, 1]] * 10)
+    people, statements = list(map(str, range(1, 21))), [Statement(*pair) for pair in texts.items()]
+    result = fairslate.run(Scenario(people, statements, votes=votes), 2, pin=["4", "7"])
+    nothing = np.empty(0, int)
+    checks = standing_of(result, StoredVotes(nothing, nothing, nothing, nothing.astype(bool))).checks
+    assert checks[0].holds is False and "10 people agree with “More parks.”" in checks[0].answer
+    assert set(list(place_people(result).values())[10:]) == {None}
