@@ -83,10 +83,8 @@ def _trial(
     assert real.real_votes is not None
     hidden = choose_hidden(real, hide, min(panel, real.n // 2), settings.kept, np.random.default_rng(seed))
     # Votes on statements with too few of their own would tell the proxy what was hidden from it.
-    census = np.array([each.reason == "profile" for each in real.set_aside], np.bool_)
-    aside = real.aside_votes and real.aside_votes.where(census[real.aside_votes.statement])
     visible, truth = (
-        replace(without_votes(real, hidden), aside_votes=aside, answers=(), questions=()),
+        replace(without_votes(real, hidden), aside_votes=None, answers=(), questions=()),
         pool_of(real),
     )
     choices = list(product(settings.processes, settings.k))

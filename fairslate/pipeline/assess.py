@@ -118,8 +118,7 @@ def _check_proxy(
     shown, model = Shown(settings.persona), forecast.model
     if forecast.trial is None and model is not None:
         scores = score_proxy(tested, [trial_of(tested, each) for each in reruns])
-        census = [each.statement.text for each in scenario.set_aside if each.reason == "profile"]
-        used = (*model.attributes, *(census if shown is Shown.BOTH else ()))
+        used = model.attributes
     else:
         scores = score_proxy(scenario, [forecast.trial] if forecast.trial else [])
         used = tuple(each.name for each in scenario.attributes if shown.explicit and forecast.asked)

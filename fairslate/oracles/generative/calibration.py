@@ -133,9 +133,10 @@ def calibrate(raw: Floats, approves: Flags) -> Calibration:
 
 def auc(scores: Floats, approves: Flags) -> float:
     """The chance that an approval outscores a non-approval, with ties counting a half."""
-    from sklearn.metrics import roc_auc_score
+    from scipy.stats import rankdata
 
-    return float(roc_auc_score(approves, scores)) if 0 < approves.sum() < len(approves) else np.nan
+    yes, no = int(approves.sum()), int((~approves).sum())
+    return float((rankdata(scores)[approves].mean() - (yes + 1) / 2) / no) if yes and no else np.nan
 
 
 def blind_question(persona: Persona, statement: Statement) -> ApprovalQuestion:

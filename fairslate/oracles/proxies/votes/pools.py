@@ -29,7 +29,8 @@ def model_of(scenario: Scenario, sweeps: int | None = None, shown: Shown = Shown
     """The vote model, with a column for each candidate and then each statement set aside.
 
     It places people by the parts of their personae that are `shown`. Statements that a moderator rejected
-    or the user struck play no part. None without votes or ratings.
+    or the user struck play no part, and census statements count only as attributes.
+    None without votes or ratings.
     """
     votes = scenario.real_votes
     if votes is None or not len(votes):
@@ -41,12 +42,8 @@ def model_of(scenario: Scenario, sweeps: int | None = None, shown: Shown = Shown
         return fit_text_model(known, votes, quick=sweeps is not None)
     attributes = scenario.attributes if shown.explicit else ()
     if scenario.aside_votes is not None:
-        # With both personae, a census statement counts through its votes, and not again as an attribute.
-        reasons = ("profile", "too-new") if shown is Shown.BOTH else ("too-new",)
-        informative = np.array([each.reason in reasons for each in scenario.set_aside], np.bool_)
+        informative = np.array([each.reason == "too-new" for each in scenario.set_aside], np.bool_)
         votes = votes.beside(scenario.aside_votes.where(informative[scenario.aside_votes.statement]))
-        counted = {each.statement.text for each in scenario.set_aside if each.reason in reasons}
-        attributes = tuple(each for each in attributes if each.name not in counted)
     votes = votes.beside(_stated_preferences(scenario))
     return fit_vote_model(
         votes, attributes, weights=scenario.weights, own_votes=shown.implicit, sweeps=sweeps
