@@ -13,6 +13,7 @@ from fairslate.core import bits
 from fairslate.core.arrays import Bits, Floats, Group, Integers
 from fairslate.core.column_map import MappedColumn
 from fairslate.core.errors import InputError
+from fairslate.core.masking import Masking
 from fairslate.core.matrices import GivenChances, attributes_in, boolean_matrix, chance_matrix, names_in
 from fairslate.core.notebook import html_table
 from fairslate.core.persona import Answer, Attribute, Opinion, Persona
@@ -37,6 +38,7 @@ class Source:
     `empty_answers` counts, for each question, the cells that were left out, by what they held.
     By statement id, `exported` has the agrees and disagrees that the input itself states, and `uncounted`
     those cast by people who were left out. `census` has the population's shares, by attribute and value.
+    `masking` is None until the texts have been searched for personal details.
     """
 
     title: str = ""
@@ -52,6 +54,7 @@ class Source:
     exported: Mapping[str, tuple[int, int]] = field(default_factory=dict)
     uncounted: Mapping[str, tuple[int, int]] = field(default_factory=dict)
     census: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    masking: Masking | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,4 +1,4 @@
-"""Add to a scenario what the user's options bring: pinned statements, embeddings and preferences."""
+"""Ready a scenario for a run: mask its personal details, and add pins, embeddings and preferences."""
 
 from dataclasses import replace
 from typing import Any
@@ -9,6 +9,7 @@ from fairslate.models import CostEstimate, connect
 from fairslate.models.embeddings import open_embeddings
 from fairslate.pipeline.naming import with_candidates
 from fairslate.pipeline.options import RunOptions
+from fairslate.privacy.masking import mask_scenario
 
 
 def prepare_scenario(
@@ -18,7 +19,7 @@ def prepare_scenario(
 
     `compared` lists options, between which `method` reads the preferences in people's texts.
     """
-    scenario, model = with_candidates(scenario, list(options.procedure.pins)), options.model
+    scenario, model = with_candidates(mask_scenario(scenario), list(options.procedure.pins)), options.model
     if embeddings is not None:
         scenario = replace(
             scenario, embed=open_embeddings(embeddings, cache=bool(model.cache), base_url=model.base_url)

@@ -24,6 +24,7 @@ from fairslate.pipeline.evidence.kinds import gather_evidence
 from fairslate.pipeline.naming import with_candidates
 from fairslate.pipeline.options import RunOptions
 from fairslate.pipeline.steps import run_steps
+from fairslate.privacy.masking import mask_scenario
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.reading import RawInput
 from fairslate.scenarios.readers.selection import select
@@ -90,7 +91,7 @@ def scenario_of(db: sqlite3.Connection) -> Scenario:
         raise _too_few(settings.k) from error
     if scenario.n < settings.k:
         raise _too_few(settings.k)
-    return scenario
+    return mask_scenario(scenario)
 
 
 def result_of(db: sqlite3.Connection) -> Result:

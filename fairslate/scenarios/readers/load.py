@@ -12,6 +12,7 @@ from fairslate.core import progress
 from fairslate.core.errors import InputError
 from fairslate.core.names import choose
 from fairslate.core.scenario import Scenario
+from fairslate.privacy.masking import mask_scenario
 from fairslate.scenarios.readers.opinionqa.read import read_opinionqa
 from fairslate.scenarios.readers.opinionqa.scenario import options_as_statements
 from fairslate.scenarios.readers.options import ReadOptions
@@ -80,9 +81,8 @@ def read_scenario(source: Any, options: ReadOptions) -> Scenario:
             f"[[--columns]] describes a table, and {name} is in a format whose columns are fixed."
         )
     scenario = select(reading, name, options)
-    return replace(
-        scenario, source=replace(scenario.source, title=options.title or scenario.source.title or title)
-    )
+    source = replace(scenario.source, title=options.title or scenario.source.title or title)
+    return mask_scenario(replace(scenario, source=source), keep_details=options.keep_details)
 
 
 def _reader(kind: Any) -> Any:

@@ -31,6 +31,7 @@ class ReadOptions:
         flag="--flip-votes/--no-flip-votes",
     )
     title: str | None = option(None, "The title for reports.", "TEXT")
+    keep_details: bool = option(False, "Leave names, addresses and contact details in people's texts.")
     only: Several = option((), "Keep only the people with this attribute. Repeatable.", "ATTRIBUTE=VALUE")
     weight_column: str | None = option(None, "The column of survey weights, if it is not found.", "NAME")
     unweighted: bool = option(False, "Count people alike, though the file has survey weights.")

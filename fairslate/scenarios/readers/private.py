@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
+from fairslate.privacy.lists import name_lists
 from fairslate.scenarios.readers.tables import header_key
 
 _BOOKKEEPING = """
@@ -63,9 +64,6 @@ _NUMBER_OR_ADDRESS = re.compile(
     r"(?!\d+\.\d+$)(?=(\D*\d){9})\+?[\d ()./-]{9,20}|https?://\S+",
     re.IGNORECASE,
 )
-_CONTACT = re.compile(
-    r"[\w.+-]{1,64}@[\w-]+\.[\w.-]*\w|(?<![\d.])(?=[\d.]*\d{3})(\d{1,3}\.){3}\d{1,3}(?!\.?\d)"
-)
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}([ T,].{0,30})?")
 
 
@@ -78,14 +76,6 @@ def is_bookkeeping(header: str, values: Sequence[str] = ()) -> bool:
 
 def is_weight(header: str) -> bool:
     return bool(_WEIGHT.fullmatch(header_key(header)))
-
-
-def without_contacts(texts: Sequence[str], note: Callable[[str], None]) -> list[str]:
-    """Written answers, with a mark in place of each e-mail or IP address."""
-    cleaned = [_CONTACT.sub("[address removed]", t) if "@" in t or t.count(".") > 2 else t for t in texts]
-    if cleaned != list(texts):
-        note("E-mail and IP addresses inside written answers were replaced by [address removed].")
-    return cleaned
 
 
 def is_private(header: str, values: Sequence[str] = ()) -> bool:
@@ -110,7 +100,16 @@ def holds_contacts(values: Sequence[str]) -> bool:
 
 
 def identifies_people(ids: Sequence[str]) -> bool:
-    """Whether participant ids are really e-mail addresses or full names, rather than codes."""
+    """Whether participant ids are really e-mail addresses, phone numbers or names, rather than codes."""
     sample = [name for name in ids[:2000] if len(name) < 100]
     names = sum(" " in name and name[0].isupper() and not any(map(str.isdigit, name)) for name in sample)
+    names += sum(
+        bool(re.fullmatch(r"(\+|0)[\d ()-]{9,18}|[^\W\d_]{2,}[._][^\W\d_]{3,}\d{0,4}", name))
+        for name in sample
+    )
+    words = [
+        found[1].lower() for name in sample if (found := re.fullmatch(r"([^\W\d_]{3,})\W?\d{0,4}", name))
+    ]
+    if len(set(words)) * 2 > len(sample) >= 10:
+        names += sum(word in name_lists().given or word[1:] in name_lists().surnames for word in words)
     return names * 2 > len(sample) or any("@" in name and _EMAIL.search(name) for name in ids)

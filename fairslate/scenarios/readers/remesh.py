@@ -18,7 +18,6 @@ from fairslate.core.statement import Statement
 from fairslate.core.text import counted
 from fairslate.core.votes import Votes
 from fairslate.scenarios.readers.options import ReadOptions
-from fairslate.scenarios.readers.private import without_contacts
 from fairslate.scenarios.readers.reading import Log, RawInput
 from fairslate.scenarios.readers.repeats import latest_rows
 from fairslate.scenarios.readers.shapes.columns import Column
@@ -68,7 +67,7 @@ def read_remesh(files: Mapping[str, InputFile], options: ReadOptions) -> RawInpu
     said = {
         thought: Answer(people[who], text, question)
         for thought, who, text, question in zip(
-            thoughts, rows["verbatim"].tolist(), without_contacts(texts, log.note), asked, strict=True
+            thoughts, rows["verbatim"].tolist(), texts, asked, strict=True
         )
         if question not in skipped
     }
@@ -116,7 +115,7 @@ def _answers_without_votes(table: Table, questions: set[str], log: Log) -> Itera
     people, known = table.ids(table.require("participant id")), set(map(header_key, questions))
     for place, header in enumerate(table.header):
         if header_key(header) not in known and _is_written(table, place):
-            for who, text in zip(people.codes, without_contacts(table.texts(place), log.note), strict=True):
+            for who, text in zip(people.codes, table.texts(place), strict=True):
                 if text not in ("", "--"):
                     yield Answer(people.values[who], text, header)
 

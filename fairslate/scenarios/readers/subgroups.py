@@ -10,6 +10,9 @@ from fairslate.core.persona import Attribute
 from fairslate.core.scenario import Scenario
 from fairslate.scenarios.readers.tables import plain_id, quote
 
+#: A subgroup, and the rest, must each have this many people. The rest would follow by subtraction.
+SMALLEST_GROUP = 10
+
 
 def attribute_called(scenario: Scenario, name: str, flag: str) -> Attribute:
     """By its name in any case, by the id of its census statement, or by words that only it has."""
@@ -54,8 +57,12 @@ def subgroup(scenario: Scenario, conditions: Sequence[str]) -> Scenario:
     said = " and ".join(
         f"{each.name} = {' or '.join(each.values[c] for c in codes)}" for each, codes in wanted.items()
     )
-    if not len(kept):
-        raise InputError(f"[[--only]]: nobody has {said}.")
+    if len(kept) < SMALLEST_GROUP or 0 < scenario.n - len(kept) < SMALLEST_GROUP:
+        which = "have" if len(kept) < SMALLEST_GROUP else "are left out by"
+        raise InputError(
+            f"[[--only]]: fewer than {SMALLEST_GROUP} people {which} {said}, so a report could show how they "
+            "voted. Choose another group."
+        )
     warning = f"This covers only the {len(kept):,} of {scenario.n:,} people with {said}."
     source = replace(scenario.source, warnings=(*scenario.source.warnings, warning), census={})
     return replace(scenario.among(kept), source=source)

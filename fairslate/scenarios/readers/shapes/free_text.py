@@ -11,7 +11,6 @@ from fairslate.core.persona import Answer
 from fairslate.core.statement import Statement
 from fairslate.core.text import counted, one_line, printable
 from fairslate.scenarios.readers.options import ReadOptions
-from fairslate.scenarios.readers.private import without_contacts
 from fairslate.scenarios.readers.reading import Log
 from fairslate.scenarios.readers.shapes.headers import STATEMENT, TEXT
 from fairslate.scenarios.readers.shapes.layout import Layout
@@ -31,7 +30,7 @@ def read_answers(layout: Layout, people: Labels, options: ReadOptions, log: Log)
     columns = [
         (
             "" if header_key(column.header) in _NOT_QUESTIONS or column.header.isdecimal() else column.header,
-            without_contacts(list(map(_without_markup, table.texts(column.position))), log.note),
+            list(map(_without_markup, table.texts(column.position))),
         )
         for column in layout.texts
     ]

@@ -9,7 +9,7 @@ from typing import Any
 
 from fairslate.core.column_map import FIELDS, FORMAT, KINDS, MappedColumn
 from fairslate.core.errors import InputError
-from fairslate.scenarios.readers.private import without_contacts
+from fairslate.privacy.contacts import blank_out, find_contacts
 from fairslate.scenarios.readers.shapes.columns import Column
 from fairslate.scenarios.readers.shapes.layout import Layout
 from fairslate.scenarios.readers.shapes.scales import Scale
@@ -91,4 +91,4 @@ def column_map(layout: Layout, scales: Mapping[Column, Scale]) -> tuple[MappedCo
 def _examples(column: Column) -> tuple[str, ...]:
     """The two commonest answers."""
     answers = [answer for answer, _ in column.counts.most_common(2)]
-    return tuple(without_contacts(answers, lambda note: None))
+    return tuple(blank_out(answer, find_contacts(answer)) for answer in answers)

@@ -14,7 +14,6 @@ from fairslate.core.question import NO_ANSWER, Question, QuestionKind
 from fairslate.core.statement import Statement
 from fairslate.core.votes import Ratings, Votes
 from fairslate.scenarios.readers.options import ReadOptions
-from fairslate.scenarios.readers.private import without_contacts
 from fairslate.scenarios.readers.reading import Log
 from fairslate.scenarios.readers.repeats import latest_rows
 from fairslate.scenarios.readers.shapes.columns import Column
@@ -62,7 +61,7 @@ def read_long(layout: Layout, scale: Scale, people: Labels, options: ReadOptions
     )
     explanations = {}
     if layout.explanation and layout.graded:
-        reasons = without_contacts(table.texts(layout.explanation.position), log.note)
+        reasons = table.texts(layout.explanation.position)
         explanations = {
             (people.values[people.codes[row]], statements[named.codes[row]].id): reasons[row]
             for row in rows.tolist()

@@ -11,7 +11,6 @@ import numpy as np
 from fairslate.core.arrays import Integers
 from fairslate.core.persona import Answer
 from fairslate.core.question import NO_ANSWER, Question, QuestionKind
-from fairslate.scenarios.readers.private import without_contacts
 from fairslate.scenarios.readers.shapes.columns import Column
 from fairslate.scenarios.readers.shapes.layout import Layout
 from fairslate.scenarios.readers.shapes.scales import VOTES, Scale, split_labels
@@ -63,9 +62,14 @@ def plain_question(column: Column, layout: Layout, kind: QuestionKind = "choice"
         options, ordered = sorted(spelled.values()), False
     places = {spelling(option): place for place, option in enumerate(options)}
     answers = _recode(cells.codes, [places.get(spelling(cell), NO_ANSWER) for cell in cells.values])
-    shown = tuple(without_contacts(options, lambda note: None))
     return Question(
-        column.label, wording_of(column, layout), kind, shown, answers, ordered=ordered, group=column.stem
+        column.label,
+        wording_of(column, layout),
+        kind,
+        tuple(options),
+        answers,
+        ordered=ordered,
+        group=column.stem,
     )
 
 
