@@ -1,18 +1,27 @@
-"""The VC dimension of an approval matrix: the d in the sampling bound, for one's own data."""
+"""The VC dimension of some statements: the d in the sampling bound, for one's own data."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from fairslate.agents.processes.sampled import sample_bound
+from fairslate.core import bits
 from fairslate.core.errors import InputError
+from fairslate.core.pool import Pool
+from fairslate.core.scenario import Scenario
+from fairslate.oracles.proxies.votes.pools import pool_of
+from fairslate.scenarios.synthetic.finite import FiniteWorld
+from fairslate.scenarios.synthetic.spatial import Intervals
+from fairslate.scenarios.synthetic.world import World
 
 # The search is limited by work and not by the clock, so that it gives one answer on every machine.
 EFFORT = 200_000_000
 _STEP_COST = 20_000
 _MOST_PARTICIPANTS = 4096
+_MOST_CELLS, _MOST_STATEMENTS = 20_000_000, 50_000
 
 
 @dataclass(frozen=True)
@@ -27,9 +36,15 @@ class VCDimension:
     def exact(self) -> bool:
         return self.low == self.high
 
+    def bound(self, k: int, delta: float = 0.05, constant: float = 1.0) -> int:
+        """The people a query must see by Theorem 6, for k seats and the upper end of this dimension."""
+        return sample_bound(k, self.high, delta, constant)
 
-def vc_dimension(approvals: ArrayLike, *, effort: int = EFFORT) -> VCDimension:
-    """The most participants that the statements shatter, in a participants × statements matrix.
+
+def vc_dimension(approvals: ArrayLike | Scenario | World | Pool, *, effort: int = EFFORT) -> VCDimension:
+    """The most participants that the statements shatter, in a scenario, a world or a matrix.
+
+    A matrix is participants × statements. A scenario's unseen votes are predicted by the vote model.
 
     The answer is exact when the search ends within `effort` (roughly, matrix entries read; the default
     is about a second). Otherwise the largest shattered set found is the lower bound, and log₂ of the
@@ -38,6 +53,13 @@ def vc_dimension(approvals: ArrayLike, *, effort: int = EFFORT) -> VCDimension:
     >>> vc_dimension([[0, 1, 0, 1], [0, 0, 1, 1], [0, 0, 0, 1]])
     VCDimension(low=2, high=2, shattered=(0, 1))
     """
+    if isinstance(approvals, World):
+        return _of_world(approvals, effort)
+    if isinstance(approvals, Scenario | Pool):
+        pool = pool_of(approvals) if isinstance(approvals, Scenario) else approvals
+        if pool.n * pool.m > _MOST_CELLS:
+            return VCDimension(0, pool.m.bit_length() - 1, ())
+        approvals = bits.unpack(pool.approvals, pool.n).T
     matrix = np.asarray(approvals)
     if matrix.ndim != 2 or 0 in matrix.shape or not np.isin(matrix, (0, 1)).all():
         raise InputError("vc_dimension takes a participants × statements matrix of 0s and 1s, not empty.")
@@ -54,6 +76,25 @@ def vc_dimension(approvals: ArrayLike, *, effort: int = EFFORT) -> VCDimension:
     complete = search.effort > 0 and len(order) == len(people)
     shattered = tuple(sorted(int(people[order[row]]) for row in search.best))
     return VCDimension(len(shattered), len(shattered) if complete else ceiling, shattered)
+
+
+def _of_world(world: World, effort: int) -> VCDimension:
+    if isinstance(world, Intervals):
+        # Two people are shattered if one interval holds both, and no interval skips the middle of three.
+        order = np.unique(world.points, return_index=True)[1]
+        pairs = np.flatnonzero(np.diff(world.points[order]) <= world.side)
+        shattered = order[pairs[0] : pairs[0] + 2] if len(pairs) else order[:1]
+        return VCDimension(len(shattered), len(shattered), tuple(sorted(shattered.tolist())))
+    if not isinstance(world, FiniteWorld):
+        raise InputError(
+            "This world's statements cannot be listed. Give vc_dimension a scenario of some of them."
+        )
+    kinds, people = np.unique(world.kinds, return_index=True)
+    if world.size > _MOST_STATEMENTS or world.size * len(world.census) > _MOST_CELLS:
+        return VCDimension(0, world.size.bit_length() - 1, ())
+    table = np.array([world.universe.approvers(index)[kinds] for index in range(world.size)])
+    found = vc_dimension(table.T, effort=effort)
+    return replace(found, shattered=tuple(sorted(people[list(found.shattered)].tolist())))
 
 
 def _distinct_rows(matrix: NDArray[np.bool_]) -> NDArray[np.intp]:

@@ -16,7 +16,6 @@ from fairslate.experiments import STUDIES
 from fairslate.experiments.result import ExperimentResult
 from fairslate.experiments.settings import settings_from
 from fairslate.experiments.study import Dataset, Lab, Study
-from fairslate.models.estimate import CostEstimate
 from fairslate.models.settings import ModelSettings
 
 STORE = "cells.jsonl"
@@ -36,42 +35,33 @@ def experiment(
     scheduler: Any = None,
     llm: Any = None,
     read: Reader = None,
-) -> ExperimentResult:
+    **model_options: Any,
+) -> Any:
     """Run a study on its own worlds, or on `inputs` (paths or scenarios) if it takes any.
+
+    It returns an `ExperimentResult` or, with `dry_run=True`, a `CostEstimate`.
 
     `settings` overrides the study's defaults. With `out`, cells are kept there as they finish, a
     second call resumes from them, and the result is saved. `workers` and `scheduler` are as in `sweep`.
-    `llm` is a model's name or a LangChain chat model. `read` reads paths in place of `load`.
+    `llm` is a model's name or a LangChain chat model, and other keywords, such as `base_url`, go with it.
+    `read` reads paths in place of `load`.
     """
     study, chosen = study_and_settings(name, settings or {}, quick)
-    model = llm if isinstance(llm, ModelSettings) else ModelSettings(llm)
-    if out is not None:
+    model = llm if isinstance(llm, ModelSettings) else ModelSettings(llm, **model_options)
+    if out is not None and not model.dry_run:
         check_writable(Path(out))
     datasets = _datasets(study, inputs, model, read)
     lab = Lab(datasets, seed, quick, model, workers, scheduler, None if out is None else Path(out) / STORE)
     title = name if isinstance(name, str) else "study"
+    if model.dry_run:
+        if study.estimate is None:
+            advice = "Cap its cost with [[--max-calls]]." if study.model else "It asks no model."
+            raise InputError(f"{title} has no [[--dry-run]]. {advice}")
+        return study.estimate(chosen, lab)
     result = ExperimentResult(title, study.question, chosen, study.run(chosen, lab), lab)
     if out is not None:
         result.save(Path(out))
     return result
-
-
-def dry_run(
-    name: str,
-    inputs: Iterable[Input],
-    settings: Mapping[str, Any],
-    quick: bool,
-    seed: int,
-    model: ModelSettings,
-    read: Reader = None,
-) -> CostEstimate:
-    """What the study would ask of the model."""
-    study, chosen = study_and_settings(name, settings, quick)
-    lab = Lab(_datasets(study, inputs, model, read), seed, quick, model)
-    if study.estimate is None:
-        advice = "Cap its cost with [[--max-calls]]." if study.model else "It asks no model."
-        raise InputError(f"{name} has no [[--dry-run]]. {advice}")
-    return study.estimate(chosen, lab)
 
 
 def study_and_settings(name: str | Study, overrides: Mapping[str, Any], quick: bool) -> tuple[Study, Any]:

@@ -28,8 +28,8 @@ def simulate(
     store: str | Path | None = None,
     llm: Any = None,
     **model_options: Any,
-) -> Simulation:
-    """Simulate a consultation.
+) -> Any:
+    """Simulate a consultation, and return a `Simulation`.
 
     Args:
         scenario: a TOML file, the name of an example, or the same tables as dictionaries. Wherever they
@@ -38,9 +38,13 @@ def simulate(
         quick: cut the people, rounds, seeds and sweep down to what takes seconds.
         workers, scheduler, store: where runs go, and a file to resume them from, as in `fairslate.sweep`.
         llm: a language model that plays the participants. Other keywords, such as `base_url`, go with it.
+            With `dry_run=True` nothing is sent, and the result is a `CostEstimate`.
     """
-    design = _design(scenario, settings, quick)
+    design = load_design(scenario, settings)
+    design = make_quick(design) if quick else design
     model = llm if isinstance(llm, ModelSettings) else ModelSettings(llm, **model_options)
+    if model.dry_run:
+        return _estimate(design, model)
     voice = None if model.llm is None else ModelVoice(model)
     if voice and (scheduler is not None or store is not None or workers not in (None, 1)):
         raise InputError(
@@ -62,18 +66,12 @@ def simulate(
     )
 
 
-def dry_run(scenario: Source, settings: Mapping[str, Any], quick: bool, model: ModelSettings) -> CostEstimate:
+def _estimate(design: Design, model: ModelSettings) -> CostEstimate:
     """What `simulate` would ask of a language model."""
     if model.llm is None:
         return CostEstimate()
-    design, voice = _design(scenario, settings, quick), ModelVoice(model)
-    total = CostEstimate()
+    voice, total = ModelVoice(model), CostEstimate()
     for run in runs_of(design)[:: design.repeats]:
         each = voice.estimate(Consultation(run.design, rng=run.design.seed))
         total = replace(sum([each] * design.repeats, total), samples=each.samples)
     return total
-
-
-def _design(scenario: Source, settings: Mapping[str, Any] | None, quick: bool) -> Design:
-    design = load_design(scenario, settings)
-    return make_quick(design) if quick else design

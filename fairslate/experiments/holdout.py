@@ -17,10 +17,8 @@ from fairslate.core.errors import InputError
 from fairslate.core.scenario import Scenario
 from fairslate.core.votes import AGREE, Votes
 from fairslate.experiments.study import Chart, Dataset, Findings, Lab, ResultTable, Study
+from fairslate.experiments.trials import Named, Names, datasets_or_town
 from fairslate.prediction.statistics import calibration_error
-from fairslate.scenarios.bundled import town
-from fairslate.scenarios.readers.load import read_scenario
-from fairslate.scenarios.readers.options import ReadOptions
 
 HIDDEN_SHARE = 0.25
 SHUFFLED = ", shuffled votes"
@@ -40,7 +38,7 @@ _MEASURES = [
 @dataclass(frozen=True)
 class HoldoutSettings:
     k: Annotated[int, "seats on the slate"] = 5
-    processes: Annotated[tuple[str, ...], "the processes to compare"] = (
+    processes: Annotated[Names, "the processes to compare"] = (
         "balanced",
         "jr",
         "ejr",
@@ -64,15 +62,20 @@ def shuffle_votes(scenario: Scenario, rng: np.random.Generator) -> Scenario:
     )
 
 
-def _cell(dataset: Dataset, process: str, k: int, seed: int) -> dict[str, Any]:
-    scenario, procedure, rng = (
-        dataset.scenario,
-        Procedure(k, process.removesuffix(SHUFFLED)),
-        np.random.default_rng(seed),
-    )
+@dataclass(frozen=True, eq=False)
+class _Arm:
+    """A process, on real or shuffled votes. In a grid, it shows as its name."""
+
+    name: str
+    function: Named
+    shuffled: bool = False
+
+
+def _cell(dataset: Dataset, process: _Arm, k: int, seed: int) -> dict[str, Any]:
+    scenario, procedure, rng = dataset.scenario, Procedure(k, process.function), np.random.default_rng(seed)
     assert scenario.real_votes is not None
     hidden = rng.random(len(scenario.real_votes)) < HIDDEN_SHARE
-    scenario = shuffle_votes(scenario, rng) if process.endswith(SHUFFLED) else scenario
+    scenario = shuffle_votes(scenario, rng) if process.shuffled else scenario
     done = rerun(scenario, hidden, procedure, seed)
     if done is None:
         raise InputError(f"{dataset.name} has too few votes to hide a quarter of them.")
@@ -112,7 +115,7 @@ def _model_scores(done: Rerun) -> dict[str, float]:
 
 
 def run(settings: HoldoutSettings, lab: Lab) -> Findings:
-    datasets = list(lab.datasets) or [Dataset("fictional town", read_scenario(town(), ReadOptions()))]
+    datasets = datasets_or_town(lab)
     for dataset in datasets:
         if dataset.scenario.real_votes is None:
             raise InputError(
@@ -121,11 +124,9 @@ def run(settings: HoldoutSettings, lab: Lab) -> Findings:
         check_seats(settings.k, dataset.scenario.n)
     for process in settings.processes:
         Procedure(settings.k, process).check()
-    grid = {
-        "dataset": datasets,
-        "process": [*settings.processes, settings.processes[0] + SHUFFLED],
-        "k": [settings.k],
-    }
+    arms = [_Arm(Procedure(process=each).name, each) for each in settings.processes]
+    arms.append(replace(arms[0], name=arms[0].name + SHUFFLED, shuffled=True))
+    grid = {"dataset": datasets, "process": arms, "k": [settings.k]}
     rows = lab.sweep(_cell, grid, repeats=settings.repeats, label="Hiding votes")
     numbers = rows.astype({"camps_found": float, "jr": float, "bjr": float})
     each = numbers.groupby(["dataset", "process"], sort=False, as_index=False)[

@@ -11,11 +11,8 @@ from fairslate.analysis.plots.rules import rule_curves
 from fairslate.analysis.repeats import means
 from fairslate.experiments.settings import Count, Counts
 from fairslate.experiments.study import Chart, Dataset, Findings, Lab, ResultTable, Study
-from fairslate.experiments.trials import Names, predicted_note
+from fairslate.experiments.trials import Names, datasets_or_town, predicted_note
 from fairslate.oracles.proxies.votes.pools import pool_of
-from fairslate.scenarios.bundled import town
-from fairslate.scenarios.readers.load import read_scenario
-from fairslate.scenarios.readers.options import ReadOptions
 
 _AXIOMS = ("jr", "pjr", "ejr_plus")
 _ALL = tuple(name for name in RULES if not (rule_of(name).needs_writer or rule_of(name).asks_subsets))
@@ -48,7 +45,7 @@ def _cell(dataset: Dataset, settings: RulesSettings, seed: int) -> list[dict[str
 
 
 def run(settings: RulesSettings, lab: Lab) -> Findings:
-    datasets = list(lab.datasets) or [Dataset("fictional town", read_scenario(town(), ReadOptions()))]
+    datasets = datasets_or_town(lab)
     for dataset in datasets:
         check_seats(max(settings.k), dataset.scenario.n)
     for process in settings.processes:

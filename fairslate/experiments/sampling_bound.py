@@ -6,9 +6,7 @@ from typing import Annotated
 
 from fairslate.agents.procedure import check_seats
 from fairslate.analysis.vc_dimension import vc_dimension
-from fairslate.core import bits
 from fairslate.core.errors import InputError
-from fairslate.core.pool import Pool
 from fairslate.experiments.sampling_curves import Curve, measure_curves
 from fairslate.experiments.sampling_findings import findings
 from fairslate.experiments.settings import Chance, Count, Counts
@@ -77,7 +75,7 @@ def run(settings: SamplingSettings, lab: Lab) -> Findings:
 def _curves(settings: SamplingSettings, lab: Lab) -> Iterator[Curve]:
     for dataset in lab.datasets:
         pool = approvals_of(dataset)
-        d = _dimension_of(pool)
+        d = vc_dimension(pool).high  # The theorem needs an upper bound.
         yield from (Curve(dataset.name, k, d, pool.n, pool, settings.process) for k in settings.k)
     for source in settings.worlds or (() if lab.datasets else ("boxes", "threshold", "blocks", "trees")):
         name = str(label_of(source))
@@ -114,13 +112,6 @@ def _dimensions(source: Named, settings: SamplingSettings) -> Sequence[int]:
     if not isinstance(world, FiniteWorld):
         raise InputError(f"{name} is built to have no small VC dimension. Try `experiment overshadowing`.")
     return [world.size.bit_length() - 1]
-
-
-def _dimension_of(pool: Pool) -> int:
-    """The upper bound, since that is what the theorem needs."""
-    if pool.n * pool.m > 20_000_000:
-        return pool.m.bit_length() - 1
-    return vc_dimension(bits.unpack(pool.approvals, pool.n).T).high
 
 
 def _typical(curves: Sequence[Curve]) -> list[Curve]:

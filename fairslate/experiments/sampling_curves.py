@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,15 @@ import pandas as pd
 
 from fairslate.agents.procedure import Procedure
 from fairslate.core.pool import Pool
+from fairslate.core.statement import Statement
 from fairslate.experiments.study import Lab
 from fairslate.experiments.trials import Named, run_process, world_with
-from fairslate.scenarios.synthetic.blocs import blocs
+from fairslate.scenarios.synthetic.blocs import Census, blocs
 from fairslate.scenarios.synthetic.tables import from_pool
 from fairslate.scenarios.synthetic.world import World
 
 KEY = ["world", "k", "d", "n"]
+SERVED = ["agreement", "lift", "largest_uncovered"]
 _PILOT_RUNS = 16
 
 
@@ -47,7 +50,7 @@ class Curve:
 
 @dataclass(frozen=True)
 class Point:
-    """How some runs at one sample size went, on one population."""
+    """How some runs at one sample size went, on one population. The last three fields are mean shares."""
 
     world: str
     k: int
@@ -57,17 +60,36 @@ class Point:
     runs: int
     jr_failures: int
     ejr_plus_failures: int
+    agreement: float
+    lift: float
+    largest_uncovered: float
 
 
 def point(curve: Curve, world: World, size: int, runs: int, rng: np.random.Generator) -> Point:
     procedure = Procedure(curve.k, curve.process, settings={"sample_size": size})
     jr = ejr_plus = 0
+    served = []
     for _ in range(runs):
-        found = blocs(world, run_process(world, procedure, rng), curve.k)
-        owed = next((bloc for bloc in found if bloc.is_owed(world.n, curve.k)), None)
+        slate = run_process(world, procedure, rng)
+        found = blocs(world, slate, curve.k)
+        uncovered = next(found)
+        owed = next((bloc for bloc in chain([uncovered], found) if bloc.is_owed(world.n, curve.k)), None)
         jr += owed is not None and owed.level == 1
         ejr_plus += owed is not None
-    return Point(curve.world, curve.k, curve.d, curve.n, size, runs, jr, ejr_plus)
+        served.append((*_agreement_and_lift(world, slate), uncovered.size / world.n))
+    shares = np.mean(served, axis=0).tolist()
+    return Point(curve.world, curve.k, curve.d, curve.n, size, runs, jr, ejr_plus, *shares)
+
+
+def _agreement_and_lift(world: World, slate: Sequence[Statement]) -> tuple[float, float]:
+    """People belong to the first statement that they approve. Those who approve none add 0 to both."""
+    census, agreement, lift = Census(world), 0.0, 0.0
+    placed = census.served([]) > 0
+    for approvers in map(census.approvers, slate):
+        share = census.count(approvers & ~placed) / world.n
+        agreement, lift = agreement + share, lift + share * (1 - census.count(approvers) / world.n)
+        placed |= approvers
+    return agreement, lift
 
 
 def points(curve: Curve, sizes: Sequence[int], runs: int, seed: int) -> list[Point]:
@@ -112,7 +134,7 @@ def measure_curves(
     order = {repr(curve): index for index, curve in enumerate(curves)}
     rows = rows.assign(curve=rows["curve"].map(order)).sort_values(["curve", "sample_size", "repeat"])
     columns = [*KEY, "sample_size", "repeat", "seed", "runs", "jr_failures", "ejr_plus_failures"]
-    return rows[columns].reset_index(drop=True)
+    return rows[columns + SERVED].reset_index(drop=True)
 
 
 def _next_sizes(curve: Curve, rows: pd.DataFrame, deltas: Sequence[float]) -> list[int]:

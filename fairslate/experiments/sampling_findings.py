@@ -9,8 +9,8 @@ import pandas as pd
 
 from fairslate.analysis.audit.verdicts import AXIOMS
 from fairslate.analysis.plots.sampling import failure_curves, sample_needed
-from fairslate.analysis.repeats import side_by_side
-from fairslate.experiments.sampling_curves import KEY, Curve
+from fairslate.analysis.repeats import means, side_by_side
+from fairslate.experiments.sampling_curves import KEY, SERVED, Curve
 from fairslate.experiments.sampling_fit import exponents, failure_rates, needed_table, needs
 from fairslate.experiments.study import Chart, Findings, ResultTable
 
@@ -47,7 +47,8 @@ def findings(
             "exponents",
             "Fitted exponents",
             growth,
-            "Least squares on logarithms, beside the same fit to the bound.",
+            "Least squares on logarithms, beside the same fit to the bound. A world is left out if no power "
+            "law fits it, or if it has too few curves to tell.",
         ),
         ResultTable(
             "needed",
@@ -57,6 +58,7 @@ def findings(
             needed[needed["delta"] == delta],
         ),
         ResultTable("rates", "Failure rates", rates, listed=False),
+        ResultTable("representation", "Agreement, lift and who is left out", _served(rows), listed=False),
     ]
     if len(scaled):
         tables.insert(
@@ -80,6 +82,11 @@ def findings(
         _charts(_among(rates, typical), _among(at_delta, main), _among(at_delta, typical), scaled, delta)
     )
     return Findings(rows, summary, tables, charts, {"process_runs": runs, "constant": constants.to_dict()})
+
+
+def _served(rows: pd.DataFrame) -> pd.DataFrame:
+    tables = (means(rows, [*KEY, "sample_size"], name).assign(measure=name) for name in SERVED)
+    return pd.concat(tables, ignore_index=True)
 
 
 def _among(table: pd.DataFrame, curves: Sequence[Curve]) -> pd.DataFrame:

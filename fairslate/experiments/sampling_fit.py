@@ -13,6 +13,8 @@ from fairslate.experiments.sampling_curves import KEY
 
 AXIOMS = ("ejr_plus", "jr")
 _RESAMPLES = 400
+#: A power law describes the needs only if it typically misses them by less than this factor.
+_MOST_MISFIT = 1.35
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +117,8 @@ def needed_table(found: Sequence[Need]) -> pd.DataFrame:
 def exponents(found: Sequence[Need]) -> pd.DataFrame:
     """Least squares for `needed ∝ (k + 1)ᵃ dᵇ` in each world, beside the same fit to the bound.
 
-    Curves that never fail, or never stop failing, say nothing about growth and are left out.
+    Curves that never fail, or never stop failing, say nothing about growth and are left out. A world gets no
+    exponent if the fit is bad, or if it has too few curves to tell.
     """
     rows = []
     for world in dict.fromkeys(need.world for need in found):
@@ -123,7 +126,12 @@ def exponents(found: Sequence[Need]) -> pd.DataFrame:
         terms = {"k + 1": [need.k + 1 for need in usable], "d": [need.d for need in usable]}
         terms = {name: values for name, values in terms.items() if len(set(values)) > 1}
         design = np.column_stack([np.ones(len(usable)), *map(np.log, terms.values())])
-        if not terms or np.linalg.matrix_rank(design) < design.shape[1]:
+        spare = len(usable) - design.shape[1]
+        if not terms or spare < 1 or np.linalg.matrix_rank(design) < design.shape[1]:
+            continue
+        observed = np.log([need.sizes[0] for need in usable])
+        misses = observed - design @ np.linalg.lstsq(design, observed)[0]
+        if np.sqrt(misses @ misses / spare) > np.log(_MOST_MISFIT):
             continue
         solve = np.linalg.pinv(design)[1:]
         # No sample exceeds the population, which stands in where a resample did not reach δ.

@@ -13,7 +13,10 @@ from fairslate.core.ids import NumberedIds
 from fairslate.core.pool import Pool
 from fairslate.core.queries import ApprovalOracle, GenerativeOracle
 from fairslate.core.statement import Statement
-from fairslate.experiments.study import Dataset
+from fairslate.experiments.study import Dataset, Lab
+from fairslate.scenarios.bundled import town
+from fairslate.scenarios.readers.load import read_scenario
+from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.synthetic.world import World
 from fairslate.scenarios.synthetic.worlds import WorldMaker, make_world, options_of
 
@@ -26,6 +29,11 @@ def world_with(maker: WorldMaker, n: int, seed: int, **offered: Any) -> Any:
     """A world of n people, given those of the offered options that it takes."""
     taken = options_of(maker)
     return make_world(maker, n=n, seed=seed, **{name: offered[name] for name in offered if name in taken})
+
+
+def datasets_or_town(lab: Lab) -> list[Dataset]:
+    """The user's inputs or, if there are none, the bundled town."""
+    return list(lab.datasets) or [Dataset("fictional town", read_scenario(town(), ReadOptions()))]
 
 
 def check_processes(processes: tuple[Named, ...]) -> None:

@@ -15,10 +15,13 @@ from fairslate.models.answers import read_reply
 from fairslate.models.budget import Exchange, Ledger
 from fairslate.models.cache import Cache, call_key
 from fairslate.models.request import Backend, Completion, Reply, Request, TryAgain
+from fairslate.models.throttle import RateLimited, Throttle
 
 ATTEMPTS = 3
 """Times a question is put before its answer counts as missing."""
 LONGEST_WAIT = 300.0
+#: In first backoffs of half a second: a rate limit's window of a minute and a bit, and one pause in it.
+_WINDOW, _LONGEST_PAUSE = 140, 20
 MOST_MISSING = 0.2
 #: So many requests are tried, one by one, before a batch larger than the second number.
 CHECKS, _CHECKED_FROM = 4, 24
@@ -52,6 +55,7 @@ class Client:
         self.backoff = backoff
         #: Whether the run can do without its answers, so that they are not checked.
         self.optional = False
+        self._throttle = getattr(backend, "throttle", None) or Throttle()
         self._reached = False
         self._answered = 0
         self._missing: list[tuple[Request, str]] = []
@@ -189,7 +193,11 @@ class Client:
         try:
             while len(done) < len(batch) and not stop.is_set():
                 try:
-                    done |= self._send_once({key: r for key, r in batch.items() if key not in done})
+                    with self._throttle.turn(stop):
+                        if not stop.is_set():
+                            done |= self._send_once({key: r for key, r in batch.items() if key not in done})
+                except RateLimited:
+                    continue
                 except TryAgain as failure:
                     if not failure.mended:
                         failures += 1
@@ -209,15 +217,31 @@ class Client:
         billed = False
         try:
             completions = self.backend.complete(requests)
+        except RateLimited as refusal:
+            self._slow_down(refusal)
+            raise
         except TryAgain as failure:
             billed = failure.billed
             raise
         finally:
             self.ledger.settle(requests, completions, billed)
         self._reached = True
+        self._throttle.note_reply()
         done = dict(zip(batch, completions, strict=False))
         self.cache.put(done.items())
         return done
+
+    def _slow_down(self, refusal: RateLimited) -> None:
+        """A rate limit ends the run only once it has refused everything for a whole window."""
+        refusals = self._throttle.refusals + 1
+        if not self.retries or (refusals > self.retries and self._throttle.waited >= _WINDOW * self.backoff):
+            raise ModelError(
+                f"{self.name} is limiting the rate, and refused {refusals} tries running: {refusal} "
+                "Run again later: the calls that finished are cached."
+            ) from None
+        patient = self.backoff * min(2 ** (refusals - 1), _LONGEST_PAUSE)
+        asked = patient if refusal.wait is None else self._pause(refusal, 0)
+        self._throttle.pause(asked if refusals <= self.retries else max(asked, patient))
 
     def _pause(self, failure: TryAgain, failures: int) -> float:
         if failures > self.retries:

@@ -14,6 +14,7 @@ from fairslate.core.errors import ModelError
 from fairslate.models import failures, keys, providers
 from fairslate.models.answers import unwrap
 from fairslate.models.request import Completion, Request, TryAgain, estimate_tokens, prompt_tokens
+from fairslate.models.throttle import RateLimited, Throttle
 
 _REASONS = ("finish_reason", "stop_reason", "stopReason", "done_reason", "incomplete_details")
 _MOST_TOKENS = 16_384
@@ -33,6 +34,7 @@ class RemoteModel:
         self.timeout = timeout
         self.dropped: set[str] = set()
         self.least_tokens = 0
+        self.throttle = Throttle()
         self._openai = providers.is_openai(model)
         self._address = str(model.root_client.base_url) if self._openai else getattr(model, "base_url", None)
         self._secrets = [key or "", *keys.keys_in_environment()] + [
@@ -88,7 +90,7 @@ class RemoteModel:
             "max_tokens": request.max_tokens,
         }
         if request.choices and "logprobs" not in self.dropped:
-            wanted |= {"logprobs": True, "top_logprobs": 10}
+            wanted |= {"logprobs": True, "top_logprobs": 5}  # Azure allows no more.
         if request.schema:
             schema = {"name": "answer", "schema": dict(request.schema)}
             wanted["response_format"] = {"type": "json_schema", "json_schema": schema}
@@ -172,7 +174,7 @@ class RemoteModel:
             case "wait" if failure.status is None:
                 return TryAgain(f"no connection{where}. Check that the server is up, and [[--base-url]].")
             case "wait":
-                return TryAgain(said, failure.wait)
+                return (RateLimited if failure.status == 429 else TryAgain)(said, failure.wait)
         if failure.advice:
             return ModelError(f"{self.name}{where}: {failure.advice} The server said: {said}")
         if self._address and failure.status is None:

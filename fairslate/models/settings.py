@@ -36,7 +36,7 @@ class ModelSettings:
     )
     concurrency: int = option(8, "Requests in flight at once.", "N", least=1)
     timeout: float = option(120.0, "Seconds to wait for a reply.", "SECONDS", least=0.001)
-    retries: int = option(5, "Times to resend after a timeout, a 429 or a 5xx.", "N", least=0)
+    retries: int = option(5, "Times to resend after a timeout or a 5xx. A 429 is waited out.", "N", least=0)
     cache: Path | str | bool = option(
         True,
         "File of finished calls, if not the one in your cache folder.",

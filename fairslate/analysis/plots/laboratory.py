@@ -57,7 +57,9 @@ def violations_by_queries(by_queries: pd.DataFrame, *, ax: Axes | None = None) -
     return ax
 
 
-def coverage_curves(curves: pd.DataFrame, measure: str = "coverage", *, ax: Axes | None = None) -> Axes:
+def coverage_curves(
+    curves: pd.DataFrame, measure: str = "coverage", *, title: str = "", ax: Axes | None = None
+) -> Axes:
     """`coverage` or `largest_uncovered` against k, from one source's rows of table `curves`."""
     ax = axes_or_new(ax)
     curves = curves[curves["measure"] == measure]
@@ -77,7 +79,7 @@ def coverage_curves(curves: pd.DataFrame, measure: str = "coverage", *, ax: Axes
         as_shares(ax, "largest cohesive uncovered coalition", whole=False)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.set_xlabel("seats k")
-    ax.set_title(literal(one_line(str(curves["source"].iloc[0]), 50)))
+    ax.set_title(literal(title))
     legend_beside(ax)
     return ax
 

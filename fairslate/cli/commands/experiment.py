@@ -48,7 +48,7 @@ def command(
 
     Finished cells are kept in the output folder, so the same command resumes an interrupted study.
     """
-    from fairslate.api.experiment import dry_run, experiment
+    from fairslate.api.experiment import experiment
     from fairslate.experiments.settings import assignments
 
     settings = assignments(overrides or [])
@@ -57,16 +57,6 @@ def command(
         return
     if reading and not inputs:
         raise InputError("Options for reading an input were given, but no input. Name it after the study.")
-    if model.dry_run:
-        estimate = dry_run(
-            name, inputs or [], settings, quick, seed, model, partial(load_input, reading=reading)
-        )
-        if as_json:
-            console.print_json(estimate.to_json(model.price_in, model.price_out))
-        else:
-            console.say(estimate.describe(model.price_in, model.price_out))
-        return
-
     out = out or Path(f"fairslate-{name}")
     where: dict[str, Any] = {
         "out": out,
@@ -76,6 +66,10 @@ def command(
     }
     with console.showing_progress():
         result = experiment(name, inputs or [], settings=settings, quick=quick, seed=seed, llm=model, **where)
+    if model.dry_run:
+        prices = model.price_in, model.price_out
+        console.print_json(result.to_json(*prices)) if as_json else console.say(result.describe(*prices))
+        return
     if as_json:
         console.print_json(result.to_json())
     else:

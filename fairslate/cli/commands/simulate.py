@@ -62,10 +62,13 @@ def command(
         return
     settings = dict(map(parse_setting, overrides or [])) | ({} if seed is None else {"seed": seed})
 
-    from fairslate.api.simulate import dry_run, simulate
+    from fairslate.api.simulate import simulate
 
     if model.dry_run:
-        estimate, prices = dry_run(scenario, settings, quick, model), (model.price_in, model.price_out)
+        estimate, prices = (
+            simulate(scenario, settings, quick=quick, llm=model),
+            (model.price_in, model.price_out),
+        )
         console.print_json(estimate.to_json(*prices)) if as_json else console.say(estimate.describe(*prices))
         return
     out = out or Path(f"fairslate-{Path(scenario).stem}")

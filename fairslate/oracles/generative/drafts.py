@@ -41,10 +41,11 @@ class Language:
 
     @classmethod
     def of(cls, texts: Iterable[str]) -> "Language":
-        text = " ".join(texts)[:100_000]
+        """Codes such as `Q2_1` are in no language, so English may be written about them."""
+        text = " ".join(filter(_is_prose, texts))[:100_000]
         counts = _scripts(text)
         common = frozenset(name for name, count in counts.items() if count >= 0.2 * counts.total())
-        return cls(common, _english_share(text) >= 0.05)
+        return cls(common or frozenset({"LATIN"}), not text or _english_share(text) >= 0.05)
 
     def admits(self, text: str) -> bool:
         """Models that stray from a language stray into English."""
@@ -86,6 +87,10 @@ def tidy_draft(text: str, max_words: int, language: Language, unfinished: bool =
     text = leading_sentences(join_sentences(parts), max_words)
     fit = word_count(text) >= _FEWEST_WORDS and language.admits(text) and not _ABOUT_THE_PROMPT.search(text)
     return text if fit else ""
+
+
+def _is_prose(text: str) -> bool:
+    return not text.isascii() or len(re.findall(r"\b[A-Za-z]{2,}\b", text)) >= _FEWEST_WORDS
 
 
 def _scripts(text: str) -> Counter[str]:
