@@ -8,24 +8,29 @@ import numpy as np
 
 from fairslate.agents.participant import Participant
 from fairslate.core.arrays import Floats
+from fairslate.core.persona import Persona
 from fairslate.core.statement import Statement
-from fairslate.core.votes import AGREE, DISAGREE
+from fairslate.core.votes import AGREE, DISAGREE, PASS
 
-_REWORDINGS = ("Yes: {}", "{}, please", "{}, now", "I say {}", "{}, really", "Again: {}", "{}!")
+_REWORDINGS = ("Yes: {}", "{} Please.", "{} Now.", "I say: {}", "{} Really.", "Again: {}", "{}!")
 
 
 @dataclass(frozen=True)
 class Rates:
-    """`turnout` is the chance of ever taking part. The others are chances a round."""
+    """`turnout` is the chance of ever taking part. The next three are chances a round.
+
+    `passing` is the chance of passing on a statement that they do not approve.
+    """
 
     turnout: float
     arrival: float
     dropout: float
     writing: float
+    passing: float = 0.0
 
 
 class ActingParticipant(Participant):
-    """A sincere participant. Subclass it and override `step`, `attends`, `write`, `approves` or `vote`.
+    """A sincere participant. Override `step`, `attends`, `write`, `approves`, `vote` or `object`.
 
     `index` is their account, and `person` the member of the population whose opinions they hold.
     """
@@ -50,6 +55,11 @@ class ActingParticipant(Participant):
         """Where they really stand now."""
         return self.model.truth.opinions[self.person]
 
+    @property
+    def persona(self) -> Persona:
+        """Their attributes, votes and words, which for a respondent start with their real ones."""
+        return self.model.persona_of(self.index)
+
     def approves(self, statement: Statement) -> bool | None:
         """Their real view. It is None only when a language model plays them and gave no answer."""
         return self.model.view_of(self.person, statement)
@@ -73,14 +83,25 @@ class ActingParticipant(Participant):
 
     def draft(self, opinion: Floats | None = None) -> list[Any]:
         """One new idea from their own opinion, or another. The list is empty if all has been said."""
-        stand = self.opinion if opinion is None else opinion
-        idea = self.model.population.topic.draft(stand, self.model.truth.said, self.rng)
+        idea = self.model.truth.draft(self.person, self.rng, opinion)
         return [] if idea is None else [idea]
 
     def vote(self, statement: Statement) -> int | None:
         """1 to agree, -1 to disagree, 0 to pass, or None to skip the statement."""
         approves = self.approves(statement)
-        return None if approves is None else AGREE if approves else DISAGREE
+        if approves is None or approves:
+            return approves and AGREE
+        passes = self.rates.passing and self.rng.random() < self.rates.passing
+        return PASS if passes or self.model.truth.passes(self.person, int(statement.id)) else DISAGREE
+
+    def object(self, statement: Statement) -> Any:
+        """The idea that they would rather have in their seat, or None if they are content with this one."""
+        truth, me = self.model.truth, np.array([self.person])
+        idea, held = truth.favourite(self.person, self.rng), truth.ideas[int(statement.id)]
+        content = idea is None or (
+            self.approves(statement) and truth.appeal(held, me) >= truth.appeal(idea, me)
+        )
+        return None if content else idea
 
 
 class Flooder(ActingParticipant):
@@ -134,3 +155,6 @@ class FakeAccount(ActingParticipant):
 
     def approves(self, statement: Statement) -> bool:
         return bool(self.model.truth.approval_rates(self.camp)[0][int(statement.id)] > 0.5)
+
+    def vote(self, statement: Statement) -> int:
+        return AGREE if self.approves(statement) else DISAGREE

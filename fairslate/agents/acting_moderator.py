@@ -1,6 +1,7 @@
 """A moderator who runs a consultation: takes statements in, routes them, and publishes a slate a round."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import mesa
 import numpy as np
@@ -9,6 +10,7 @@ from fairslate.agents.belief import Belief, VoteReader
 from fairslate.agents.moderator import Moderator
 from fairslate.agents.procedure import Procedure
 from fairslate.agents.record import PublicRecord
+from fairslate.agents.revision import Outcome, Revision, decide_revisions, weakest_seats
 from fairslate.agents.routing import Routing
 from fairslate.core.arrays import Group
 from fairslate.core.errors import InputError
@@ -19,7 +21,7 @@ from fairslate.oracles.exact import ExactOracle
 
 
 class ActingModerator(Moderator):
-    """Decides from `record` alone. Subclass it and override `admit`, `generate`, `route` or `publish`."""
+    """Decides from `record` alone. Override `admit`, `generate`, `route`, `publish` or `seats_to_revise`."""
 
     def __init__(
         self,
@@ -92,3 +94,29 @@ class ActingModerator(Moderator):
         self.belief = Belief(voters, chances, pool, self.slate)
         self.approval_queries += self.queries.approval_queries
         self.generative_queries += self.queries.generative_queries
+
+    def seats_to_revise(self, people: Group, count: int) -> list[Revision]:
+        """Up to `count` seats, the weakest first. Their members are the accounts among `people`."""
+        if (belief := self.belief) is None or not belief.seats:
+            return []
+        seats = weakest_seats(belief.slate, belief.pool, self.model.rng)
+        accounts = [belief.voters[each.members] for each in seats]
+        seats = [
+            replace(each, members=own[np.isin(own, people)])
+            for each, own in zip(seats, accounts, strict=True)
+        ]
+        return [each for each in seats if len(each.members)][:count]
+
+    def settle_revisions(self, attempts: Sequence[Revision]) -> list[Revision]:
+        """Read the votes on some revisions, seat those that win, and return each with its outcome."""
+        if (belief := self.belief) is None or not any(each.statement for each in attempts):
+            return list(attempts)
+        read = self.reading(self.record.statements, self.record.votes_of(belief.voters), belief.voters)
+        assert read is not None
+        row = np.zeros(len(self.record.votes), np.intp)
+        row[belief.voters] = np.arange(len(belief.voters))
+        attempts = [replace(each, members=row[each.members]) for each in attempts]
+        slate, decided = decide_revisions(attempts, belief.slate, read[1], self.procedure.rule.promises)
+        if any(each.outcome is Outcome.SEATED for each in decided):
+            self.slate, self.belief = slate, Belief(belief.voters, *read, slate)
+        return [replace(each, members=belief.voters[each.members]) for each in decided]

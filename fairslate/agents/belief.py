@@ -3,9 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import attrgetter
 
 import numpy as np
 
+from fairslate.agents.revision import seat_of
 from fairslate.core.arrays import Floats, Group, Integers
 from fairslate.core.errors import InputError
 from fairslate.core.pool import Measure, Pool
@@ -37,19 +39,20 @@ class Belief:
 
     @cached_property
     def seat_of(self) -> Integers:
-        """Each voter's seat: the one assigned or, where a process assigns none, the one they like best."""
-        if self.slate.assignment is not None:
-            return self.slate.assignment
-        return self.pool.values(self.pool.columns_of(self.slate.seats)).argmax(axis=0)
+        return seat_of(self.slate, self.pool)
 
 
 @dataclass(frozen=True)
 class VoteReader:
-    """How votes become a pool. Real votes override the predictions, unless `heeds_votes` is off."""
+    """How votes become a pool. Real votes override the predictions, unless `heeds_votes` is off.
+
+    `wording` gives the text by which near-duplicates of a statement are looked for.
+    """
 
     predict: Predictor
     deduplicate: bool = True
     heeds_votes: bool = True
+    wording: Callable[[Statement], str] = attrgetter("text")
 
     def __call__(
         self, statements: Sequence[Statement], votes: Votes, voters: Group
@@ -75,7 +78,10 @@ class VoteReader:
         pool = replace(pool, positions=Positions(_rows(predicted, candidates), votes.n, counts[candidates]))
         if self.deduplicate:
             cast = votes if len(candidates) == votes.m else votes.restricted(statements=candidates)
-            pool = with_near_duplicates(pool, cast)
+            worded = [replace(each, text=self.wording(each)) for each in pool.statements]
+            pool = replace(
+                with_near_duplicates(replace(pool, statements=worded), cast), statements=pool.statements
+            )
         return chances, pool
 
 

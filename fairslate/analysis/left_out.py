@@ -30,9 +30,7 @@ def uncovered_graph(model: Consultation, statements: int = 5) -> nx.Graph:
         weight[theirs[shared[-1]]] *= 0.3
     for number in shared:
         idea = model.truth.ideas[number]
-        graph.add_node(
-            f"#{number}", kind="statement", size=int(theirs[number].sum()), text=idea.gist or idea.text
-        )
+        graph.add_node(f"#{number}", kind="statement", size=int(theirs[number].sum()), text=idea.text)
 
     alike: defaultdict[tuple[int, tuple[int, ...]], list[int]] = defaultdict(list)
     for person, likes in zip(uncovered.tolist(), theirs[shared].T.tolist(), strict=True):

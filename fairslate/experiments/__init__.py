@@ -6,6 +6,7 @@ STUDIES = {
     "sampling-bound": f"{_HERE}.sampling_bound:STUDY",
     "overshadowing": f"{_HERE}.overshadowing:STUDY",
     "coverage": f"{_HERE}.coverage:STUDY",
+    "representation": f"{_HERE}.representation:STUDY",
     "noise": f"{_HERE}.noise:STUDY",
     "logic": f"{_HERE}.logic:STUDY",
     "rules": f"{_HERE}.rules:STUDY",

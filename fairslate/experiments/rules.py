@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from fairslate.agents.procedure import Procedure, check_seats
 from fairslate.agents.rules import RULES, rule_of
 from fairslate.analysis.audit.verdicts import audit_slate
-from fairslate.analysis.plots.rules import rule_curves
+from fairslate.analysis.plots.laboratory import rule_curves
 from fairslate.analysis.repeats import means
 from fairslate.experiments.settings import Count, Counts
 from fairslate.experiments.study import Chart, Dataset, Findings, Lab, ResultTable, Study

@@ -1,7 +1,12 @@
+import re
+
+import numpy as np
 import pytest
 
 import fairslate
 from fairslate.agents.processes.jr import jr
+from fairslate.agents.revision import Outcome
+from fairslate.simulation.consultation.generating import Author
 from tests.scripted_server import ScriptedServer
 
 FEW = {"rounds": 3, "repeats": 3, "population": {"n": 120}, "moderator": {"k": 3, "opening": 1, "intake": 0}}
@@ -66,3 +71,61 @@ def test_a_language_model_writes_for_the_group():
         study = fairslate.simulate(design, llm=server.settings())
     assert [each.text for each in study.model.record.statements] == ["The town should plant more trees."]
     assert study.final[["coverage", "generated_seats"]].to_numpy().tolist() == [[1, 2]]
+
+
+def finished(settings):
+    model = fairslate.Consultation(FEW, rng=0, **settings)
+    model.run_model()
+    return model
+
+
+@pytest.mark.parametrize("population", [{}, {"population.kind": "world"}])
+def test_revisions_win_seats_and_no_query_passes_its_limit(population, monkeypatch):
+    sizes, generate = [], Author.generate
+    monkeypatch.setattr(
+        Author,
+        "generate",
+        lambda self, group, *more: sizes.append(len(group)) or generate(self, group, *more),
+    )
+    model = finished(population | {"moderator.revises": 2, "generation.limit": 6})
+    won = [each for done in model.revisions for each in done if each.outcome is Outcome.SEATED]
+    assert max(sizes) == 6 and len(won) == model.history()["revised"].iloc[-1] > 0
+    for each in won:
+        agreeing = model.truth.approvals[[int(each.draft.id), int(each.statement.id)]][:, each.members].sum(
+            axis=1
+        )
+        assert (
+            agreeing.tolist() == pytest.approx([each.for_draft, each.for_revision])
+            and agreeing[0] < agreeing[1]
+        )
+    assert model.history()["coverage"].iloc[-1] > finished(population).history()["coverage"].iloc[-1]
+    assert model.history()["believed_jr"].iloc[0]
+
+
+def test_a_worlds_statements_start_with_its_approvals_which_then_move():
+    world = {"population.kind": "world", "population.statements": 8, "moderator.generates": 1}
+
+    def differences(model):
+        everyone = np.arange(model.population.n)
+        written = [(j, idea) for j, idea in enumerate(model.truth.ideas) if idea.offsets is not None]
+        assert written
+        return sum(
+            np.count_nonzero(
+                model.truth.approvals[j] != model.population.world.approval(idea.source, everyone)
+            )
+            for j, idea in written
+        )
+
+    assert differences(finished(world)) == 0
+    assert (
+        differences(finished(world | {"influence.rule": "friedkin-johnsen", "influence.susceptibility": 0.9}))
+        > 0
+    )
+
+
+def test_offline_statements_are_sentences_in_the_words_of_the_axes():
+    model = finished(
+        {"population.axes": ["trams", "parks"], "population.platitudes": 0.3, "moderator.opening": 12}
+    )
+    for statement in model.record.statements:
+        assert re.fullmatch(r"[A-Z][a-z ]* trams and [a-z ]*parks[a-z ]*\.", statement.text)

@@ -24,7 +24,7 @@ DESIGN = {
 
 def contrary(call):
     """Writes what it is asked to, and votes against whatever the persona wants."""
-    if point := re.search("<point>I want (.*)</point>", call.last):
+    if point := re.search("<point>.*(far .*)</point>", call.last):
         return f"The town should have {point[1]}"
     persona, statement = call.last.rsplit("Statement:", 1)
     return "No" if re.search("I want (.*?) parking", persona)[1] in statement else "Yes"

@@ -1,3 +1,5 @@
+import inspect
+
 import mesa
 import numpy as np
 import pandas as pd
@@ -104,15 +106,15 @@ def test_deliberation_takes_a_world(name):
     ],
 )
 def test_batch_run_gives_a_column_a_measure_and_iterations_differ(kind, parameters):
-    def rows(**more):
-        return pd.DataFrame(mesa.batch_run(kind, parameters | more, iterations=3, display_progress=False))
+    def rows(seeds):
+        # Mesa 3.4 gave `batch_run` an `rng` of its own, which overwrites one among the parameters.
+        if "rng" in inspect.signature(mesa.batch_run).parameters:
+            return pd.DataFrame(mesa.batch_run(kind, parameters, rng=seeds, display_progress=False))
+        return pd.DataFrame(mesa.batch_run(kind, parameters | {"rng": seeds}, display_progress=False))
 
-    assert (
-        rows(rng=[0, 1, 2])["slate"].nunique() == 3
-        and rows()["slate"].nunique() > 1
-        and rows()["coverage"].between(0, 1).all()
-    )
-    assert rows(rng=5)["slate"].nunique() == 1
+    seeded = rows([0, 1, 2, 2])
+    assert seeded["slate"].nunique() == 3 and seeded["coverage"].between(0, 1).all()
+    assert rows([None] * 4)["slate"].nunique() > 1
 
 
 def test_a_users_collector_works_beside_ours():

@@ -1,4 +1,4 @@
-"""Figures of the studies `overshadowing`, `coverage`, `noise` and `logic`, each from the study's table."""
+"""Figures that compare processes, each from a table of its study."""
 
 from typing import Any
 
@@ -7,8 +7,19 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from fairslate.analysis.plots.bands import MARKERS, as_shares, band, legend_beside, logarithmic
+from fairslate.core.names import unknown
 from fairslate.core.text import one_line
 from fairslate.report.style import GREY, axes_or_new, colour, literal
+
+_LABELS = {
+    "agreement": "a group’s agreement with its statement",
+    "lift": "lift over everyone’s agreement",
+    "largest_uncovered": "largest uncovered coalition",
+    "k": "seats k",
+    "sample_size": "people in the sample",
+    "query_limit": "most people in a generative query",
+    "proxy_error": "approvals that the proxy turns round",
+}
 
 
 def _look(index: int) -> dict[str, Any]:
@@ -80,6 +91,51 @@ def coverage_curves(
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.set_xlabel("seats k")
     ax.set_title(literal(title))
+    legend_beside(ax)
+    return ax
+
+
+def representation_curves(
+    curves: pd.DataFrame,
+    measure: str = "lift",
+    against: str = "k",
+    *,
+    title: str = "",
+    ax: Axes | None = None,
+) -> Axes:
+    """`agreement`, `lift` or `largest_uncovered` against `k`, `sample_size`, `query_limit` or `proxy_error`.
+
+    `curves` holds one source's rows of the table `curves` of the study `representation`.
+    """
+    for name, column in ((measure, "measure"), (against, "against")):
+        if name not in set(curves[column]):
+            raise unknown(column, name, curves[column].unique())
+    ax, processes = axes_or_new(ax), list(curves["process"].unique())
+    curves = curves[(curves["measure"] == measure) & (curves["against"] == against)]
+    for process, table in curves.groupby("process", sort=False):
+        index = processes.index(process)
+        if str(process).endswith("shuffled votes"):
+            band(ax, table, "value", GREY, linestyle=":", marker="", label="shuffled votes")
+        else:
+            band(ax, table, "value", colour(index), label=literal(str(process)), **_look(index))
+    if against in ("sample_size", "query_limit"):
+        logarithmic(ax, _LABELS[against], curves["value"])
+    ax.set(xlabel=_LABELS[against], xticks=curves["value"].unique(), title=literal(title))
+    if against == "proxy_error":
+        ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    ax.set_ylabel(_LABELS[measure])
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    legend_beside(ax)
+    return ax
+
+
+def rule_curves(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """Coverage against k, a line a rule, from the table `curves` of the study `rules`."""
+    ax = axes_or_new(ax)
+    for index, (name, rows) in enumerate(table.groupby("process", sort=False)):
+        band(ax, rows, "k", colour(index), shade=False, label=literal(str(name)), **_look(index))
+    as_shares(ax, "approve something on the slate", whole=False)
+    ax.set(xlabel="seats", xticks=table["k"].unique())
     legend_beside(ax)
     return ax
 

@@ -13,9 +13,9 @@ _AXES = {"k": "seats k", "d": "VC dimension d", "n": "people n"}
 
 
 def _varying(table: pd.DataFrame, columns: list[str]) -> tuple[list[str], str]:
-    """The columns that tell lines apart, and a title from the others."""
+    """The columns that tell lines apart, and a title from the others, but never a file's name."""
     varying = [column for column in columns if table[column].nunique() > 1]
-    fixed = [column for column in columns if column not in varying]
+    fixed = [column for column in columns if column not in (*varying, "world")]
     return varying, _describe(table, fixed)
 
 

@@ -99,7 +99,7 @@ def _draw(sheet: _Sheet, folder: Path, formats: tuple[str, ...]) -> str:
 
 def _said(model: Consultation, number: int) -> str:
     idea = model.truth.ideas[number]
-    return one_line(f"#{number} {idea.gist or idea.text}", 240)
+    return one_line(f"#{number} {idea.text}", 240)
 
 
 def _replay(model: Consultation) -> dict[str, Any]:

@@ -94,6 +94,11 @@ class Simulation:
             "runs": len(self.final),
             "design": self.design_json(),
             "results": list(results.values()),
+            "revisions": [
+                {"round": number, **each.to_json()}
+                for number, done in enumerate(self.model.revisions, 1)
+                for each in done
+            ],
             "failures": list(self.failures),
             "usage": self.ledger and asdict(self.ledger.usage),
         }

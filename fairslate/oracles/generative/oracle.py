@@ -213,7 +213,7 @@ class ModelOracle:
         if rivals:
             self.panel.ask(admitted, np.arange(self.panel.n))
         for statement in admitted:
-            self._admit(statement)
+            self.admit(statement)
         pool = self.growing.pool
         for statement in ranked[:1] + old:
             twins = {pool.statements[twin] for twin in pool.twins(pool.columns[statement.id])}
@@ -231,7 +231,10 @@ class ModelOracle:
         order = np.argsort(-chances[:, -keenest:].mean(axis=1), kind="stable")
         return [drafts[place] for place in order[: -(-len(drafts) // 2)]]
 
-    def _admit(self, statement: Statement) -> None:
+    def admit(self, statement: Statement) -> None:
+        """Score a statement on a fresh panel and add it to the pool, unless it is there already."""
+        if statement.id in self.growing.pool.columns:
+            return
         scored, pool = self.panel.score(statement), self.growing.pool
         same: list[str] = []
         if pool.m and self.enforce:

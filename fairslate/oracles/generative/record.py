@@ -52,11 +52,15 @@ class Wording:
 
 @dataclass(frozen=True, eq=False)
 class GenerationRecord:
-    """`wordings` are keyed by the seated statement's id. `placed` lists the people outside the sample."""
+    """`wordings` are keyed by the seated statement's id. `placed` lists the people outside the sample.
+
+    `revisions` are the attempts to improve a seat, each with its `to_json`.
+    """
 
     oracles: ModelOracles
     wordings: Mapping[str, Wording]
     placed: Sequence[tuple[str, str, float]] = ()
+    revisions: Sequence[Any] = ()
 
     @property
     def writer(self) -> str:
@@ -115,6 +119,7 @@ class GenerationRecord:
             "usage": asdict(oracles.ledger.usage),
             "notes": self.notes,
             "statements": [prediction.to_json() for prediction in self.predictions.values()],
+            "revisions": [each.to_json() for each in self.revisions],
             "proposed_wordings": [
                 {
                     "for": seated,
@@ -152,7 +157,11 @@ class GenerationRecord:
 
 
 def record_generation(
-    oracles: ModelOracles, pool: Pool, seated: Sequence[Statement], groups: Sequence[Group]
+    oracles: ModelOracles,
+    pool: Pool,
+    seated: Sequence[Statement],
+    groups: Sequence[Group],
+    revisions: Sequence[Any] = (),
 ) -> GenerationRecord:
     """The record for a finished slate, whose statements stand for these groups."""
     kept = {
@@ -160,7 +169,10 @@ def record_generation(
     }
     wordings = _wordings(oracles, pool, seated, kept) if oracles.has_votes else {}
     return GenerationRecord(
-        oracles, wordings, _place_outsiders(oracles, seated) if oracles.options.place_everyone else ()
+        oracles,
+        wordings,
+        _place_outsiders(oracles, seated) if oracles.options.place_everyone else (),
+        revisions,
     )
 
 

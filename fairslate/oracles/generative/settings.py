@@ -44,6 +44,7 @@ class GenerationSettings:
     per_call: int = option(PER_CALL, "The most statements in one call to a hosted proxy.", "N", least=1)
     prompt: str | None = option(None, f"The writer's prompt: {', '.join(PROMPTS)}.", "FORM", choices=PROMPTS)
     candidates: int | None = option(None, "The most drafts for each seat: 8, or 3 if local.", "N", least=1)
+    revises: int = option(0, "Seats that proxies criticise and the model then revises.", "N", least=0)
     max_words: int = option(50, "The most words in a written statement.", "N", least=5)
     context: int | None = option(
         None, "Tokens of texts in a writer's prompt: 4000; 360 if local.", "N", least=50
@@ -104,7 +105,7 @@ def take_model_options(keywords: dict[str, Any]) -> tuple[ModelSettings, Generat
     wanted = [name for name in wanted if name not in ("proxy", "persona")]
     wanted += ["dry_run"] * (model.dry_run and options.proxy is None)
     if options.judge is not None:
-        wanted = [name for name in wanted if name in ("prompt", "context", "place_everyone")]
+        wanted = [name for name in wanted if name in ("prompt", "context", "place_everyone", "revises")]
     if model.llm is None and wanted:
         raise InputError(f"[[{flag_of(wanted[0])}]] needs a language model. Add [[--llm]].")
     if model.base_url and is_local(model.llm) and options.judge is None:

@@ -37,7 +37,7 @@ class ChatWriter:
         self.names_exclusions = prompt != "plain"
         self.most_people = 0
         self._briefer = Briefer(scenario, 50 if prompt == "plain" else 150, prompt == "plain")
-        self._language = Language.of(texts_of(scenario))
+        self.language = Language.of(texts_of(scenario))
         self._replicate = seed << 20
         self._tried = self._written = 0
 
@@ -45,13 +45,17 @@ class ChatWriter:
         self, parts: Sequence[Group], avoid: Sequence[str] = (), rejected: Sequence[str] = ()
     ) -> list[Draft]:
         """A draft for each part of a group, less those that were unusable."""
+        return self._write(parts, lambda part: self._job(part, avoid, rejected))
 
+    def revise(self, group: Group, draft: str, objections: Sequence[str]) -> list[Draft]:
+        """A draft's revision, unless it is unusable. The group's first people are shown, as many as fit."""
+        return self._write([group], lambda part: self._job(part, (), (), draft, objections))
+
+    def _write(self, parts: Sequence[Group], job_for: Callable[[Group], _Job]) -> list[Draft]:
         def statement(reply: Reply) -> tuple[str, list[int]]:
-            return read_statement(reply, self.max_words, self._language)
+            return read_statement(reply, self.max_words, self.language)
 
-        answers = self._ask(
-            parts, lambda part: self._job(part, avoid, rejected), lambda r: bool(statement(r)[0])
-        )
+        answers = self._ask(parts, job_for, lambda r: bool(statement(r)[0]))
         drafts = [self._cited(*statement(reply), job.briefing) for job, reply in answers if not reply.missing]
         self._tried, self._written = self._tried + len(parts), self._written + len(drafts)
         if self._written < (1 - _MOST_UNUSABLE) * self._tried and self._tried >= 8:
@@ -62,7 +66,7 @@ class ChatWriter:
         """The one-shot baseline: a whole slate from one prompt."""
 
         def statements(reply: Reply) -> list[str]:
-            return read_list(reply, self.max_words, self._language)[:k]
+            return read_list(reply, self.max_words, self.language)[:k]
 
         ((job, reply),) = self._ask(
             [group], lambda part: self._slate_job(part, k), lambda r: bool(statements(r))
@@ -74,7 +78,14 @@ class ChatWriter:
         """What would be sent for a group: for one statement or, given k, for a slate."""
         return (self._job(group, (), ()) if k is None else self._slate_job(group, k)).request
 
-    def _job(self, part: Group, avoid: Sequence[str], rejected: Sequence[str]) -> _Job:
+    def _job(
+        self,
+        part: Group,
+        avoid: Sequence[str],
+        rejected: Sequence[str],
+        draft: str = "",
+        objections: Sequence[str] = (),
+    ) -> _Job:
         briefing = self._briefer.briefing(part, self.context)
         messages = render(
             __package__,
@@ -82,6 +93,8 @@ class ChatWriter:
             sections=briefing.sections,
             avoid=avoid if self.names_exclusions or rejected else (),
             rejected=rejected,
+            draft=draft,
+            objections=objections,
             max_words=self.max_words,
         )
         plain = self.prompt == "plain"
@@ -91,22 +104,22 @@ class ChatWriter:
             temperature=0.4 if plain else 0.8,
             max_tokens=tokens,
             partial_ok=self.prompt != "chain-of-thought",
-            opening="I believe" if plain and self._language.english else "",
-            purpose="generation",
+            opening="I believe" if plain and self.language.english else "",
+            purpose="revision" if draft else "generation",
         )
         return _Job(briefing, request)
 
     def _slate_job(self, group: Group, k: int) -> _Job:
         briefing = self._briefer.briefing(group, self.context * 3)
         values = {"sections": briefing.sections, "avoid": (), "rejected": (), "max_words": self.max_words}
-        messages = render(__package__, "one-shot.jinja", k=k, **values)
+        messages = render(__package__, "one-shot.jinja", k=k, draft="", **values)
         tokens = k * self._statement_tokens()
         return _Job(
             briefing, Request(messages, 0.4, None, tokens, partial_ok=True, opening="1.", purpose="one-shot")
         )
 
     def _statement_tokens(self) -> int:
-        return round(self.max_words * (1.4 if self._language.english else 3))
+        return round(self.max_words * (1.4 if self.language.english else 3))
 
     def _ask(
         self, parts: Sequence[Group], job_for: Callable[[Group], _Job], accept: Callable[[Reply], bool]

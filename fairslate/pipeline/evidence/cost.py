@@ -10,6 +10,7 @@ from fairslate.core.statement import Statement
 from fairslate.models import CostEstimate
 from fairslate.models.estimate import Range
 from fairslate.oracles.generative.assembly import OWN_STATEMENTS, ModelOracles
+from fairslate.oracles.generative.critics import CRITICS
 from fairslate.oracles.generative.halving import questions_for
 from fairslate.oracles.generative.judge import same_point_request
 from fairslate.oracles.generative.oracle import NEIGHBOURS
@@ -30,7 +31,10 @@ def forecast(oracles: ModelOracles, procedure: Procedure) -> CostEstimate:
         panels = unseen + oracles.panel_size, unseen + k * oracles.panel_size
         return writing(oracles, (1, 1), k) + judging(oracles, panels)
     outside = (oracles.population.n - oracles.scenario.n) * oracles.options.place_everyone
-    return for_queries(oracles, rule.queries(k), k, (unseen + outside, unseen + outside * k))
+    revises = min(k, oracles.options.revises)
+    more = unseen + outside, unseen + outside * k + revises * (oracles.panel_size + NEIGHBOURS)
+    estimate = for_queries(oracles, rule.queries(k), k, more)
+    return estimate + replace(writing(oracles, (0, revises * (CRITICS + 1))), samples=())
 
 
 def _votes_to_fill(oracles: ModelOracles) -> int:

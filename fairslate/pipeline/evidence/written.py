@@ -6,9 +6,10 @@ from functools import partial
 import numpy as np
 
 from fairslate.agents.procedure import Procedure
+from fairslate.agents.revision import Revision
 from fairslate.core import progress
 from fairslate.core.arrays import Floats, Group, Integers
-from fairslate.core.errors import ModelError
+from fairslate.core.errors import InputError, ModelError
 from fairslate.core.intervals import Interval
 from fairslate.core.pool import Draw
 from fairslate.core.scenario import Scenario
@@ -18,6 +19,7 @@ from fairslate.oracles.generative.assembly import ModelOracles, model_oracles
 from fairslate.oracles.generative.record import GenerationRecord, record_generation
 from fairslate.oracles.proxies.doubt import UNTESTED, draw_around
 from fairslate.pipeline.evidence.cost import forecast, gathering_procedure
+from fairslate.pipeline.evidence.critique import revise_slate
 from fairslate.pipeline.evidence.evidence import Evidence
 from fairslate.pipeline.options import RunOptions
 from fairslate.simulation.deliberation import Deliberation
@@ -28,6 +30,10 @@ def estimate(scenario: Scenario, options: RunOptions) -> CostEstimate:
 
 
 def _oracles(scenario: Scenario, options: RunOptions) -> ModelOracles:
+    if options.generation.revises and (options.procedure.words or options.procedure.rule.needs_writer):
+        raise InputError(
+            "[[--revises]] improves seats that a process gave out. Drop it, or [[--words]] or one-shot."
+        )
     return model_oracles(
         scenario, options.model, options.generation, seed=options.seed, ledger=options.ledger
     )
@@ -67,19 +73,22 @@ def write_and_judge(oracles: ModelOracles, procedure: Procedure) -> Evidence:
             queries.generate(least_served, slate_so_far.statements)
     if not oracle.growing.pool.m or (one_shot and not (deliberation.slate and deliberation.slate.seats)):
         raise ModelError("The model wrote no usable statement. Raise [[--max-words]], or try another model.")
+    slate, revisions = deliberation.slate if one_shot else None, list[Revision]()
+    if oracles.options.revises and oracles.calibration.verdict != "no say":
+        slate, revisions = revise_slate(oracles, procedure)
     pool = replace(oracle.growing.pool, weights=whole(scenario.weights), draw=_doubt(oracles))
     supports = GenerationRecord(oracles, {}).predictions
     return Evidence(
         scenario,
         pool,
         oracles.vote_model,
-        partial(record_generation, oracles, pool),
+        partial(record_generation, oracles, pool, revisions=revisions),
         {name: Interval(each.estimate, each.low, each.high) for name, each in supports.items()},
         {
             "approval_queries": queries.approval_queries,
-            "generative_queries": queries.generative_queries + one_shot,
+            "generative_queries": queries.generative_queries + one_shot + len(revisions),
         },
-        slate=deliberation.slate if one_shot else None,
+        slate=slate,
         forecast=oracles.forecast,
     )
 

@@ -9,7 +9,19 @@ from fairslate.scenarios.synthetic.population import Idea, Population
 
 _STANCES = ("far less", "less", "no change in", "more", "far more")
 _STANCE_EDGES = (-0.75, -0.25, 0.25, 0.75)
-_SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
+_SENTENCES = (
+    "We need {}.",
+    "I want to see {}.",
+    "The plan should bring {}.",
+    "Let us have {}.",
+    "What would help most is {}.",
+    "I would vote for {}.",
+)
+_PLATITUDES = (
+    "We should strike a fair balance on {}.",
+    "Everyone deserves a say on {}.",
+    "Decisions on {} should be made with care.",
+)
 
 
 @dataclass(frozen=True)
@@ -27,15 +39,12 @@ class OpinionSpace:
         if rng.random() < self.platitudes:
             place = self.middle + 0.1 * (opinion - self.middle)
             reach = self.radius * rng.uniform(0.9, 1.2)
-            stance = "something for everyone"
+            text = _PLATITUDES[key % len(_PLATITUDES)].format(_listed(self.axes))
         else:
             place = opinion
             reach = self.reach * float(rng.lognormal(0, 0.25))
-            stance = stance_at(place, self.axes)
-        # With the stance for a text, any two proposals of one camp would read as near-duplicates.
-        words = rng.integers(len(_SYLLABLES), size=(3, 3)).tolist()
-        name = " ".join("".join(_SYLLABLES[syllable] for syllable in word) for word in words).title()
-        return Idea(key, name, np.array(place), reach, stance)
+            text = _SENTENCES[key % len(_SENTENCES)].format(stance_at(place, self.axes))
+        return Idea(key, text, np.array(place), reach)
 
     def appeal(self, idea: Idea, opinions: np.ndarray) -> np.ndarray:
         gap = opinions - idea.place
@@ -46,10 +55,14 @@ def stance_at(place: np.ndarray, axes: Sequence[str]) -> str:
     """A point in words.
 
     >>> stance_at(np.array([0.9, -0.4]), ["housing", "parking"])
-    'far more housing, less parking'
+    'far more housing and less parking'
     """
     stances = np.digitize(place, _STANCE_EDGES)
-    return ", ".join(f"{_STANCES[stance]} {axis}" for stance, axis in zip(stances, axes, strict=True))
+    return _listed([f"{_STANCES[stance]} {axis}" for stance, axis in zip(stances, axes, strict=True)])
+
+
+def _listed(parts: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
 
 def spread_out(count: int, dimensions: int) -> np.ndarray:

@@ -8,6 +8,7 @@ import numpy as np
 
 from fairslate.core.errors import InputError
 from fairslate.core.names import unknown
+from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
 from fairslate.scenarios.synthetic.world import World
 
@@ -17,17 +18,17 @@ class Idea:
     """What a statement really means. Only the simulation sees this; the moderator sees the text.
 
     Statements with one `key` are rewordings of one idea, and exactly the same people approve them.
-    `gist` says in words what a made-up text stands for. `source` is the world's statement, if it is one.
-    `approvers` are fixed flags, for an idea from outside the topic.
+    `source` is the world's statement, if it is one.
+    An idea from outside the topic appeals to person i by `opinions[i] @ slope + offsets[i]`.
     """
 
     key: int
     text: str
     place: np.ndarray
     reach: float = 0.0
-    gist: str = ""
     source: Statement | None = None
-    approvers: np.ndarray | None = None
+    slope: np.ndarray | None = None
+    offsets: np.ndarray | None = None
 
 
 class Topic(Protocol):
@@ -38,6 +39,24 @@ class Topic(Protocol):
 
     def appeal(self, idea: Idea, opinions: np.ndarray) -> np.ndarray:
         """How much each person likes the idea. They approve where this, plus their quirk, is above 0."""
+
+
+@dataclass(frozen=True, eq=False)
+class Respondents:
+    """What is known of a population of real people. The arrays are the file's statements × people.
+
+    Attributes:
+        scenario: their personae, without the hidden votes.
+        answers: everyone's vote before anyone has influenced them. It is `real`, or else drawn from a proxy.
+        hidden: real votes that play no part in a run, and so can judge it.
+        held_back: the statements that no participant posts.
+    """
+
+    scenario: Scenario
+    answers: np.ndarray
+    real: np.ndarray
+    hidden: np.ndarray
+    held_back: frozenset[int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +77,7 @@ class Population:
     question: str = ""
     credit: str = ""
     world: World | None = None
+    respondents: Respondents | None = None
 
     @property
     def n(self) -> int:
@@ -106,6 +126,7 @@ class Catalogue:
     ideas: tuple[Idea, ...]
     weights: np.ndarray
     biases: np.ndarray
+    middle: np.ndarray
 
     @classmethod
     def over(
@@ -115,7 +136,12 @@ class Catalogue:
         sample = opinions[:: max(1, len(opinions) // 5000)]
         likes = (sample @ weights.T + biases > 0) + 1e-9
         places = likes.T @ sample / likes.sum(axis=0)[:, None]
-        return cls(tuple(Idea(j, text, places[j]) for j, text in enumerate(texts)), weights, biases)
+        ideas = tuple(Idea(j, text, places[j]) for j, text in enumerate(texts))
+        return cls(ideas, weights, biases, sample.mean(axis=0))
+
+    def keenness(self, opinion: np.ndarray) -> np.ndarray:
+        """How much more someone with this opinion likes each statement than the average person does."""
+        return self.weights @ (opinion - self.middle)
 
     def draft(self, opinion: np.ndarray, said: Collection[int], rng: np.random.Generator) -> Idea | None:
         appeal = self.weights @ opinion + self.biases

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fairslate.core import bits
-from fairslate.core.arrays import Floats, Integers
-from fairslate.core.errors import InputError
+from fairslate.core.arrays import Floats, Group, Integers
 from fairslate.core.scenario import Scenario
 from fairslate.core.votes import Votes
 from fairslate.oracles.proxies.votes.pools import model_of
@@ -25,14 +24,9 @@ class Original:
 
     @classmethod
     def of(cls, scenario: Scenario, clusters: int = 3) -> "Original":
-        if scenario.ballots is not None:
-            scenario = scenario.among(np.arange(scenario.n)[:: -(-scenario.n // 20_000)])
-            assert scenario.ballots is not None
-            votes = Votes.from_matrix(np.where(bits.unpack(scenario.ballots, scenario.n).T, 1, -1))
-            scenario = replace(scenario, ballots=None, votes=votes, set_aside=(), aside_votes=None)
-        model = model_of(scenario) if scenario.m else None
-        if model is None:
-            raise InputError("A twin is drawn from votes, and population.source has none on any candidate.")
+        scenario = as_votes(scenario)
+        model = model_of(scenario)
+        assert model is not None
         return cls(scenario, model, *cluster(model.positions(), clusters))
 
     def twin(self, n: int, rng: np.random.Generator) -> Population:
@@ -40,10 +34,13 @@ class Original:
 
         Drawing from the posteriors, and not taking their means, keeps the spread of real opinions.
         """
-        scenario = self.scenario
-        real = np.resize(rng.permutation(scenario.n), n)
-        factors = self.model.participants[real].draw(rng)[:, :-1].astype(float)
-        statements = self.model.statements[: scenario.m].draw(rng).astype(float)
+        real = np.resize(rng.permutation(self.scenario.n), n)
+        factors = self.model.participants[real].draw(rng)
+        return self.population(real, factors, self.model.statements[: self.scenario.m].draw(rng))
+
+    def population(self, real: Group, factors: Floats, statements: Floats) -> Population:
+        """People who stand for the participants `real`, from their vectors and those of the statements."""
+        scenario, factors, statements = self.scenario, factors[:, :-1].astype(float), statements.astype(float)
         turn = _into_opinion_space(statements[:, :-1])
         opinions, weights = factors @ turn, statements[:, :-1] @ np.linalg.inv(turn).T
         texts = [statement.text for statement in scenario.statements]
@@ -58,6 +55,16 @@ class Original:
             question=scenario.source.title,
             credit=scenario.source.attribution,
         )
+
+
+def as_votes(scenario: Scenario) -> Scenario:
+    """Complete ballots as the votes of up to 20,000 people. Any other scenario stays as it is."""
+    if scenario.ballots is None:
+        return scenario
+    scenario = scenario.among(np.arange(scenario.n)[:: -(-scenario.n // 20_000)])
+    assert scenario.ballots is not None
+    votes = Votes.from_matrix(np.where(bits.unpack(scenario.ballots, scenario.n).T, 1, -1))
+    return replace(scenario, ballots=None, votes=votes, set_aside=(), aside_votes=None)
 
 
 def _into_opinion_space(loadings: Floats) -> Floats:

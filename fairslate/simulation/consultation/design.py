@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from fairslate.agents.rules import RULES, rule_of
+from fairslate.oracles.proxies import PROXIES
 
 FORMAT = 1
 #: People × statements. Each pair takes some tens of bytes.
@@ -15,6 +16,7 @@ MOST_CELLS = 500_000_000
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Positive = Annotated[float, Field(gt=0)]
+Shown = Literal["both", "explicit", "implicit", "none"]
 
 
 class UnknownChoice(ValueError):
@@ -61,7 +63,7 @@ def _three_camps() -> dict[str, Camp]:
 
 
 class PopulationDesign(Section):
-    kind: Annotated[Any, _name_or_own("camps", "twin", "world")] = "camps"
+    kind: Annotated[Any, _name_or_own("camps", "twin", "world", "respondents")] = "camps"
     n: Annotated[int, Field(ge=2, le=2_000_000)] = 500
     camps: dict[str, Camp] = Field(default_factory=_three_camps, min_length=1)
     axes: list[str] = Field(default=["new housing", "room for cars"], min_length=1, max_length=20)
@@ -72,14 +74,18 @@ class PopulationDesign(Section):
     platitudes: Share = 0.0
     source: Any = None
     clusters: Annotated[int, Field(ge=1, le=12)] = 3
+    proxy: Annotated[Any, _name_or_own(*PROXIES)] = "votes"
+    persona: Shown = "both"
+    held_back: Share = 0.5
+    hidden: Annotated[float, Field(ge=0, le=0.9)] = 0.0
     world: Any = "boxes"
     options: dict[str, Any] = {}
     statements: Annotated[int, Field(ge=1, le=5000)] = 60
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if isinstance(self.kind, str) and self.kind == "twin" and self.source is None:
-            raise ValueError("a twin needs `source`, the path of the conversation to copy")
+        if isinstance(self.kind, str) and self.kind in ("twin", "respondents") and self.source is None:
+            raise ValueError(f'`kind = "{self.kind}"` needs `source`, the path of a conversation')
         if isinstance(self.world, int | float | list | dict | date | time):
             raise ValueError(f"`world` should be the name of a world, not {self.world!r}")
         for name, camp in self.camps.items():
@@ -126,6 +132,7 @@ class Habits(Section):
     arrival: Share | None = None
     dropout: Share | None = None
     writing: Share | None = None
+    passing: Share | None = None
     participant: Annotated[Any, _name_or_own("sincere")] = None
 
 
@@ -134,6 +141,7 @@ class BehaviourDesign(Section):
     arrival: Share = 1.0
     dropout: Share = 0.0
     writing: Share = 0.05
+    passing: Share = 0.0
     groups: dict[str, Habits] = {}
     participant: Annotated[Any, _name_or_own("sincere")] = "sincere"
 
@@ -147,6 +155,8 @@ class ModeratorDesign(Section):
     settings: dict[str, Any] = {}
     fill: bool = True
     generates: Annotated[int, Field(ge=0, le=100)] = 0
+    revises: Annotated[int, Field(ge=0, le=50)] = 0
+    critics: Annotated[int, Field(ge=1, le=100)] = 3
     routing: Annotated[
         Any, BeforeValidator(_current_routing), _name_or_own("random", "popular", "adaptive")
     ] = "random"
@@ -158,7 +168,7 @@ class ModeratorDesign(Section):
 
 
 class GenerationDesign(Section):
-    """The queries behind `moderator.generates`."""
+    """The queries behind `moderator.generates` and `moderator.revises`."""
 
     sample_size: Annotated[int, Field(ge=1)] | None = None
     limit: Annotated[int, Field(ge=1)] | None = None
@@ -175,12 +185,12 @@ class GenerationDesign(Section):
         return self
 
 
-_ORACLES = ("vote-model", "votes-only", "exact", "garbage", "votes", "population", "commonest", "entailment")
+_ORACLES = ("vote-model", "votes-only", "exact", "garbage", *PROXIES)
 
 
 class OracleDesign(Section):
     approval: Annotated[Any, _name_or_own(*_ORACLES)] = "vote-model"
-    persona: Literal["both", "explicit", "implicit", "none"] = "both"
+    persona: Shown = "both"
     noise: Share = 0.0
     bias: Share = 0.0
     biased_against: str | None = None
@@ -249,7 +259,8 @@ class Design(Section):
     def _seats_fit(self) -> Self:
         if self.moderator.k > self.population.n:
             raise ValueError("moderator.k is larger than population.n; ask for fewer seats than people")
-        statements = self.moderator.opening + self.rounds * (self.moderator.intake + self.moderator.generates)
+        each_round = self.moderator.intake + self.moderator.generates + self.moderator.revises
+        statements = self.moderator.opening + self.rounds * each_round
         if self.population.n * statements > MOST_CELLS:
             raise ValueError(
                 f"{self.population.n:,} people on up to {statements:,} statements will not fit in memory; "
@@ -261,7 +272,11 @@ class Design(Section):
 def as_tables(value: Any) -> Any:
     """A design as nested dictionaries. Unlike `model_dump`, this leaves users' own objects as they are."""
     if isinstance(value, Section):
-        unset = {"seed"} - value.model_fields_set  # With no seed of its own, a Mesa model draws one.
+        # With no seed of its own, a Mesa model draws one. With no n, every respondent takes part.
+        unset = {
+            "seed",
+            *(["n"] if getattr(value, "kind", None) == "respondents" else []),
+        } - value.model_fields_set
         return {name: as_tables(item) for name, item in value if item is not None and name not in unset}
     if isinstance(value, Mapping):
         return {name: as_tables(item) for name, item in value.items()}

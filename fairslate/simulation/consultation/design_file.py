@@ -72,9 +72,9 @@ def _checked_whole(tables: dict[str, Any], where: str) -> Design:
                 _put(tables, key, values[0])
         design = check_design(tables, where)
     given = {*tables.get("population", ()), *(key.removeprefix("population.") for key in design.sweep)}
-    for key, kind in (("source", "twin"), ("world", "world")):
+    for key, kind in (("source", '`kind = "twin"` or `kind = "respondents"`'), ("world", '`kind = "world"`')):
         if key in given and "kind" not in given:
-            raise InputError(f'{where}: `population.{key}` is set, so add `kind = "{kind}"` beside it.')
+            raise InputError(f"{where}: `population.{key}` is set, so add {kind} beside it.")
     return design
 
 

@@ -10,17 +10,20 @@ from typing import Any
 import numpy as np
 
 from fairslate.agents.processes.sampled import sample_bound
+from fairslate.agents.revision import Revision
 from fairslate.core.arrays import Group
 from fairslate.core.errors import InputError
+from fairslate.core.pool import evenly
 from fairslate.core.queries import APPROVES, ApprovalOracle, GenerativeOracle
 from fairslate.core.statement import Statement
+from fairslate.oracles.proxies.votes.pools import PLATITUDE_PENALTY
 from fairslate.oracles.wrappers import Noisy, Sampled, Weak
 from fairslate.scenarios.synthetic.camps import OpinionSpace
 from fairslate.scenarios.synthetic.population import Catalogue, Idea
 from fairslate.simulation.consultation.design import Design
 from fairslate.simulation.consultation.truth import Truth
 
-_STARTS, _MOST_WEIGHED = 24, 2000
+_STARTS, _MOST_WEIGHED, _PARTS = 24, 2000, 6
 
 
 def statement_of(idea: Idea) -> Statement:
@@ -31,12 +34,14 @@ def statement_of(idea: Idea) -> Statement:
 class Author:
     """Answers from true opinions, with what has not been posted yet.
 
-    It is exact on a world and on a list of statements. In an opinion space it climbs from some members'
-    positions, and on any other topic it picks the best of their drafts.
+    It is exact on a list of statements, and on a world until opinions move. In an opinion space it climbs
+    from some members' positions, and on any other topic it picks the best of their drafts. When it is
+    `revising`, it weighs what the critics named too, and discounts what everyone else likes as much.
     """
 
     truth: Truth
     rng: np.random.Generator
+    revising: Revision | None = None
 
     def approval(self, statement: Statement, participants: Group) -> np.ndarray:
         return self.truth.appeal(statement.content, participants) > 0
@@ -45,12 +50,27 @@ class Author:
         self, participants: Group, excluded: Sequence[Statement] = (), rank: int | None = None
     ) -> Statement | None:
         truth = self.truth
-        if truth.population.world is not None:
-            return self._from_world(participants, [*truth.ideas, *(each.content for each in excluded)])
         said = truth.said | {each.content.key for each in excluded}
-        ideas = [idea for idea in self._candidates(participants, said) if idea and idea.key not in said]
-        supports = [np.count_nonzero(truth.appeal(idea, participants) > 0) for idea in ideas]
-        return statement_of(ideas[int(np.argmax(supports))]) if any(supports) else None
+        if truth.population.world is None:
+            found = self._candidates(participants, said)
+        else:
+            # A world knows people as they began, so for people who have moved it gives several answers.
+            moved = truth.opinions is not truth.population.opinions
+            parts = [self.rng.permutation(participants)[:_STARTS] for _ in range(_PARTS * moved)]
+            taken = [*truth.ideas, *(each.content for each in excluded)]
+            found = [self._from_world(np.sort(part), taken) for part in (participants, *parts)]
+        objections = self.revising.objections if self.revising else ()
+        named = [each.preferred.content for each in objections if each.preferred]
+        ideas = [idea for idea in (*named, *found) if idea and idea.key not in said]
+        supports = np.array([np.mean(truth.appeal(idea, participants) > 0) for idea in ideas])
+        if not supports.any():
+            return None
+        if self.revising:
+            everyone = evenly(truth.population.n, _MOST_WEIGHED)
+            supports -= PLATITUDE_PENALTY * np.array(
+                [np.mean(truth.appeal(idea, everyone) > 0) for idea in ideas]
+            )
+        return statement_of(ideas[int(supports.argmax())])
 
     def _candidates(self, participants: Group, said: set[int]) -> Sequence[Idea | None]:
         topic = self.truth.population.topic
@@ -66,17 +86,17 @@ class Author:
         plain = replace(topic, platitudes=0)
         return [replace(plain.draft(place, said, self.rng), reach=topic.reach) for place in places]
 
-    def _from_world(self, participants: Group, taken: Sequence[Idea]) -> Statement | None:
+    def _from_world(self, participants: Group, taken: Sequence[Idea]) -> Idea | None:
         population = self.truth.population
         assert population.world is not None and isinstance(population.topic, Catalogue)
         found = population.world.generate(participants, [idea.source for idea in taken if idea.source])
         if found is None:
             return None
         if listed := next((idea for idea in population.topic.ideas if idea.source == found), None):
-            return statement_of(listed)
+            return listed
         approvers = population.world.approval(found, np.arange(population.n)) >= APPROVES
-        idea = self.truth.idea_approved_by(approvers, found.text, self.rng)
-        return statement_of(replace(idea, source=found)) if approvers.any() else None
+        idea = self.truth.idea_approved_by(approvers, found.text, self.rng, population.opinions)
+        return replace(idea, source=found) if approvers.any() else None
 
 
 @dataclass(frozen=True)
@@ -96,25 +116,30 @@ class Misreading:
         return self.generator.generate(np.unique(seen), excluded, rank)
 
 
-def generation_oracles(
-    design: Design, truth: Truth, rng: np.random.Generator, writer: Any = None
-) -> tuple[ApprovalOracle, GenerativeOracle]:
-    """The author, or a language model's `writer`, behind the faults that the design asks for."""
-    faults, author = design.generation, Author(truth, rng)
-    moves = design.influence.rule != "none" or design.influence.slate_pull
-    if moves and (writer is not None or truth.population.world is not None):
-        raise InputError(
-            "Approval of what a world or a language model writes is fixed, so opinions cannot move. "
-            "Drop [influence], or moderator.generates."
+class Queries:
+    """The author, or a language model's `writer`, behind the faults that the design asks for.
+
+    `size` is the most people that one generative query may see.
+    """
+
+    def __init__(self, design: Design, truth: Truth, rng: np.random.Generator, writer: Any = None) -> None:
+        self._faults = faults = design.generation
+        if writer is not None and faults.strength < 1:
+            raise InputError("generation.strength weakens an exact oracle. With [[--llm]], leave it out.")
+        self._author, self._rng = Author(truth, rng), rng
+        self._writer = writer or self._author
+        size = faults.sample_size or design.moderator.sample_size
+        if faults.vc_dimension is not None:
+            size = sample_bound(design.moderator.k, faults.vc_dimension, faults.delta, faults.constant)
+        self.size = min(filter(None, (size, faults.limit)), default=None)
+        self.approval: ApprovalOracle = Noisy(
+            self._author, faults.noise / 2, faults.noise / 2, seed=design.seed
         )
-    if writer is not None and faults.strength < 1:
-        raise InputError("generation.strength weakens an exact oracle. With [[--llm]], leave it out.")
-    generator: GenerativeOracle = Weak(writer or author, author, faults.strength, rng)
-    if faults.noise:
-        generator = Misreading(generator, faults.noise, truth.population.n, rng)
-    size = faults.sample_size or design.moderator.sample_size
-    if faults.vc_dimension is not None:
-        size = sample_bound(design.moderator.k, faults.vc_dimension, faults.delta, faults.constant)
-    if sizes := [each for each in (size, faults.limit) if each]:
-        generator = Sampled(generator, min(sizes), rng)
-    return Noisy(author, faults.noise / 2, faults.noise / 2, seed=design.seed), generator
+
+    def generation(self, revising: Revision | None = None) -> GenerativeOracle:
+        """The generative query, for a new statement or to revise a draft in the light of its objections."""
+        faults, writer = self._faults, replace(self._writer, revising=revising)
+        generator: GenerativeOracle = Weak(writer, self._author, faults.strength, self._rng)
+        if faults.noise:
+            generator = Misreading(generator, faults.noise, self._author.truth.population.n, self._rng)
+        return Sampled(generator, self.size, self._rng) if self.size else generator

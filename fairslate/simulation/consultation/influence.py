@@ -52,13 +52,18 @@ def bounded_confidence(now: np.ndarray, start: np.ndarray, ties: Ties, design: I
 
     With λ = 1 on a complete graph this is the Hegselmann–Krause model.
     """
+    return now + design.susceptibility * (ties.mean(now, within_confidence(now, ties, design), own=1.0) - now)
+
+
+def within_confidence(now: np.ndarray, ties: Ties, design: InfluenceDesign) -> np.ndarray:
+    """Flags the ties between people who are near enough in opinion to listen to each other."""
     heard = np.empty(len(ties.weight), dtype=bool)
     block = max(1, _VALUES_AT_ONCE // now.shape[1])
     for first in range(0, len(heard), block):
         part = slice(first, first + block)
         gap = now[ties.listener[part]] - now[ties.speaker[part]]
         heard[part] = np.einsum("ed,ed->e", gap, gap) <= design.confidence**2
-    return now + design.susceptibility * (ties.mean(now, heard, own=1.0) - now)
+    return heard
 
 
 RULES: dict[str, Rule] = {

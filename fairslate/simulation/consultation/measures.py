@@ -13,6 +13,7 @@ from fairslate.core.ids import NumberedIds
 from fairslate.core.pool import Pool
 from fairslate.core.quota import Quota
 from fairslate.core.statement import Statement
+from fairslate.core.votes import AGREE, UNSEEN
 from fairslate.oracles.proxies.votes.pools import characteristic
 from fairslate.scenarios.synthetic.blocs import blocs
 from fairslate.scenarios.synthetic.population import Population
@@ -46,6 +47,10 @@ MEANINGS = {
     "generative_queries": "Generative queries",
     "generated": "Statements generated",
     "generated_seats": "Seats of generated statements",
+    "revised": "Seats won by revisions",
+    "hidden_agreement": "Agreement on hidden real votes",
+    "hidden_lift": "Lift on hidden real votes",
+    "passes": "Votes that are passes",
     "filled": "Spare seats filled",
     "least_covered": "Coverage of the worst-off camp",
     "universe_jr": "JR holds in the universe",
@@ -62,6 +67,9 @@ _SHARES = (
         "voice",
         "turnover",
         "sincere",
+        "passes",
+        "hidden_agreement",
+        "hidden_lift",
         "rejected",
         "least_covered",
         "universe_jr",
@@ -173,6 +181,29 @@ def universe_standing(truth: Truth, seats: Sequence[int], k: int) -> dict[str, f
         "universe_jr": not found[0].is_owed(world.n, k),
         "universe_ejr_plus": not any(bloc.is_owed(world.n, k) for bloc in found),
         "universe_margin": Quota(world.n, k).share(found[0].size),
+    }
+
+
+def hidden_standing(truth: Truth, belief: Belief | None) -> dict[str, float]:
+    """By real votes that the run never saw: the share of members who agree with their seat, and its lift.
+
+    Each seat counts by its members. Seats with no hidden vote of a member are left out.
+    """
+    known, seats = truth.population.respondents, []
+    if known is None or belief is None:
+        return {}
+    for seat, idea in enumerate(truth.ideas[number] for number in belief.seats):
+        if truth.is_from_file(idea):
+            members = belief.voters[(belief.seat_of == seat) & (belief.voters < truth.population.n)]
+            votes = known.hidden[idea.key]
+            if len(own := votes[members][votes[members] != UNSEEN]):
+                seats.append((np.mean(own == AGREE), np.mean(votes[votes != UNSEEN] == AGREE), len(members)))
+    if not seats:
+        return {}
+    theirs, everyones, sizes = np.array(seats).T
+    return {
+        "hidden_agreement": float(np.average(theirs, weights=sizes)),
+        "hidden_lift": float(np.average(theirs - everyones, weights=sizes)),
     }
 
 

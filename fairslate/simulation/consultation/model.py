@@ -16,24 +16,28 @@ from fairslate.agents.acting_moderator import ActingModerator
 from fairslate.agents.belief import VoteReader
 from fairslate.agents.procedure import Procedure, check_seats
 from fairslate.agents.record import PublicRecord
+from fairslate.agents.revision import Outcome, Revision
 from fairslate.agents.routing import ROUTINGS
 from fairslate.core import progress
 from fairslate.core.arrays import Group
 from fairslate.core.errors import InputError
-from fairslate.core.persona import Attribute
+from fairslate.core.persona import Attribute, Persona
 from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
 from fairslate.core.votes import AGREE, DISAGREE, PASS, Votes
+from fairslate.scenarios.synthetic.camps import OpinionSpace
 from fairslate.scenarios.synthetic.population import Idea
 from fairslate.simulation.consultation import casting, influence, measures
+from fairslate.simulation.consultation.critique import revise_slate
 from fairslate.simulation.consultation.design import Design
 from fairslate.simulation.consultation.design_file import load_design
-from fairslate.simulation.consultation.generating import generation_oracles
+from fairslate.simulation.consultation.generating import Queries
 from fairslate.simulation.consultation.in_character import GroupWriter, ModelVoice
 from fairslate.simulation.consultation.networks import build_network
 from fairslate.simulation.consultation.panel import PanelVerdict, hear_panel
+from fairslate.simulation.consultation.personae import HEARD, Memories, hear_neighbours, persona_of
 from fairslate.simulation.consultation.populations import build_population
-from fairslate.simulation.consultation.predictors import build_predictor
+from fairslate.simulation.consultation.predictors import build_predictor, no_model
 from fairslate.simulation.consultation.replay import Replay
 from fairslate.simulation.consultation.truth import Truth
 
@@ -49,6 +53,8 @@ _STREAMS = (
     "panel",
     "replay",
     "generation",
+    "revision",
+    "hearing",
 )
 
 
@@ -56,7 +62,8 @@ class Consultation(mesa.Model):
     """One run of a design. Each step is a round, which `datacollector` records.
 
     In a round, people step, attend and write, the moderator generates and routes statements, people vote,
-    the moderator publishes a slate, the measures are taken, and then opinions move.
+    the moderator publishes a slate and revises it, the measures are taken, and then opinions move.
+    `revisions` has each round's attempts to improve a seat.
     `rng` takes the place of the design's seed, and other keywords are its settings, by dotted key.
     With neither a seed nor `rng`, each run differs, as in any Mesa model.
     """
@@ -79,7 +86,8 @@ class Consultation(mesa.Model):
         )
         super().__init__(rng=self._streams["moderator"])
         self.people_rng, self.voice = self._streams["people"], voice
-        self.population = build_population(design.population, self._streams["population"])
+        self._connect = (lambda: voice.client) if voice else no_model
+        self.population = build_population(design.population, self._streams["population"], self._connect)
         check_seats(design.moderator.k, self.population.n)
         self.truth = Truth(self.population, design.seed)
         self.record = PublicRecord(self.population.n + casting.fake_accounts(design, self.population))
@@ -96,15 +104,15 @@ class Consultation(mesa.Model):
             }
         )
         self._history: list[dict[str, Any]] = []
-        if design.moderator.generates:
-            luck = self._streams["generation"]
-            writer = voice and GroupWriter(voice, self, luck)
-            self._oracles = generation_oracles(design, self.truth, luck, writer)
+        luck = self._streams["generation"]
+        self._queries = Queries(design, self.truth, luck, voice and GroupWriter(voice, self, luck))
+        self.revisions: list[list[Revision]] = []
+        self.memories = Memories()
         self.round = 0
         self.agree_rates: dict[str, float] = {}
         self.last_word: PanelVerdict | None = None
         self._measures: dict[str, Any] = {}
-        self._sincere = self._cast = 0
+        self._sincere = self._cast = self._passes = 0
         if design.influence.rule != "none" or design.network.edges is not None:
             self._ties = influence.Ties.of(self.network)
 
@@ -114,12 +122,20 @@ class Consultation(mesa.Model):
         procedure = Procedure(design.k, design.process, design.fill, settings=settings, thorough=False)
         procedure.check()
         predict = build_predictor(
-            oracles, self.truth, len(self.record.votes), self._streams["oracle"], self._known
+            oracles, self.truth, len(self.record.votes), self._streams["oracle"], self._known, self._connect
         )
-        reading = VoteReader(predict, design.deduplicate, heeds_votes=oracles.approval != "garbage")
+        reading = VoteReader(predict, design.deduplicate, oracles.approval != "garbage", self._wording)
         routing = ROUTINGS[design.routing] if isinstance(design.routing, str) else design.routing
         kind = casting.subclass_of(ActingModerator, design.agent, "moderator.agent")
         return kind(self, procedure, self.record, reading, routing)
+
+    def _wording(self, statement: Statement) -> str:
+        """Sentences about a few axes share their words, so among them only rewordings are duplicates."""
+        made_up = self.voice is None and isinstance(self.population.topic, OpinionSpace)
+        return f"idea{self.truth.ideas[int(statement.id)].key}" if made_up else statement.text
+
+    def persona_of(self, account: int) -> Persona:
+        return persona_of(self, account)
 
     @cached_property
     def network(self) -> nx.Graph:
@@ -184,11 +200,19 @@ class Consultation(mesa.Model):
         present = [agent for agent in active if agent.attends()]
         self._take_in([(agent.index, idea) for agent in present for idea in agent.write()])
         people = np.array([agent.index for agent in present], np.intp)
-        if self.design.moderator.generates:
-            self._generate(people[people < self.population.n])
+        real, queries = people[people < self.population.n], self._queries
+        for statement in self.moderator.generate(
+            real, self.design.moderator.generates, queries.approval, queries.generation()
+        ):
+            self.post_generated(statement)
         self.collect_votes(present, self.moderator.route(people, self.design.moderator.attention))
         before = self.seats
         self.moderator.publish()
+        self.revisions.append(
+            revise_slate(self, real, queries, self._streams["revision"])
+            if self.design.moderator.revises
+            else []
+        )
         self._measure(before, people)
         self.running = self.round < self.design.rounds
         if self.running:
@@ -200,11 +224,11 @@ class Consultation(mesa.Model):
         for collector in dict.fromkeys([self.recorder, self.datacollector]):
             collector.collect(self)
 
-    def _generate(self, people: np.ndarray) -> None:
-        for statement in self.moderator.generate(people, self.design.moderator.generates, *self._oracles):
-            self.truth.add(statement.content)
-            self.record.post(statement.text, generated=True)
+    def post_generated(self, statement: Statement) -> Statement:
+        """Publish the answer to a generative query, and return it as it is numbered in the record."""
+        self.truth.add(statement.content)
         self.__dict__.pop("scenario_data", None)
+        return self.record.post(statement.text, generated=True)
 
     def view_of(self, person: int, statement: Statement) -> bool | None:
         if self.voice is not None:
@@ -243,6 +267,7 @@ class Consultation(mesa.Model):
         approved = self.truth.approvals[columns[real], accounts[real]]
         self._sincere += int(np.count_nonzero(approved == (values[real] == AGREE)))
         self._cast += len(values)
+        self._passes += int(np.count_nonzero(values == PASS))
         self.__dict__.pop("scenario_data", None)
 
     def _open(self) -> None:
@@ -252,7 +277,7 @@ class Consultation(mesa.Model):
         for person in rng.integers(self.population.n, size=3 * self.design.moderator.opening).tolist():
             if len(drafts) == self.design.moderator.opening:
                 break
-            if idea := self.population.topic.draft(self.truth.opinions[person], said, rng):
+            if idea := self.truth.draft(person, rng, said=said):
                 drafts.append((person, idea))
                 said.add(idea.key)
         self.post(drafts, signed=False)
@@ -297,6 +322,9 @@ class Consultation(mesa.Model):
             "generative_queries": self.moderator.generative_queries,
             "generated": sum(generated),
             "generated_seats": sum(generated[seat] for seat in self.seats),
+            "revised": sum(each.outcome is Outcome.SEATED for done in self.revisions for each in done),
+            "passes": self._passes / self._cast if self._cast else None,
+            **measures.hidden_standing(self.truth, belief),
             "filled": belief.slate.filled if belief else 0,
             "least_covered": min(value for value in standing.covered.values() if value is not None),
             **measures.universe_standing(self.truth, self.seats, k),
@@ -308,8 +336,22 @@ class Consultation(mesa.Model):
                 raise InputError(f"measures.{name} must give a number or None, not {value!r:.60}.")
         self.replay.add(self.truth, np.isin(np.arange(population.n), people), self.seats)
 
+    def _hear(self) -> None:
+        """A model's proxy knows no latent opinion, so influence reaches it as words in its persona."""
+        design, rng, belief = self.design.influence, self._streams["hearing"], self.moderator.belief
+        if design.rule != "none" and design.susceptibility:
+            open_ties = self._ties.weight > 0
+            if design.rule == "bounded-confidence":
+                open_ties &= influence.within_confidence(self.truth.opinions, self._ties, design)
+            hear_neighbours(self, self._ties, open_ties, rng)
+        if design.slate_pull and belief is not None and belief.seats:
+            for voter, seat in zip(belief.voters.tolist(), belief.seat_of.tolist(), strict=True):
+                self.memories.add(voter, belief.slate.seats[seat].text, HEARD)
+
     def _move_opinions(self) -> None:
         design, opinions = self.design.influence, self.truth.opinions
+        if self.voice is not None:
+            self._hear()
         if design.rule != "none":
             rule = influence.RULES[design.rule] if isinstance(design.rule, str) else design.rule
             # A copy, since a user's rule may work in place, and the starting opinions must stay.

@@ -51,9 +51,7 @@ def hear_panel(model: Town, rng: np.random.Generator) -> PanelVerdict | None:
     written: list[int] = []
     for agent in left_out[: design.write_ins]:
         # What is already posted may be written in too: the ballot is all that the panel sees.
-        idea = model.population.topic.draft(
-            agent.opinion, {model.truth.ideas[j].key for j in ballot + written}, rng
-        )
+        idea = model.truth.draft(agent.person, rng, said={model.truth.ideas[j].key for j in ballot + written})
         if idea is not None:
             written += [int(statement.id) for statement in model.post([(agent.index, idea)])]
     if written:

@@ -1,6 +1,7 @@
 """Turn the `[population]` table into people."""
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -9,21 +10,31 @@ import numpy as np
 
 from fairslate.core import bits
 from fairslate.core.errors import InputError
+from fairslate.core.pool import Measure
 from fairslate.core.scenario import Scenario
+from fairslate.models import Client
+from fairslate.oracles.proxies import ProxyContext
+from fairslate.oracles.proxies.forecast import fill_votes
 from fairslate.scenarios.bundled import town
 from fairslate.scenarios.readers.load import read_scenario
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.synthetic import camps
 from fairslate.scenarios.synthetic.population import Catalogue, Population, camp_name, cluster
-from fairslate.scenarios.synthetic.twin import Original
+from fairslate.scenarios.synthetic.respondents import hide_votes, respondents_of
+from fairslate.scenarios.synthetic.twin import Original, as_votes
 from fairslate.scenarios.synthetic.world import World, sample_statements, scenario_of
 from fairslate.scenarios.synthetic.worlds import make_world
 from fairslate.simulation.consultation.design import PopulationDesign
+from fairslate.simulation.consultation.predictors import no_model
 
 
-def build_population(design: PopulationDesign, rng: np.random.Generator) -> Population:
+def build_population(
+    design: PopulationDesign, rng: np.random.Generator, connect: Callable[[], Client] = no_model
+) -> Population:
     """The user's own kind is a Population, or a function `(n, rng)` that returns one."""
-    if isinstance(design.kind, str):
+    if isinstance(design.kind, str) and design.kind == "respondents":
+        population = _respondents(design, rng, connect)
+    elif isinstance(design.kind, str):
         population = _KINDS[design.kind](design, rng)
     else:
         population = design.kind(design.n, rng) if callable(design.kind) else design.kind
@@ -54,10 +65,26 @@ def _camps(design: PopulationDesign, rng: np.random.Generator) -> Population:
 
 
 def _twin(design: PopulationDesign, rng: np.random.Generator) -> Population:
-    source = design.source
-    if not isinstance(source, Scenario | str | Path):
-        raise InputError(f"population.source must be a path or a Scenario, not {source!r}.")
-    return _original(source, design.clusters, last_changed(source)).twin(design.n, rng)
+    return _original(_source(design), design.clusters).twin(design.n, rng)
+
+
+def _respondents(
+    design: PopulationDesign, rng: np.random.Generator, connect: Callable[[], Client]
+) -> Population:
+    visible, hidden = hide_votes(_source(design), design.hidden, rng)
+    original = _original(visible, design.clusters)
+    if design.proxy == "votes" and design.persona == "both":
+        chances: Measure = original.model.chances
+    else:
+        chances = fill_votes(design.proxy, ProxyContext(visible, connect, persona=design.persona)).chances
+    n = design.n if "n" in design.model_fields_set else None
+    return respondents_of(original, chances, hidden, n, design.held_back, rng)
+
+
+def _source(design: PopulationDesign) -> Scenario:
+    if not isinstance(design.source, Scenario | str | Path):
+        raise InputError(f"population.source must be a path or a Scenario, not {design.source!r}.")
+    return _read(design.source, last_changed(design.source))
 
 
 def last_changed(source: object) -> int:
@@ -68,11 +95,18 @@ def last_changed(source: object) -> int:
 
 
 @lru_cache(maxsize=4)
-def _original(source: Scenario | str | Path, clusters: int, changed: int) -> Original:
-    """A sweep draws many twins of one conversation, which is read and fitted once."""
+def _read(source: Scenario | str | Path, changed: int) -> Scenario:
     if not isinstance(source, Scenario):
         source = read_scenario(town() if source == "demo" else source, ReadOptions())
-    return Original.of(source, clusters)
+    if not (source := as_votes(source)).real_votes or not source.m:
+        raise InputError(
+            "This population is made from votes, and population.source has none on any candidate."
+        )
+    return source
+
+
+# A sweep draws many populations from one conversation, which is read and fitted once.
+_original = lru_cache(maxsize=4)(Original.of)
 
 
 def _world(design: PopulationDesign, rng: np.random.Generator) -> Population:

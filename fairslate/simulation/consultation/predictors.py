@@ -10,6 +10,7 @@ from fairslate.core.arrays import Flags, Floats, Group
 from fairslate.core.persona import Shown
 from fairslate.core.scenario import Scenario
 from fairslate.core.votes import Votes
+from fairslate.models import Client
 from fairslate.oracles.proxies import ProxyContext
 from fairslate.oracles.proxies.forecast import fill_votes
 from fairslate.oracles.proxies.votes.vote_model import VoteModel, fit_vote_model
@@ -20,8 +21,16 @@ from fairslate.simulation.consultation.truth import Truth
 Known = Callable[[Votes, Group], Scenario]
 
 
+no_model = ProxyContext.connect
+
+
 def build_predictor(
-    design: OracleDesign, truth: Truth, accounts: int, rng: np.random.Generator, known: Known
+    design: OracleDesign,
+    truth: Truth,
+    accounts: int,
+    rng: np.random.Generator,
+    known: Known,
+    connect: Callable[[], Client] = no_model,
 ) -> Predictor:
     """The oracle or proxy that `design` names, with its faults. Only `exact` ever looks at opinions."""
     fitted = FittedVotes(known, Shown(design.persona))
@@ -34,7 +43,7 @@ def build_predictor(
     }
     predict = named.get(design.approval) if isinstance(design.approval, str) else design.approval
     if predict is None or hasattr(predict, "chances"):
-        predict = partial(_ask_proxy, design.approval, design.persona, known)
+        predict = partial(_ask_proxy, design.approval, design.persona, known, connect)
     if design.biased_against is not None:
         group = np.zeros(accounts, np.bool_)
         group[: truth.population.n] = truth.population.members(
@@ -58,10 +67,12 @@ class FittedVotes:
         return model.chances()
 
 
-def _ask_proxy(choice: object, persona: str, known: Known, votes: Votes, voters: Group) -> Floats:
+def _ask_proxy(
+    choice: object, persona: str, known: Known, connect: Callable[[], Client], votes: Votes, voters: Group
+) -> Floats:
     """A proxy of `run`, asked afresh each round, since the personae have grown."""
     scenario = known(votes, voters)
-    forecast = fill_votes(choice, ProxyContext(scenario, persona=persona))
+    forecast = fill_votes(choice, ProxyContext(scenario, connect, persona=persona))
     return forecast.chances(np.arange(scenario.m), np.arange(scenario.n))
 
 

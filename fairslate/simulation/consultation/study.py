@@ -72,7 +72,8 @@ def make_quick(design: Design) -> Design:
         value: Any = design
         for part in key.split("."):
             value = getattr(value, part)
-        settings[key] = min(value, limits[key])
+        if key != "population.n" or design.population.kind != "respondents":  # A file has its own size.
+            settings[key] = min(value, limits[key])
     return load_design(design, settings)
 
 

@@ -20,7 +20,11 @@ class Town(Protocol):
     participants: Any
     agents: Any
     scenario_data: Any
+    voice: Any
+    memories: Any
 
     def post(self, submissions: Sequence[tuple[int, Idea]]) -> list[Statement]: ...
+
+    def post_generated(self, statement: Statement) -> Statement: ...
 
     def collect_votes(self, agents: Any, routes: Any) -> None: ...
