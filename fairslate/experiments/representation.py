@@ -56,7 +56,7 @@ class RepresentationSettings:
 
 @dataclass(frozen=True, eq=False)
 class _Trial:
-    """`visible` has the votes that a process may use, and `hidden` the rest. `truth` is a pool of them all."""
+    """A process may use the `visible` votes, but not the `hidden`. `truth` is a pool of them all."""
 
     visible: Scenario
     hidden: Scenario

@@ -8,8 +8,11 @@ import pytest
 from scipy.optimize import isotonic_regression
 
 from fairslate.agents.processes.jr import jr
+from fairslate.agents.processes.sampled import sample_bound
+from fairslate.analysis.vc_dimension import vc_dimension
 from fairslate.api.experiment import experiment
 from fairslate.core.scenario import Scenario
+from fairslate.experiments.sampling_curves import Curve, point
 from fairslate.experiments.sampling_fit import Need, exponents, failure_rates, falling, needs
 from fairslate.report.style import new_figure
 from fairslate.scenarios.synthetic.logic import WORKSHOPS
@@ -206,3 +209,57 @@ def test_a_summary_page_fits_a_phone(cli, tmp_path, open_page):
     with open_page(tmp_path / "o/summary.html", width=380) as page:
         assert page.locator("figure svg").count() >= 3
         assert page.evaluate("document.documentElement.scrollWidth") <= 380
+
+
+@pytest.mark.parametrize("sizes", [(8, 60, 45), (8, 60)])
+def test_a_bad_or_untestable_fit_gets_no_exponent(sizes):
+    for seats in ((3, 5, 8), (2, 7, 10)):
+        found = [
+            Need("w", k, 6, 10**9, "jr", 0.05, 0, np.full(9, size))
+            for k, size in zip(seats, sizes, strict=False)
+        ]
+        assert exponents(found).empty
+
+
+def test_sampling_records_agreement_lift_and_who_is_left_out():
+    world = make_world("parties:shares=50/30/20", n=100)
+    found = point(Curve("parties", 2, 1, 100, "parties", "jr"), world, 100, 1, np.random.default_rng(0))
+    assert (found.agreement, found.lift, found.largest_uncovered) == pytest.approx((0.8, 0.46, 0.2))
+
+
+def test_representation_tells_processes_apart_and_shuffled_votes_earn_nothing():
+    settings = {"k": 3, "seats": 3, "sample_size": 30, "query_limit": 1, "proxy_error": 0.5, "repeats": 3}
+    settings |= {"processes": ("balanced", "top"), "n": 400, "worlds": "parties:shares=40/30/30"}
+    result = experiment("representation", quick=True, settings=settings)
+    curves = result.tables["curves"]
+    mean = curves.set_index(["measure", "against", "process"])["mean"].to_dict()
+    assert mean["lift", "k", "balanced"] > 0.5 > mean["lift", "k", "top"]
+    assert abs(mean["lift", "k", "balanced, shuffled votes"]) < 0.08
+    assert abs(mean["lift", "proxy_error", "balanced"]) < 0.15
+    assert mean["largest_uncovered", "k", "balanced"] == 0 and mean["largest_uncovered", "k", "top"] >= 0.29
+    ax = result.findings.charts[-1].draw(ax=new_figure().add_subplot())
+    assert len(ax.lines) == 2 and not ax.get_title()
+
+
+def test_holdout_takes_a_function_for_a_process():
+    def mine(n, k, approval, generation):
+        return jr(n, k, approval, generation)
+
+    result = experiment("holdout", poll(60), quick=True, settings={"processes": [mine], "k": 2})
+    assert result.rows["process"].tolist() == ["mine", "mine, shuffled votes"]
+
+
+def test_a_dry_run_from_python_sends_nothing():
+    with ScriptedServer(town_model) as server:
+        estimate = experiment(
+            "coverage", survey(), quick=True, llm="openai:m", base_url=server.url, dry_run=True
+        )
+    assert estimate.calls[1] > 0 and not server.calls
+
+
+def test_the_vc_dimension_of_scenarios_and_worlds():
+    ballots = np.array([[0, 1, 0, 1], [0, 0, 1, 1], [0, 0, 0, 1]])
+    found = vc_dimension(Scenario.from_approvals(ballots))
+    assert found == vc_dimension(ballots) and found.bound(5) == sample_bound(5, 2, 0.05)
+    assert vc_dimension(make_world("threshold", n=400, k=3, d=4)).low == 4
+    assert vc_dimension(make_world("intervals", n=50)).high == 2

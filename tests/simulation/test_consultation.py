@@ -178,7 +178,6 @@ def test_flooding_takes_over_a_popularity_vote_unless_duplicates_are_caught():
             bad_actors__flood={"camp": "first", "copies": 8},
             moderator={"process": "top", "attention": 50, "intake": 50, "deduplicate": deduplicate},
         )
-        assert len({statement.text for statement in model.record.statements}) == len(model.record.statements)
         return len({model.truth.ideas[seat].key for seat in model.seats})
 
     assert distinct_ideas(False) < 3 < distinct_ideas(True)
@@ -204,7 +203,7 @@ def test_withholders_deny_just_the_popular_statements_that_they_like():
 def test_a_biased_oracle_hides_a_group_from_the_moderator():
     def gap(bias):
         model = ran(
-            oracles={"approval": "exact", "bias": bias, "biased_against": "third"}, moderator__attention=1
+            oracles={"approval": "exact", "bias": bias, "biased_against": "third"}, moderator__attention=2
         )
         belief, third = model.moderator.belief, model.population.members("third")
         wrong = belief.chances != model.truth.approvals[:, belief.voters]

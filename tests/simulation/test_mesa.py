@@ -107,7 +107,7 @@ def test_deliberation_takes_a_world(name):
 )
 def test_batch_run_gives_a_column_a_measure_and_iterations_differ(kind, parameters):
     def rows(seeds):
-        # Mesa 3.4 gave `batch_run` an `rng` of its own, which overwrites one among the parameters.
+        # In Mesa 3.5, `batch_run` has an `rng` of its own, which overwrites one among the parameters.
         if "rng" in inspect.signature(mesa.batch_run).parameters:
             return pd.DataFrame(mesa.batch_run(kind, parameters, rng=seeds, display_progress=False))
         return pd.DataFrame(mesa.batch_run(kind, parameters | {"rng": seeds}, display_progress=False))

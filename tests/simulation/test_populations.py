@@ -70,7 +70,7 @@ def test_complete_ballots_can_have_a_twin_and_free_text_cannot():
     blocks = np.kron(np.eye(2, dtype=bool), np.ones((40, 4), dtype=bool))
     twin = drawn(kind="twin", source=fairslate.Scenario.from_approvals(blocks), n=200, clusters=2)
     assert sorted(approvals(twin)[:, twin.members("A")].mean(axis=1).round()) == [0] * 4 + [1] * 4
-    with pytest.raises(InputError, match="drawn from votes"):
+    with pytest.raises(InputError, match="made from votes"):
         drawn(kind="twin", source=fairslate.Scenario(["a"], [fairslate.Statement("1", "Words.")]))
 
 

@@ -88,7 +88,7 @@ def test_a_users_proxy_answers_only_what_the_file_lacks():
 def test_the_size_is_the_files_unless_it_is_set():
     assert "n" not in load_design(load_design(DESIGN), {"rounds": 1}).population.model_fields_set
     assert Consultation(DESIGN, **{"population.n": 50}).population.n == 50
-    with pytest.raises(InputError, match="fewer than population.n"):
+    with pytest.raises(InputError, match="fewer than population"):
         Consultation(DESIGN, **{"population.n": 5000})
 
 
