@@ -7,7 +7,7 @@ TORCH ?= torch==2.13.0
 # The tests run side by side, so each keeps to one thread.
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -q
 
-.PHONY: demo demo-local test test-browser test-local test-providers test-install test-notebooks lint bench reference
+.PHONY: demo demo-local test test-browser test-local test-providers test-install test-notebooks test-newest lint bench reference
 
 demo: .venv/.base
 	$(BIN)/fairslate demo
@@ -33,6 +33,15 @@ test-install: .venv/.dev
 test-notebooks: .venv/.dev
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/jupyter execute notebooks/*.ipynb
 
+# The newest release of every dependency, on a Python that can install them, in place of the locked ones.
+NEWEST_PYTHON ?= python3.13
+NEWEST := .venv/newest/bin/python
+test-newest: | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(NEWEST_PYTHON) .venv/newest
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(NEWEST) --editable '.[live]' --group dev 'solara[assets]'
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(NEWEST) -m pytest -q -n auto --maxprocesses 4
+	$(NEWEST) -m pytest -q -m browser tests/simulation/test_live_example.py
+
 lint: .venv/.dev
 	$(BIN)/uv lock --quiet --check
 	$(BIN)/ruff check .
@@ -47,6 +56,7 @@ bench: .venv/.dev
 	$(BIN)/python -m compileall -q fairslate
 	$(BIN)/python benchmarks/scale.py
 	$(BIN)/python benchmarks/forms.py
+	$(BIN)/python benchmarks/simulation.py
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "fairslate needs Python 3.11 or later: make PYTHON=python3.12")'

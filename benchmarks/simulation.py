@@ -1,5 +1,6 @@
-"""Time and memory of a simulation as its population grows. Run with `python benchmarks/simulation.py`.
+"""Time and memory of a simulation with revision. Run with `python benchmarks/simulation.py`.
 
+With a number, such as 100000, time a simulation as its population grows to that size instead.
 With `routing`, compare adaptive and random routing on twins of two real conversations instead.
 """
 
@@ -29,6 +30,24 @@ Consultation(design).run_model()
 print(json.dumps(time.process_time() - started))
 """
 CONVERSATIONS = ("brexit-consensus", "american-assembly.bowling-green")
+
+
+REVISING = """
+format = 1
+rounds = 8
+population.n = 10000
+influence.rule = "bounded-confidence"
+moderator = { generates = 1, revises = 2 }
+generation.sample_size = 200
+"""
+
+
+def revising() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        (scenario := Path(folder) / "revising.toml").write_text(REVISING)
+        cost = command_cost([*FAIRSLATE, "simulate", scenario, "--out", folder])
+    met = cost.seconds <= 30 and cost.megabytes <= 1024
+    print_row("`simulate`, 10,000 people, 8 rounds, with revision and the report", cost, "30 s, 1 GB", met)
 
 
 def scale(largest: int) -> None:
@@ -84,5 +103,7 @@ if __name__ == "__main__":
     print_hardware()
     if sys.argv[1:2] == ["routing"]:
         routing(sys.argv[2] if sys.argv[2:] else None)
+    elif sys.argv[1:]:
+        scale(int(sys.argv[1]))
     else:
-        scale(int(sys.argv[1]) if sys.argv[1:] else 100_000)
+        revising()

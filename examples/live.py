@@ -23,19 +23,29 @@ def opinions(model):
     solara.FigureMatplotlib(ax.figure)
 
 
+@solara.component
+def slate(model):
+    update_counter.get()
+    lines = [f"1. {model.record.statements[seat].text}" for seat in model.seats]
+    solara.Markdown(
+        "\n".join([f"**The slate after round {model.round}**\n", *lines]) if lines else "No slate yet."
+    )
+
+
 class Town(Consultation):
-    def __init__(self, k=5, generates=0, rng=0):
-        moderator = {"k": k, "generates": generates}
+    def __init__(self, k=5, generates=0, revises=0, rng=0):
+        moderator = {"k": k, "generates": generates, "revises": revises}
         design = {"rounds": 30, "moderator": moderator, "influence": {"rule": "bounded-confidence"}}
         super().__init__(design, rng=rng)
 
 
 page = SolaraViz(
     Town(),
-    components=[opinions, make_plot_component(["coverage", "believed_coverage"])],
+    components=[opinions, slate, make_plot_component(["coverage", "believed_coverage"])],
     model_params={
         "k": Slider("Seats", 5, 1, 10),
         "generates": Slider("Generated a round", 0, 0, 3),
+        "revises": Slider("Revised a round", 0, 0, 3),
     },
     name="A consultation",
 )

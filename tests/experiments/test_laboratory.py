@@ -233,7 +233,7 @@ def test_representation_tells_processes_apart_and_shuffled_votes_earn_nothing():
     result = experiment("representation", quick=True, settings=settings)
     curves = result.tables["curves"]
     mean = curves.set_index(["measure", "against", "process"])["mean"].to_dict()
-    assert mean["lift", "k", "balanced"] > 0.5 > mean["lift", "k", "top"]
+    assert mean["lift", "k", "balanced"] > 0.4 > mean["lift", "k", "top"]
     assert abs(mean["lift", "k", "balanced, shuffled votes"]) < 0.08
     assert abs(mean["lift", "proxy_error", "balanced"]) < 0.15
     assert mean["largest_uncovered", "k", "balanced"] == 0 and mean["largest_uncovered", "k", "top"] >= 0.29

@@ -1,7 +1,7 @@
 import pytest
 from matplotlib.figure import Figure
 
-from fairslate.api.experiment import dry_run, experiment
+from fairslate.api.experiment import experiment
 from fairslate.models import ModelSettings
 from tests.scripted_town import InProcess, is_approval, is_writing, poll, survey, town_model
 
@@ -9,7 +9,7 @@ from tests.scripted_town import InProcess, is_approval, is_writing, poll, survey
 def study(name, scenario, script=town_model, **settings):
     model = InProcess(script)
     result = experiment(name, [scenario], settings=settings, llm=ModelSettings(model, cache=False))
-    low, high = dry_run(name, [scenario], settings, False, 0, ModelSettings(model, dry_run=True)).calls
+    low, high = experiment(name, [scenario], settings=settings, llm=model, dry_run=True).calls
     # Identical prompts are sent once, so the real count may fall below the low figure.
     assert low / 4 <= len(model.calls) <= high
     return result.findings
