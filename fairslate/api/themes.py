@@ -1,7 +1,7 @@
 """Find what people raised in their written answers."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, Literal, overload
@@ -13,13 +13,13 @@ from fairslate.core.options import build_options, check_number, keywords_of, ref
 from fairslate.core.persona import Answer
 from fairslate.core.scenario import Scenario
 from fairslate.core.text import one_line
-from fairslate.keypoints.naming import model_names, naming_request
-from fairslate.keypoints.question import Namer, themes_of
+from fairslate.keypoints.edits import Edit, read_edits, read_withheld
+from fairslate.keypoints.finding import Method, find_themes
+from fairslate.keypoints.naming import naming_request, write_themes
+from fairslate.keypoints.readers import open_readers
 from fairslate.keypoints.result import Themes
-from fairslate.keypoints.theme_list import read_theme_list
+from fairslate.keypoints.theme_list import Listed, read_theme_list
 from fairslate.models import CostEstimate, ModelSettings, Request, connect
-from fairslate.models.embeddings import NAMED, open_embeddings
-from fairslate.text.keywords import language_of
 
 MOST_THEMES = 200
 
@@ -36,16 +36,28 @@ def themes(
     scenario: Scenario,
     number: int | None = None,
     *,
-    embeddings: Any = "small",
+    embeddings: Any = "auto",
+    judge: Any = "auto",
+    proposal: str | None = None,
     theme_list: Any = None,
+    edits: Any = None,
+    withhold: Any = None,
     seed: int = 0,
     **settings: Any,
 ) -> Themes | CostEstimate:
-    """For each question, the themes that its answers raise, with counts and quotes. `save` writes the page.
+    """For each question, the themes, key points and sides of its answers. `save` writes the page.
 
-    The `number` of themes follows the data unless you set it. `embeddings` is `small`, `multilingual`, a
-    model's name or folder, or None for the words alone. `theme_list` is an edited `theme-list.csv`, or a list
-    of your own themes. With `llm`, and the other model keywords of `run`, a model names and merges them.
+    Args:
+        number: the themes for each question. By default the data decide.
+        embeddings: `auto` chooses by the answers' language. It also takes `small`, `multilingual`, a model's
+            name or folder, or None for the words alone, which needs no download.
+        judge: the entailment model that checks points and sides. `auto` chooses by the language, and is None
+            where `embeddings` is. It also takes a model's name or folder, or None.
+        proposal: a sentence for the answers to be for or against, if the question does not put one.
+        theme_list: an edited `theme-list.csv`, or a list of your own themes.
+        edits: an edited `themes.csv`, in which single answers have another theme or side.
+        withhold: a file or list of texts that are counted, but never quoted.
+        settings: `llm`, and the other model keywords of `run`. That model names themes and drafts points.
     """
     check_scenario(scenario)
     check_number("number", number, 1, MOST_THEMES)
@@ -55,55 +67,81 @@ def themes(
     if model.dry_run and model.llm is None:
         raise InputError("[[--dry-run]] needs a language model. Add [[--llm]].")
     listed = [] if theme_list is None else read_theme_list(theme_list)
-    if strangers := {each.question for each in listed} - {"", *asked}:
-        raise InputError(
-            f"[[--theme-list]] has the question {one_line(min(strangers), 80)!r}, and the input has none "
-            "such. "
-            "Copy it from theme-list.csv, or leave the cell empty for every question."
-        )
-    embed, ledger = open_embeddings(embeddings, cache=bool(model.cache)), model.open_ledger()
+    moved, withheld = [] if edits is None else read_edits(edits), read_withheld(withhold)
+    _check_against(asked, listed, moved)
+    texts = [answer.text for answers in asked.values() for answer in answers]
+    readers = open_readers(texts, embeddings, judge, model)
+    if proposal and readers.judge is None:
+        raise InputError("[[--proposal]] needs a judge to read the sides. Add [[--judge local]].")
+    ledger, unsent = model.open_ledger(), list[Request]()
     client = None if model.llm is None else connect(model, ledger)
-    unsent: list[Request] = []
 
-    def rehearse(question: str, labels: Sequence[str], quotes: Sequence[Sequence[str]]) -> list[str]:
-        unsent.append(naming_request(question, labels, quotes))
-        return [""] * len(labels)
+    def rehearse(question: str, quotes: Sequence[Sequence[str]]) -> tuple[list[str], list[list[str]]]:
+        unsent.append(naming_request(question, quotes))
+        return [""] * len(quotes), []
 
-    namer: Namer | None = rehearse if model.dry_run else partial(model_names, client) if client else None
-    weights = (
-        None
-        if scenario.weights is None
-        else dict(zip(scenario.participants, scenario.weights.tolist(), strict=True))
+    weights = scenario.weights
+    method = Method(
+        readers.embed,
+        None if model.dry_run else readers.judge,
+        rehearse if model.dry_run else partial(write_themes, client) if client else None,
+        number,
+        (proposal or "").strip(),
+        withheld=withheld,
+        weights=None if weights is None else dict(zip(scenario.participants, weights.tolist(), strict=True)),
+        seed=seed,
     )
     questions = []
     for question, answers in progress.track(asked.items(), "Finding the themes"):
-        own = [each for each in listed if each.question in ("", question)]
-        found = themes_of(question, answers, embed, number=number, listed=own, namer=namer, seed=seed)
-        questions.append(
-            replace(found, empty=scenario.source.empty_answers.get(question, {}), weights=weights)
+        own = replace(
+            method,
+            listed=[each for each in listed if each.question in ("", question)],
+            edits=[each for each in moved if each.question in ("", question)],
         )
+        found = find_themes(question, answers, own)
+        questions.append(replace(found, empty=scenario.source.empty_answers.get(question, {})))
     if model.dry_run:
         return CostEstimate.of(unsent)
-    name, warnings = None if embed is None else str(getattr(embed, "name", "your own")), []
-    texts = [answer.text for answers in asked.values() for answer in answers[:500]]
-    if name == NAMED["small"] and language_of(texts) not in ("en", None):
-        warnings.append(
-            "The answers are not in English, the only language of these embeddings. Try multilingual."
-        )
+    warnings = [
+        f"No answer holds the withheld text {one_line(each, 60)!r}." for each in withheld.unused(texts)
+    ]
     if client and (missing := ledger.usage.missing_answers):
         warnings.append(
             f"{client.name} gave no usable names for {missing} of the questions, so their labels stay."
         )
+    if any(edit.side for edit in moved) and not any(each.sides for each in questions):
+        warnings.append("The edits give sides, but no question has any, so those edits were not used.")
     return Themes(
         scenario.source,
         tuple(questions),
-        name,
+        readers.embeddings_name,
         client.name if client else None,
         seed,
         bool(listed),
-        tuple(warnings),
+        (*readers.warnings, *warnings),
         ledger.transcript() if client else "",
+        readers.judge_name,
+        readers.language,
+        readers.revisions(),
     )
+
+
+def _check_against(
+    asked: Mapping[str, Sequence[Answer]], listed: Sequence[Listed], edits: Sequence[Edit]
+) -> None:
+    """Stop if the facilitator's files name a question or a participant that the input lacks."""
+    for option, rows in (("[[--theme-list]]", listed), ("[[--edits]]", edits)):
+        if strangers := {row.question for row in rows} - {"", *asked}:
+            raise InputError(
+                f"{option} has the question {one_line(min(strangers), 80)!r}, and the input has none such. "
+                "Copy it from theme-list.csv, or leave the cell empty for every question."
+            )
+    people = {answer.participant for answers in asked.values() for answer in answers}
+    if strangers := {edit.participant for edit in edits} - people:
+        raise InputError(
+            f"[[--edits]] has the participant {one_line(min(strangers), 80)!r}, who wrote no answer. "
+            "Copy the id from themes.csv."
+        )
 
 
 def _by_question(scenario: Scenario) -> dict[str, list[Answer]]:

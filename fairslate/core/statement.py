@@ -25,8 +25,9 @@ class Statement:
 
 
 #: Why a statement is not a candidate: a census question, rejected by the conversation's moderator,
-#: struck by the user, or with too few votes to judge.
-Reason = Literal["profile", "moderated", "excluded", "too-new"]
+#: struck by the user, or with too few votes to judge. In a sampled design, an answer may also have had its
+#: votes pooled into a key point, or tell of other people's views.
+Reason = Literal["profile", "moderated", "excluded", "too-new", "pooled", "second-hand"]
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from fairslate.core.arrays import Floats, Integers
 from fairslate.keypoints.space import Space
 
 #: The number of groups is the one of highest modularity at this resolution. A higher one gives more.
-RESOLUTION = 0.7
+RESOLUTION = 0.55
 MOST_GROUPS = 30
 _TEXTS_A_GROUP = 4
 _BLOCK = 1024

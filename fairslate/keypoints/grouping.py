@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from fairslate.core.arrays import Floats, Integers
 from fairslate.core.scenario import Embed
-from fairslate.keypoints.clusters import assign_groups, neighbours, pulls
+from fairslate.keypoints.clusters import MOST_GROUPS, assign_groups, neighbours, pulls
+from fairslate.keypoints.passages import Passages
 from fairslate.keypoints.space import Space, space_of
 from fairslate.text.keywords import Keywords
 from fairslate.text.sentences import words
@@ -19,41 +19,67 @@ SAMPLE = 2500
 #: or by words alone.
 LEAST_ALIKE, LEAST_IN_WORDS = 0.16, 0.06
 _NEAREST = 3
-_MOST_COPIES, _MOST_OF_A_WRITER = 4, 12
+#: Two passages that are this alike are near-repeats.
+REPEAT = 0.8
+_MOST_OF_A_WRITER = 12
 _SHUFFLES, _TESTED = 3, 600
 
 
-@dataclass(frozen=True, eq=False)
-class Grouping:
-    """Each passage's theme, or -1, and how like that theme's passages it is."""
-
-    theme: Integers
-    fit: Floats
-
-
-def sample_of(texts: Sequence[str], writers: Integers, size: int, rng: np.random.Generator) -> Integers:
-    """Neither one long answer nor one much repeated phrase can fill it."""
-    seen: Counter[str | int] = Counter()
+def sample_of(writers: Integers, size: int, rng: np.random.Generator) -> Integers:
+    """The positions of some passages, which no one long answer can fill."""
+    seen: Counter[int] = Counter()
     kept: list[int] = []
-    for position in rng.permutation(len(texts)).tolist():
-        text, writer = texts[position].casefold(), int(writers[position])
-        if len(kept) < size and seen[text] < _MOST_COPIES and seen[writer] < _MOST_OF_A_WRITER:
-            seen.update([text, writer])
+    for position in rng.permutation(len(writers)).tolist():
+        if len(kept) < size and seen[writers[position]] < _MOST_OF_A_WRITER:
+            seen[writers[position]] += 1
             kept.append(position)
     return np.sort(np.array(kept, np.intp))
 
 
-def group(space: Space, writers: Integers, sample: Integers, number: int | None, seed: int) -> Grouping:
-    among = space[sample]
-    found = assign_groups(neighbours(among, among, writers[sample], writers[sample]), number, seed)
-    links = neighbours(space, among, writers, writers[sample])
+def group_passages(passages: Passages, space: Space, number: int | None, seed: int) -> Integers:
+    """Each passage's theme, numbered from the largest, or -1 if it fits none.
+
+    Near-repeats would be each other's only neighbours, so one stands for them all while themes are found.
+    A passage that is like no other is a theme of its own, if enough people sent it.
+    """
+    writers, least = passages.writers, LEAST_ALIKE if space.meaning.size else LEAST_IN_WORDS
+    sample = _without_repeats(space, sample_of(writers, SAMPLE, np.random.default_rng(seed)))
+    among, links = space[sample], neighbours(space, space[sample], writers, writers[sample])
+    links.data[links.data < (least / 2) ** 2] = 0
+    found = assign_groups(links[sample], number, seed)
     theme = pulls(links, found).argmax(axis=1)
     theme[sample] = found
     alike = np.sqrt(links.data) * (found[links.indices] == np.repeat(theme, np.diff(links.indptr)))
     nearest = -np.sort(-alike.reshape(len(space), -1), axis=1)[:, :_NEAREST]
     others = np.clip(np.bincount(found + 1, minlength=theme.max() + 2)[theme + 1] - 1, 1, nearest.shape[1])
-    theme[nearest.sum(axis=1) / others < (LEAST_ALIKE if space.meaning.size else LEAST_IN_WORDS)] = -1
-    return Grouping(theme, centrality(space, theme))
+    theme[nearest.sum(axis=1) / others < least] = -1
+    theme = np.where((theme < 0) & (passages.copies > 1), len(space) + np.arange(len(space)), theme)
+    for start in range(0, len(space), SAMPLE):
+        like = space[start : start + SAMPLE].similarities(among)
+        for row in np.flatnonzero(like.max(axis=1) >= REPEAT):
+            original = sample[like[row].argmax()]
+            if original != start + row and theme[original] < 0:
+                theme[original] = len(space) + original
+            theme[start + row] = theme[original]
+    return _by_size(theme, passages, number)
+
+
+def _without_repeats(space: Space, sample: Integers) -> Integers:
+    repeats, kept = space[sample].similarities(space[sample]) >= REPEAT, np.zeros(len(sample), bool)
+    for place in range(len(sample)):
+        kept[place] = not (repeats[place] & kept).any()
+    return sample[kept]
+
+
+def _by_size(theme: Integers, passages: Passages, number: int | None) -> Integers:
+    """Number the themes from the largest, without those that too few people raised."""
+    fewest = 2 if number or passages.people.max() < 50 else 3
+    sizes = {
+        each: passages.count_people(np.flatnonzero(theme == each)) for each in set(theme.tolist()) - {-1}
+    }
+    kept = sorted((each for each in sizes if sizes[each] >= fewest), key=lambda each: (-sizes[each], each))
+    places = {each: place for place, each in enumerate(kept[: number or 2 * MOST_GROUPS])}
+    return np.array([places.get(each, -1) for each in theme.tolist()])
 
 
 def centrality(space: Space, theme: Integers) -> Floats:
@@ -70,7 +96,7 @@ def clarity(
     Noise gives about 1. Any words can be sorted into groups, so the groups alone would prove nothing.
     """
     rng = np.random.default_rng(seed)
-    tested = sample_of(texts, writers, _TESTED, rng)
+    tested = sample_of(writers, _TESTED, rng)
     real, theirs = [words(texts[position]) for position in tested], writers[tested]
 
     def nearness(passages: Sequence[Sequence[str]]) -> float:

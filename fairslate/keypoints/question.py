@@ -1,94 +1,136 @@
-"""The themes of one question's answers."""
+"""What was found in one question's answers: themes, key points, sides, and where each answer went."""
 
-import math
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-import numpy as np
-
-from fairslate.core.arrays import Integers
-from fairslate.core.persona import Answer
-from fairslate.core.scenario import Embed
+from fairslate.core.intervals import Interval
 from fairslate.core.text import counted
-from fairslate.keypoints import grouping, labels
-from fairslate.keypoints.passages import Letter, passages_of
-from fairslate.keypoints.space import space_of
-from fairslate.keypoints.theme_list import Listed, apply_theme_list, likeness
-from fairslate.text.keywords import Keywords, language_of
-from fairslate.text.sentences import word_count
+from fairslate.keypoints.theme_list import Listed
 
 FEWEST_PEOPLE = 10
-_SHORT = 4
 
 NamedBy = Literal["words", "facilitator", "model"]
-#: From the question, and each theme's label and quotes, a name for each. An empty one leaves the label.
-Namer = Callable[[str, Sequence[str], Sequence[Sequence[str]]], Sequence[str]]
+
+
+@dataclass(frozen=True)
+class KeyPoint:
+    """A sentence, and the people whose answers make that point.
+
+    Attributes:
+        author: the participant whose words these are, or None if a language model wrote them.
+        side: "for", "against" or "neither", or empty where the question has no sides.
+        people: how many make it. It is estimated from a sample where there were very many answers.
+        share: their share of those who answered, by weight.
+        copies: how many of them sent the very same passage, or 0 if under three did.
+        quotes: a few of the other passages that make it.
+    """
+
+    text: str
+    author: str | None
+    side: str
+    people: Interval
+    share: float
+    copies: int
+    quotes: tuple[str, ...]
+
+    @property
+    def generated(self) -> bool:
+        return self.author is None
 
 
 @dataclass(frozen=True)
 class Theme:
-    """`people` raised it, whether for or against. `quotes` are word for word."""
+    """A subject that `people` raised, whether for or against. `share` is by weight.
+
+    `sides` counts those people on each side, and is empty where the question has none. `points` are in order
+    of size, and `quotes` are word for word.
+    """
 
     label: str
     named_by: NamedBy
     people: int
+    share: float
     quotes: tuple[str, ...]
+    points: tuple[KeyPoint, ...] = ()
+    sides: Mapping[str, Interval] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A passage that raises the theme at this position, and makes its point at that position, if any.
+
+    `found_theme` is where the passage was before the facilitator's edits.
+    """
+
+    theme: int
+    point: int | None
+    passage: str
+    found_theme: str
+
+
+@dataclass(frozen=True)
+class Placing:
+    """Where one answer went. Its `mentions` begin with its main theme.
+
+    `found_side` and `found_theme`, its main one, are from before the facilitator's edits.
+    A `withheld` answer is counted, but its text and passages are empty.
+    `answered` is False for "n/a" and the like.
+    """
+
+    participant: str
+    text: str
+    side: str = ""
+    mentions: tuple[Mention, ...] = ()
+    answered: bool = True
+    withheld: bool = False
+    found_side: str = ""
+    found_theme: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class QuestionThemes:
-    """`raised[i]` maps each theme of answer i, the main one first, to the passage that raises it.
+    """The themes of one question, from the largest, and a placing for each of its answers, in their order.
 
-    `empty` counts what the reader left out, by what the cell held. `clarity` is None where it was not tested.
-    `weights` are survey weights by participant, where there are any.
+    Attributes:
+        proposal: what the sides are for and against, or nothing.
+        sides: the people on each side, and `side_shares` their shares by weight.
+        judged: the answers whose side the judge read. The others' sides were inferred.
+        checked: the share of the passages that were checked against key points.
+        letters: each long text that several people pasted, with their number.
+        clarity: how much more alike the passages are than with their words shuffled, if that was tested.
+        empty: the cells that the reader left out, counted by what they held.
     """
 
     question: str
-    answers: Sequence[Answer]
+    placings: Sequence[Placing]
     themes: tuple[Theme, ...] = ()
-    raised: Mapping[int, Mapping[int, str]] = field(default_factory=dict)
-    non_answers: Sequence[int] = ()
-    letters: Sequence[Letter] = ()
+    proposal: str = ""
+    sides: Mapping[str, Interval] = field(default_factory=dict)
+    side_shares: Mapping[str, Interval] = field(default_factory=dict)
+    judged: int = 0
+    checked: float = 1.0
+    letters: Mapping[str, int] = field(default_factory=dict)
     listed: Sequence[Listed] = ()
     clarity: float | None = None
     empty: Mapping[str, int] = field(default_factory=dict)
-    weights: Mapping[str, float] | None = None
-
-    @cached_property
-    def shares(self) -> list[float]:
-        """For each theme, the share of those who answered in their own words who raised it, by weight."""
-
-        def weight_of(positions: Iterable[int]) -> float:
-            people = {self.answers[position].participant for position in positions}
-            return (
-                len(people) if self.weights is None else math.fsum(self.weights.get(who, 0) for who in people)
-            )
-
-        everyone = weight_of([*self.raised, *self.unthemed]) or 1
-        return [
-            weight_of(position for position, own in self.raised.items() if number in own) / everyone
-            for number in range(len(self.themes))
-        ]
-
-    def people_among(self, positions: Any) -> int:
-        return len({self.answers[position].participant for position in positions})
+    weighted: bool = False
 
     @property
-    def unthemed(self) -> list[int]:
-        apart = {
-            *self.raised,
-            *self.non_answers,
-            *(each for letter in self.letters for each in letter.answers),
-        }
-        return [position for position in range(len(self.answers)) if position not in apart]
+    def unthemed(self) -> list[Placing]:
+        return [each for each in self.placings if each.answered and not each.mentions]
 
     @property
     def people(self) -> int:
-        """Those who answered in their own words."""
-        return self.people_among([*self.raised, *self.unthemed])
+        """Those who answered in their own words, who are the base of a theme's or a point's share."""
+        return _count_people(each for each in self.placings if each.answered)
+
+    @property
+    def under_a_point(self) -> int:
+        """Those who were found to make at least one key point."""
+        return _count_people(
+            each for each in self.placings if any(m.point is not None for m in each.mentions)
+        )
 
     @property
     def blank(self) -> int:
@@ -96,10 +138,11 @@ class QuestionThemes:
 
     @property
     def not_applicable(self) -> int:
-        return sum(self.empty.values()) - self.blank + len(self.non_answers)
+        return sum(self.empty.values()) - self.blank + sum(not each.answered for each in self.placings)
 
     @property
     def caution(self) -> str:
+        """What a reader must know before relying on the themes, or nothing."""
         if not self.people:
             return "Nobody answered this in their own words."
         if not self.themes:
@@ -120,102 +163,25 @@ class QuestionThemes:
         return {
             "question": self.question,
             "people": self.people,
-            "themes": [
-                vars(theme) | {"quotes": list(theme.quotes), "share": share}
-                for theme, share in zip(self.themes, self.shares, strict=True)
-            ],
+            "proposal": self.proposal,
+            "sides": {side: count.to_json() for side, count in self.sides.items()},
+            "side_shares": {side: share.to_json() for side, share in self.side_shares.items()},
+            "judged": self.judged,
+            "checked": self.checked,
+            "themes": [asdict(theme, dict_factory=_with_lists) for theme in self.themes],
+            "under_a_point": self.under_a_point,
             "no_theme": len(self.unthemed),
             "blank": self.blank,
             "not_applicable": self.not_applicable,
-            "letters": [
-                {"text": each.text, "people": self.people_among(each.answers)} for each in self.letters
-            ],
+            "letters": [{"text": text, "people": people} for text, people in self.letters.items()],
             "clarity": self.clarity,
             "caution": self.caution,
         }
 
 
-def themes_of(
-    question: str,
-    answers: Sequence[Answer],
-    embed: Embed | None,
-    *,
-    number: int | None = None,
-    listed: Sequence[Listed] = (),
-    namer: Namer | None = None,
-    seed: int = 0,
-) -> QuestionThemes:
-    cut = passages_of(answers)
-    found, texts = (
-        QuestionThemes(question, answers, non_answers=cut.non_answers, letters=cut.letters),
-        cut.texts,
-    )
-    if not texts:
-        return found
-    writers = np.unique([answers[position].participant for position in cut.answers], return_inverse=True)[1]
-    keywords = Keywords(language_of(texts[:2000]), question)
-    both = space_of([*texts, *(each.text for each in listed)], keywords, embed, question, len(texts))
-    space, rng = both[: len(texts)], np.random.default_rng(seed)
-    groups = grouping.group(
-        space, writers, grouping.sample_of(texts, writers, grouping.SAMPLE, rng), number, seed
-    )
-    theme = _by_size(groups.theme, writers, fewest=2 if number or writers.max() < 50 else 3)
-    names = labels.labels(texts, theme, keywords)
-    if listed:
-        theme, rows = apply_theme_list(theme, groups.fit, names, listed, likeness(space, both[len(texts) :]))
-    else:
-        rows = [Listed(question, name, name) for name in names]
-
-    def quote(theme: Integers, count: int) -> list[tuple[str, ...]]:
-        fit = grouping.centrality(space, theme)
-        chosen = (labels.quotes(np.flatnonzero(theme == n), texts, writers, fit, space) for n in range(count))
-        return [tuple(texts[position] for position in each) for each in chosen]
-
-    if namer and (open_ := [place for place, row in enumerate(rows) if row.name == row.found]):
-        shown = quote(theme, len(rows))
-        given = namer(question, [rows[place].name for place in open_], [shown[place] for place in open_])
-        for place, name in zip(open_, given, strict=True):
-            rows[place] = replace(rows[place], name=name or rows[place].name, generated=name)
-    named = {row.name: _named_by(row) for row in rows if row.name}
-    theme = np.array([*(list(named).index(row.name) if row.name else -1 for row in rows), -1])[theme]
-    sizes = _people(theme, writers, len(named))
-    themes = list(map(Theme, named, named.values(), sizes.tolist(), quote(theme, len(named))))
-    order = np.argsort(-sizes, kind="stable")
-    theme = np.append(np.argsort(order), -1)[theme]
-    testable = len(set(texts)) >= FEWEST_PEOPLE and np.median([*map(word_count, texts)]) >= _SHORT
-    return replace(
-        found,
-        themes=tuple(themes[place] for place in order),
-        raised=_themes_raised(cut.answers, texts, theme, grouping.centrality(space, theme).tolist()),
-        listed=rows,
-        clarity=grouping.clarity(texts, writers, keywords, embed, question, seed) if testable else None,
-    )
+def _count_people(placings: Iterable[Placing]) -> int:
+    return len({each.participant for each in placings})
 
 
-def _named_by(row: Listed) -> NamedBy:
-    return "model" if row.name == row.generated else "words" if row.name == row.found else "facilitator"
-
-
-def _people(theme: Integers, writers: Integers, count: int) -> Integers:
-    return np.bincount(np.unique(np.c_[theme, writers][theme >= 0], axis=0)[:, 0], minlength=count)
-
-
-def _by_size(theme: Integers, writers: Integers, fewest: int) -> Integers:
-    """Number the themes from the largest, without those that too few people raised."""
-    sizes = _people(theme, writers, 0)
-    places = np.argsort(np.argsort(-sizes, kind="stable"))
-    return np.append(np.where(sizes >= fewest, places, -1), -1)[theme]
-
-
-def _themes_raised(
-    answers: Sequence[int], texts: Sequence[str], theme: Integers, fit: Sequence[float]
-) -> dict[int, dict[int, str]]:
-    """An answer's main theme is the one that its passages fit most, in sum."""
-    passages: dict[int, dict[int, list[tuple[float, str]]]] = defaultdict(lambda: defaultdict(list))
-    for answer, text, number, weight in zip(answers, texts, theme.tolist(), fit, strict=True):
-        if number >= 0:
-            passages[answer][number].append((weight, text))
-    return {
-        answer: {n: max(mine[n])[1] for n in sorted(mine, key=lambda n: -sum(w for w, _ in mine[n]))}
-        for answer, mine in passages.items()
-    }
+def _with_lists(fields: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    return {name: list(value) if isinstance(value, tuple) else value for name, value in fields}

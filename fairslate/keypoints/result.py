@@ -1,7 +1,7 @@
 """The themes of every question, and the files that they are saved as."""
 
-from collections.abc import Iterator
-from dataclasses import astuple, dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import astuple, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,18 +10,23 @@ from fairslate.core.notebook import html_table
 from fairslate.core.scenario import Source
 from fairslate.core.version import __version__
 from fairslate.keypoints import theme_list
+from fairslate.keypoints.edits import NO_ANSWER, NO_THEME
 from fairslate.keypoints.question import QuestionThemes
 from fairslate.report.page import render
 
-FORMAT = 1
-COLUMNS = ("participant", "question", "text", "theme", "passage", "named_by")
-NO_THEME, NO_ANSWER = "(no theme)", "(no answer)"
+FORMAT = 2
+COLUMNS = (
+    *("participant", "question", "text", "theme", "passage", "named_by"),
+    *("side", "point", "point_by", "found_theme", "found_side"),
+)
+_WITHHELD = "(withheld)"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Themes:
-    """`embeddings` and `namer` are the names of the models that were used, if any.
+    """The themes of each question. `embeddings`, `judge` and `namer` name the models that were used, if any.
 
+    `revisions` gives the revision of each local model, by name, and `language` is the answers' code.
     `from_list` says that the facilitator gave a theme list, which `save` then leaves alone.
     """
 
@@ -33,6 +38,9 @@ class Themes:
     from_list: bool = False
     warnings: tuple[str, ...] = ()
     transcript: str = ""
+    judge: str | None = None
+    language: str | None = None
+    revisions: Mapping[str, str] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return (
@@ -40,8 +48,15 @@ class Themes:
         )
 
     def _repr_html_(self) -> str:
-        rows = ((q.question, t.label, t.named_by, t.people) for q in self.questions for t in q.themes)
-        return html_table("What was raised", ("question", "theme", "named by", "people"), rows)
+        rows = (
+            (each.question, theme.label, theme.people, point.text, point.side, round(point.people.estimate))
+            if point
+            else (each.question, theme.label, theme.people, "", "", "")
+            for each in self.questions
+            for theme in each.themes
+            for point in theme.points or (None,)
+        )
+        return html_table("Key points", ("question", "theme", "raised by", "point", "side", "made by"), rows)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -49,6 +64,9 @@ class Themes:
             "fairslate": __version__,
             "title": self.source.title,
             "embeddings": self.embeddings,
+            "judge": self.judge,
+            "revisions": dict(self.revisions),
+            "language": self.language,
             "namer": self.namer,
             "seed": self.seed,
             "questions": [each.to_json() for each in self.questions],
@@ -56,20 +74,20 @@ class Themes:
         }
 
     def rows(self) -> Iterator[tuple[str, ...]]:
-        """A row of `COLUMNS` for each theme of each answer. An answer's first row is its main theme."""
+        """A row of `COLUMNS` for each passage that has a theme. An answer's first row is its main theme."""
         for each in self.questions:
-            apart = dict.fromkeys(each.non_answers, NO_ANSWER)
-            for number, letter in enumerate(each.letters, start=1):
-                apart |= dict.fromkeys(letter.answers, f"(letter {number})")
-            for position, answer in enumerate(each.answers):
-                start, raised = (
-                    (answer.participant, answer.question, answer.text),
-                    each.raised.get(position, {}),
-                )
-                if position in apart or not raised:
-                    yield *start, apart.get(position, NO_THEME), "", ""
-                for number, passage in raised.items():
-                    yield *start, each.themes[number].label, passage, each.themes[number].named_by
+            for placing in each.placings:
+                start = placing.participant, each.question, _WITHHELD if placing.withheld else placing.text
+                if not placing.mentions:
+                    apart = NO_THEME if placing.answered else NO_ANSWER
+                    found = placing.found_theme or apart
+                    yield *start, apart, "", "", placing.side, "", "", found, placing.found_side
+                for mention in placing.mentions:
+                    theme = each.themes[mention.theme]
+                    point = None if mention.point is None else theme.points[mention.point]
+                    made = (point.text, "model" if point.generated else "participant") if point else ("", "")
+                    placed = theme.label, mention.passage, theme.named_by, placing.side, *made
+                    yield *start, *placed, mention.found_theme, placing.found_side
 
     def save(self, folder: str | Path) -> Path:
         """Write the page, `themes.csv`, `themes.json` and `theme-list.csv`, and return the page's path."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse import linalg
 
 from fairslate.core.arrays import Floats, Integers
 from fairslate.core.scenario import Embed
@@ -15,6 +16,8 @@ from fairslate.text.tfidf import unit_rows
 KEYWORDS = 0.55
 # With fewer distinct texts, their mean is too much each one's own to be taken for what they all share.
 _FEWEST_FOR_A_MEAN = 20
+# A word that only one text has, such as a name or a typing slip, would otherwise drown those that it shares.
+_UNSHARED = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +36,13 @@ class Space:
     def similarities(self, other: "Space") -> Floats:
         """These texts × the other's."""
         return self.meaning @ other.meaning.T + (self.wording @ other.wording.T).toarray()
+
+    def sums(self, parts: sparse.csr_array) -> "Space":
+        """A row of unit length for each row of `parts`, which says how much of each text it is made of."""
+        meaning, wording = parts @ self.meaning, parts @ self.wording
+        lengths = np.sqrt(np.square(meaning).sum(axis=1) + wording.multiply(wording).sum(axis=1))
+        scale = sparse.diags_array(1 / lengths.clip(1e-3))
+        return Space(scale @ meaning, sparse.csr_array(scale @ wording))
 
     def means(self, group: Integers, count: int) -> "Space":
         """The mean of each of `count` groups. A text of group -1 is in none."""
@@ -54,6 +64,8 @@ def space_of(
     `answers` is how many of the first texts are answers, if not all.
     """
     wording = unit_rows([keywords.of(text) for text in texts]).astype(np.float32)
+    wording.data[np.bincount(wording.indices)[wording.indices] == 1] *= _UNSHARED
+    wording.data /= np.repeat(linalg.norm(wording, axis=1), np.diff(wording.indptr)).clip(1e-6)
     if embed is None:
         return Space(np.zeros((len(texts), 0), np.float32), wording)
     meaning = np.array(embed(texts), np.float32)

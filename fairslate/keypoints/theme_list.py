@@ -1,21 +1,21 @@
 """The list in which a facilitator renames, merges, drops and supplies themes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from fairslate.core.arrays import Floats, Integers
+from fairslate.core.arrays import Floats
 from fairslate.core.errors import InputError
-from fairslate.keypoints.space import Space
-from fairslate.scenarios.readers.tables import read_table
+from fairslate.scenarios.readers.tables import Table, parse_number, read_table
 
-FORMAT = 1
+#: In format 1, `found` held a theme's typical words. Now it holds a sentence. Both are read alike.
+FORMAT = 2
 FIELDS = ("question", "found", "name", "description", "generated")
-#: A passage joins a supplied theme only if it is at least this like it.
-LEAST_LIKE = 0.03
-_BEST_MATCHES, _LENDS = 5, 0.1
+# A row whose label is not found again takes a theme whose passages are this like the label, on average,
+# and any other that is at least this share as like it.
+_LEAST_LIKE, _NEARLY = 0.08, 0.6
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,8 @@ class Listed:
 
     @property
     def text(self) -> str:
-        return ". ".join(dict.fromkeys(filter(None, (self.name, self.found, self.description))))
+        """What the row's theme is recognised by."""
+        return self.found or ". ".join(filter(None, (self.name, self.description)))
 
 
 def read_theme_list(source: Any) -> list[Listed]:
@@ -44,44 +45,45 @@ def read_theme_list(source: Any) -> list[Listed]:
             raise InputError("[[--theme-list]] takes a file, or a list of one or more names.")
         return [Listed(name=name) for name in source]
     table = read_table(source, expect=(*FIELDS, "theme"))
-    if (column := table.find("format")) is not None and set(table.texts(column)) - {"", str(FORMAT)}:
+    if any((parse_number(cell) or 0) > FORMAT for cell in cells_under(table, "format")):
         raise InputError(f"{table.name} is a theme list of a later format than {FORMAT}. Upgrade fairslate.")
-    places = [table.require("name", "theme") if name == "name" else table.find(name) for name in FIELDS]
-    columns = [[""] * len(table) if place is None else table.texts(place) for place in places]
-    # An apostrophe keeps a spreadsheet from running a cell as a formula.
-    cells = (
-        [c[1:] if c[:2] in ("'=", "'+", "'-", "'@") else c for c in row] for row in zip(*columns, strict=True)
-    )
-    if not (listed := [each for row in cells if (each := Listed(*row)).name or each.found]):
+    named = table.header[table.require("name", "theme")]
+    columns = [cells_under(table, named if name == "name" else name) for name in FIELDS]
+    if not (
+        listed := [each for row in zip(*columns, strict=True) if (each := Listed(*row)).name or each.found]
+    ):
         raise InputError(f"{table.name} lists no theme. Give each a row, with its name under `name`.")
     return listed
 
 
-def likeness(passages: Space, supplied: Space) -> Floats:
-    """Passages × supplied themes. A name is short, so its best matches lend it their words."""
-    direct = passages.similarities(supplied)
-    best, lenders = direct.argmax(axis=1), np.full(len(passages), -1)
-    for number in range(len(supplied)):
-        mine = np.flatnonzero((best == number) & (direct[:, number] >= _LENDS))
-        lenders[mine[np.argsort(-direct[mine, number])[: max(_BEST_MATCHES, len(mine) // 2)]]] = number
-    lent = passages.similarities(passages.means(lenders, len(supplied)))
-    # Words that every answer uses are no sign of any theme.
-    return (direct + lent - passages.similarities(passages.means(np.zeros_like(lenders), 1))) / 2
+def cells_under(table: Table, header: str) -> list[str]:
+    """A column of a file that fairslate wrote and someone edited. It is blank if the file lacks it."""
+    if (place := table.find(header)) is None:
+        return [""] * len(table)
+    # An apostrophe keeps a spreadsheet from running a cell as a formula.
+    return [cell[1:] if cell[:2] in ("'=", "'+", "'-", "'@") else cell for cell in table.texts(place)]
 
 
-def apply_theme_list(
-    theme: Integers, fit: Floats, labels: Sequence[str], listed: Sequence[Listed], like: Floats
-) -> tuple[Integers, list[Listed]]:
-    """Each passage's place in the new list. `like` has a column for each of `listed`.
+def rows_for(labels: Sequence[str], listed: Sequence[Listed], like: Floats) -> tuple[list[Listed], list[int]]:
+    """A row for each found theme, and the places in `listed` of the rows that no found theme has taken.
 
-    A found theme that the list leaves out stays, unless the list keeps none: it is then a code book.
-    A row whose theme was not found again, as when more answers have come in, counts as supplied.
+    `like` is found themes × `listed`. Labels change when more answers come in, so a row whose label is not
+    found again goes to the themes that are most like it. A theme with no row keeps its label.
     """
-    rows = {each.found: place for place, each in enumerate(listed) if each.found in labels}
-    unlisted = [Listed(found=label, name=label) for label in labels if rows and label not in rows]
-    rows |= {each.found: len(listed) + place for place, each in enumerate(unlisted)}
-    places = np.array([*(rows.get(label, -1) for label in labels), -1])[theme]
-    if supplied := [place for place, each in enumerate(listed) if each.found not in labels]:
-        best, nearest = like[:, supplied].max(axis=1), np.array(supplied)[like[:, supplied].argmax(axis=1)]
-        places = np.where(best >= np.maximum(LEAST_LIKE, fit * (places >= 0)), nearest, places)
-    return places, [*listed, *unlisted]
+    exact = {row.found: place for place, row in enumerate(listed) if row.found in labels}
+    stale = np.array([bool(row.found) and row.found not in exact for row in listed], bool)
+    like = like * stale * np.array([label not in exact for label in labels], bool)[:, None]
+    like = like * (like >= np.maximum(_LEAST_LIKE, _NEARLY * like.max(axis=0, initial=0)))
+    rows, taken = [], set()
+    for label, likes in zip(labels, like, strict=True):
+        place = exact.get(label, int(likes.argmax()) if likes.any() else -1)
+        row = listed[place] if place >= 0 else Listed(found=label, name=label)
+        rows.append(replace(row, found=label, name=row.name if _is_edited(row, listed) else label))
+        taken.add(place)
+    left = [at for at, row in enumerate(listed) if at not in taken and row.name and _is_edited(row, listed)]
+    return rows, left
+
+
+def _is_edited(row: Listed, listed: Sequence[Listed]) -> bool:
+    """Whether a row has a name of the facilitator's, or another row has been merged into it."""
+    return row.name != row.found or any(other.name == row.name and other is not row for other in listed)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
 import re
@@ -19,8 +18,8 @@ from fairslate.core.arrays import Floats
 from fairslate.core.errors import InputError, ModelError
 from fairslate.core.text import one_line, printable
 from fairslate.models.embeddings_cache import VectorCache
-from fairslate.models.hub import ModelFiles
-from fairslate.models.loading import load_model, require_extra
+from fairslate.models.hub import ModelFiles, digest_of
+from fairslate.models.loading import load_model
 
 #: The models that have a short name.
 NAMED = {
@@ -37,10 +36,19 @@ _FILES = ModelFiles(
     ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx", "model.safetensors"),
     (_POOLING, "config.json", "tokenizer_config.json", "special_tokens_map.json"),
     ", or use [[--embeddings none]] to go by the words alone",
+    needs_torch=True,
 )
 _CHUNK, _TORCH_BATCH = 512, 32
 
 Encode = Callable[[list[str]], Floats]
+#: The ways from the vectors of a text's tokens to one for the text.
+_POOLINGS: dict[str, Callable[[Floats], Floats]] = {
+    "cls": lambda states: states[0],
+    "lasttoken": lambda states: states[-1],
+    "max": lambda states: states.max(axis=0),
+    "weightedmean": lambda states: np.average(states, axis=0, weights=np.arange(len(states)) + 1),
+    "mean": lambda states: states.mean(axis=0),
+}
 
 
 class Embedder:
@@ -69,6 +77,14 @@ class Embedder:
             self._learn(sorted(new, key=len))
         return np.array([self._known[text] for text in texts], np.float32)
 
+    @property
+    def revision(self) -> str:
+        return _FILES.revision(self.name)
+
+    @property
+    def is_downloaded(self) -> bool:
+        return _FILES.downloaded(self.name) is not None
+
     def _learn(self, texts: list[str]) -> None:
         with VectorCache(self._identity, on_disk=self._cache) as cache:
             self._known.update(cache.get(texts))
@@ -86,22 +102,20 @@ class Embedder:
 
     @cached_property
     def _files(self) -> tuple[Path, str]:
-        if self.name == NAMED["multilingual"]:
-            require_extra()
         return _FILES.find(self.name)
 
     @cached_property
     def _identity(self) -> str:
-        with Path(*self._files).open("rb") as weights:
-            return hashlib.file_digest(weights, "sha256").hexdigest()
+        pooling = _pooling_of(self._files[0])
+        return digest_of(Path(*self._files)) + ("" if pooling == "mean" else pooling)
 
     @cached_property
     def _encode(self) -> Encode:
         folder, weights = self._files
         if not weights.endswith(".onnx"):
-            return torch_encoder(str(folder), _reads_first_token(folder))
+            return torch_encoder(str(folder), _pooling_of(folder))
         try:
-            encode = _onnx_encoder(folder / weights, folder / "tokenizer.json", _reads_first_token(folder))
+            encode = _onnx_encoder(folder / weights, folder / "tokenizer.json", _pooling_of(folder))
             encode(["a test"])
         except Exception as error:  # Neither library has an error class of its own.
             raise ModelError(
@@ -115,13 +129,22 @@ def _chunks(texts: list[str], size: int) -> Iterator[list[str]]:
     return (texts[start : start + size] for start in range(0, len(texts), size))
 
 
-def _reads_first_token(folder: Path) -> bool:
-    """Whether the model's makers take its first token's vector, in place of the mean."""
+def _pooling_of(folder: Path) -> str:
+    """The key in `_POOLINGS` that the model's makers chose. sentence-transformers has written it two ways."""
     path = folder / _POOLING
-    return path.is_file() and bool(json.loads(path.read_bytes()).get("pooling_mode_cls_token"))
+    config = json.loads(path.read_bytes()) if path.is_file() else {}
+    flagged = (
+        name for name in _POOLINGS for key in config if key.startswith(f"pooling_mode_{name}") and config[key]
+    )
+    pooling = config.get("pooling_mode") or next(flagged, "mean")
+    if pooling not in list(_POOLINGS):
+        raise InputError(
+            f"The embeddings in {folder} pool by {pooling!r}, and only {', '.join(_POOLINGS)} are known."
+        )
+    return pooling
 
 
-def _onnx_encoder(weights: Path, vocabulary: Path, first_token: bool) -> Encode:
+def _onnx_encoder(weights: Path, vocabulary: Path, pooling: str) -> Encode:
     import onnxruntime
     from joblib import cpu_count
     from tokenizers import Tokenizer
@@ -140,7 +163,7 @@ def _onnx_encoder(weights: Path, vocabulary: Path, first_token: bool) -> Encode:
         ids = np.array([tokenizer.encode(text).ids or [0]], np.int64)
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         states = np.atleast_2d(session.run([output], {name: given[name] for name in inputs})[0][0])
-        return states[0].copy() if first_token else states.mean(axis=0)
+        return _POOLINGS[pooling](states).copy()
 
     def encode(texts: list[str]) -> Floats:
         with ThreadPoolExecutor(cpu_count()) as threads:
@@ -149,7 +172,7 @@ def _onnx_encoder(weights: Path, vocabulary: Path, first_token: bool) -> Encode:
     return encode
 
 
-def torch_encoder(source: str, first_token: bool = False) -> Encode:
+def torch_encoder(source: str, pooling: str = "mean") -> Encode:
     """A function from texts to vectors of any length, for a model in safetensors."""
     model, tokenizer = load_model(source, "AutoModel", trainable=True)
     import torch
@@ -157,8 +180,9 @@ def torch_encoder(source: str, first_token: bool = False) -> Encode:
     def some(texts: list[str]) -> Floats:
         batch = tokenizer(texts, padding=True, truncation=True, max_length=MOST_TOKENS, return_tensors="pt")
         with torch.inference_mode():
-            states = model(**batch.to(model.device)).last_hidden_state * batch["attention_mask"][..., None]
-        return (states[:, 0] if first_token else states.sum(1)).cpu().numpy()
+            states = model(**batch.to(model.device)).last_hidden_state.cpu().numpy()
+        real = batch["attention_mask"].bool().cpu().numpy()
+        return np.array([_POOLINGS[pooling](each[kept]) for each, kept in zip(states, real, strict=True)])
 
     return lambda texts: np.concatenate([some(chunk) for chunk in _chunks(texts, _TORCH_BATCH)])
 

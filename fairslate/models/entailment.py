@@ -22,9 +22,16 @@ from fairslate.models.loading import load_model, similar_lengths
 from fairslate.models.request import Completion, Request, prompt_tokens
 
 LOCAL_JUDGE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+MULTILINGUAL_JUDGE = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
 LABELS = ("entailment", "neutral", "contradiction")
 _MOST_TOKENS = 512
-_FILES = ModelFiles("judge", "--judge entailment:", ("model.safetensors",), ("config.json",))
+_FILES = ModelFiles(
+    "judge",
+    "[[--judge]] entailment:",
+    ("model.safetensors",),
+    ("config.json",),
+    ", or go without a judge: in `themes`, that is [[--judge none]]",
+)
 
 #: From premises and hypotheses, each pair's logits and its length in tokens.
 Classify = Callable[[list[str], list[str]], list[tuple[Floats, int]]]
@@ -38,6 +45,10 @@ class EntailmentModel:
     def __init__(self, model: str) -> None:
         self.name = model
         self.identity = f"entailment:{model}"
+
+    @property
+    def revision(self) -> str:
+        return _FILES.revision(self.name)
 
     def batches(self, requests: Sequence[Request]) -> Iterator[list[int]]:
         return similar_lengths([prompt_tokens(request) for request in requests], 2200, 32)

@@ -11,6 +11,7 @@ from fairslate.core import progress
 from fairslate.core.column_map import write_column_map
 from fairslate.core.files import staged_folder, write_csv, write_json, write_text
 from fairslate.core.pool import blocks
+from fairslate.oracles.proxies.votes.pools import bring_back, pool_of
 from fairslate.pipeline.page.foreword import foreword_html
 
 # Files that only some runs write, which must not outlive the run that they describe.
@@ -111,7 +112,11 @@ def _member_rows(result: Result) -> Iterator[tuple[str, str, str]]:
 
 
 def _write_approvals(result: Result, path: Path) -> None:
-    pool = result.pool
+    pool, scenario, model = result.pool, result.scenario, result.vote_model
+    if scenario.sampled and scenario.set_aside and model and pool.predicted == model.chances:
+        # The model read these answers too, though they could take no seat.
+        scenario = bring_back(scenario, range(len(scenario.set_aside)))
+        pool = pool_of(scenario, model)
     small = pool.lowest >= -128 and pool.lowest + len(pool.layers) < 128
     levels = np.empty((pool.n, pool.m), np.int8 if small else np.int16)
     chances, predict = np.empty((pool.n, pool.m), np.float32), pool.predicted or pool.chances
@@ -119,9 +124,9 @@ def _write_approvals(result: Result, path: Path) -> None:
         levels[:, block], chances[:, block] = pool.levels(block).T, predict(block, np.arange(pool.n)).T
     voted = np.zeros((pool.n, pool.m), np.bool_)
     for id, column in pool.columns.items():
-        if id in result.scenario.columns:
-            voted[result.scenario.cast_on(result.scenario.columns[id])[0], column] = True
-    barred = set(result.audit.near_duplicates)
+        if id in scenario.columns:
+            voted[scenario.cast_on(scenario.columns[id])[0], column] = True
+    barred = {*result.audit.near_duplicates, *(pool.columns.keys() - result.pool.columns.keys())}
     arrays = {
         "format": np.array(FORMAT),
         "participants": np.array(list(pool.participants)),

@@ -31,17 +31,16 @@ _SIGNS = [
 _POSITION = re.compile(
     r"\b(?:should|must|needs?|ought|right|wrong|important|rules?|allowed?)\b", re.IGNORECASE
 )
-_ENOUGH_WORDS = 12
 
 
-def stands_alone(text: str) -> float:
+def stands_alone(text: str, enough_words: int = 12) -> float:
     """From 0 to 1. In other languages than English, only length and punctuation tell.
 
     >>> texts = "Buses should run until midnight every weekday.", "Yes, it should.", "They are awful."
     >>> [stands_alone(text) > 0.3 for text in texts]
     [True, False, False]
     """
-    worth = min(1, word_count(text) / _ENOUGH_WORDS) ** 2 * (1 if is_whole(text) else 0.8)
+    worth = min(1, word_count(text) / enough_words) ** 2 * (1 if is_whole(text) else 0.8)
     for sign, left in _SIGNS:
         worth *= left if sign.search(text) else 1
     return worth * (1 if _POSITION.search(text) else 0.6) * (0.7 if text[:1].islower() else 1)

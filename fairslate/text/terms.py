@@ -29,6 +29,11 @@ def fold_case(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
+def plain(text: str) -> str:
+    """The text's letters and digits, in one case, with a single space wherever anything else stood."""
+    return " ".join(run for kind, run in runs(fold_case(text)) if kind != "gap")
+
+
 def stem(word: str) -> str:
     """The first letters of a folded word."""
     return (word.removesuffix("s") if len(word) > 3 else word)[:_STEM]

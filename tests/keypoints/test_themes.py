@@ -10,39 +10,13 @@ from sklearn.metrics import adjusted_rand_score
 
 import fairslate
 from fairslate import InputError
+from tests.keypoints.planted import SUBJECTS, planted, sentence, themes
 from tests.scripted_server import ScriptedServer
 
-SUBJECTS = {
-    "buses": "buses timetable evening fares drivers routes",
-    "parks": "parks trees playground benches grass shade",
-    "rents": "rents landlords tenants flats deposits eviction",
-    "clinic": "clinic doctors nurses appointments waiting pharmacy",
-}
 LETTER = (
     "I write to oppose the quarry planned beside our river. "
     "The lorries would pass two schools and ruin the water for everyone."
 )
-
-
-def sentence(subject, rng):
-    own = rng.choice(SUBJECTS[subject].split()[1:], 3, replace=False)
-    stray = rng.choice(" ".join(SUBJECTS.values()).split())
-    return f"We all need the {subject} to be good for {own[0]} and for {own[1]}, with {own[2]} and {stray}."
-
-
-def planted(n=120, extra=()):
-    rng = np.random.default_rng(0)
-    subjects = rng.choice(list(SUBJECTS), n, p=[0.4, 0.3, 0.2, 0.1])
-    return subjects, [*(sentence(each, rng) for each in subjects), *extra]
-
-
-def themes(texts, *number, **options):
-    scenario = fairslate.load(
-        pd.DataFrame({"id": range(len(texts)), "text": texts}),
-        text_column="text",
-        limits={"text_length": 10**6},
-    )
-    return fairslate.themes(scenario, *number, **{"embeddings": None} | options)
 
 
 def test_planted_themes_are_found_counted_and_quoted():
@@ -69,13 +43,65 @@ def test_long_answers_raise_several_and_the_rest_are_counted_apart():
     rng = np.random.default_rng(1)
     long = " ".join(sentence(each, rng) for each in ("rents", "parks", "rents"))
     letters = [f"Dear Sir{'!' * n}\n{LETTER}" for n in range(4)] + [f"{LETTER} {sentence('buses', rng)}"]
-    result = themes(planted(extra=[long, "Zeppelins!", "", "", "n/a", "No comment.", *letters])[1])
-    mine = {
-        who: [row[3].split(",")[0] for row in result.rows() if row[0] == who] for who in ("120", "121", "130")
+    empty = ["", "", "n/a", "No comment.", "No", "Not Provided"]
+    (found,) = themes(planted(extra=[long, "Zeppelins!", *empty, *letters])[1]).questions
+    raised = {
+        each.participant: {found.themes[m.theme].label for m in each.mentions} for each in found.placings
     }
-    assert mine == {"120": ["rents", "parks"], "121": ["(no theme)"], "130": ["(letter 1)", "buses"]}
-    (counts,) = result.to_json()["questions"]
-    assert (counts["blank"], counts["not_applicable"], counts["letters"][0]["people"]) == (2, 2, 5)
+    buses, parks, rents = (theme.label for theme in found.themes[:3])
+    quarry = "I write to oppose the quarry planned beside our river."
+    assert [raised[who] for who in ("120", "121", "132")] == [{rents, parks}, set(), {quarry, buses}]
+    assert (found.people, found.blank, found.not_applicable, found.letters) == (127, 2, 4, {LETTER: 5})
+
+
+COMPLAINTS = {
+    "bus": [
+        "The bus is always late",
+        "We need a later bus",
+        "Bus fares are too dear",
+        "My bus is never clean",
+        "The bus stop has no roof",
+    ],
+    "litter": [
+        "There is litter in every street",
+        "Nobody picks up the litter",
+        "Litter blows into my garden",
+        "We need more litter bins",
+        "Fine those who drop litter",
+    ],
+    "rent": [
+        "My rent has doubled this year",
+        "The rent takes half my pay",
+        "There should be a rent cap",
+        "High rent drives families away",
+        "I cannot afford the rent here",
+    ],
+}
+
+
+@pytest.mark.parametrize("number", [None, 3])
+@pytest.mark.parametrize("embeddings", [None, pytest.param("small", marks=pytest.mark.local)])
+def test_near_repeats_neither_split_a_theme_nor_fuse_two(number, embeddings):
+    endings = (".", ". Thanks, Ann", "! Please sort it out.", ". From a pensioner")
+    texts = [text + ending for theirs in COMPLAINTS.values() for text in theirs for ending in endings]
+    result = themes(texts, number, embeddings=embeddings)
+    assert adjusted_rand_score(np.repeat(range(3), 20), [row[3] for row in result.rows()]) == 1
+
+
+def test_a_short_campaign_letter_is_one_point_with_its_copies():
+    letters = [f"Save our swimming pool from closure. Regards, resident {n}" for n in range(9)]
+    (found,) = themes(planted(extra=letters)[1]).questions
+    (point,) = (point for theme in found.themes for point in theme.points if "pool" in point.text)
+    assert (point.text, point.people.estimate, point.copies) == ("Save our swimming pool from closure.", 9, 9)
+
+
+def test_a_renamed_theme_is_followed_when_more_answers_change_its_label():
+    listed = pd.DataFrame({"found": ["Landlords raise the rents of tenants."], "name": ["Housing"]})
+    subjects, texts = planted()
+    (found,) = themes(texts, theme_list=listed).questions
+    assert [(t.label, t.people) for t in found.themes if t.named_by != "words"] == [
+        ("Housing", (subjects == "rents").sum())
+    ]
 
 
 def test_a_facilitator_renames_merges_drops_and_supplies_themes(cli, tmp_path):
@@ -83,7 +109,7 @@ def test_a_facilitator_renames_merges_drops_and_supplies_themes(cli, tmp_path):
     pd.DataFrame({"participant": range(120), "question": "What next?", "text": texts}).to_csv(
         "in.csv", index=False
     )
-    assert "raised a theme" in cli("themes", "in.csv", "--embeddings", "none").out
+    assert "all who raised it" in cli("themes", "in.csv", "--embeddings", "none").out
     listed = pd.read_csv("fairslate-themes/theme-list.csv").assign(
         name=["<b>Städte</b>", "<b>Städte</b>", "=Homes", ""]
     )
@@ -107,7 +133,11 @@ def test_a_facilitator_renames_merges_drops_and_supplies_themes(cli, tmp_path):
         assert {row["theme"] for row in csv.DictReader(file)} == {"<b>Städte</b>", "'=Homes", "(no theme)"}
     (own,) = themes(texts, theme_list=["Doctors at the clinic", "Volcanoes"]).questions
     mentions = [each for each, text in enumerate(texts) if any(map(text.count, SUBJECTS["clinic"].split()))]
-    assert set(np.flatnonzero(subjects == "clinic")) <= set(own.raised) <= set(mentions)
+    assert (
+        set(np.flatnonzero(subjects == "clinic"))
+        <= {at for at, each in enumerate(own.placings) if each.mentions}
+        <= set(mentions)
+    )
     assert own.themes[1].people == 0
 
 
@@ -144,7 +174,7 @@ CHINESE = [
         (["Fix the roads."], []),
         (["Fix the roads."] * 30, [30]),
         (["Parking"] * 20 + ["Housing"] * 9, [20, 9]),
-        (["👍", "🚌🚌", "😡"] * 5, []),
+        (["👍", "🚌🚌", "😡"] * 5, [5, 5, 5]),
         ([" ".join(planted(2500)[1])], []),
     ],
 )
@@ -156,8 +186,8 @@ def test_odd_answers(tmp_path, texts, sizes):
 
 def test_chinese_themes_keep_to_one_subject():
     (found,) = themes(CHINESE).questions
-    subjects = {(theme, "公交" in text) for each in found.raised.values() for theme, text in each.items()}
-    assert len(found.raised) == len(CHINESE) and len(subjects) == len(found.themes) <= 4
+    subjects = {(each.mentions[0].theme, "公交" in each.text) for each in found.placings}
+    assert len(subjects) == len(found.themes) == 2 and {theme.label for theme in found.themes} <= set(CHINESE)
 
 
 def test_nothing_written_is_explained():

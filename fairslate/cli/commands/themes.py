@@ -1,7 +1,7 @@
 """`fairslate themes`"""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -14,6 +14,11 @@ from fairslate.core.text import counted, one_line
 from fairslate.models.estimate import CostEstimate
 from fairslate.models.settings import ModelSettings
 
+if TYPE_CHECKING:
+    from fairslate.keypoints.question import QuestionThemes
+
+_POINTS_SHOWN = 3
+
 
 @with_options("model", ModelSettings, MODEL)
 @with_input_options
@@ -25,18 +30,35 @@ def command(
     theme_list: Annotated[
         Path | None, typer.Option(metavar="FILE", help="An edited theme-list.csv, or your own themes.")
     ] = None,
+    proposal: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="What answers are for or against, if the question does not say."),
+    ] = None,
+    edits: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A themes.csv in which you changed a theme or a side.")
+    ] = None,
+    withhold: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Texts to count but never quote, one on each line.")
+    ] = None,
     out: Out = None,
-    embeddings: Embeddings = "small",
+    embeddings: Embeddings = "auto",
+    judge: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME", help="Checks points and sides: an entailment model's name or folder, or none."
+        ),
+    ] = "auto",
     seed: Seed = 0,
     as_json: AsJson = False,
     *,
     reading: dict[str, Any],
     model: dict[str, Any],
 ) -> None:
-    """Find what people raised in their written answers, and how often.
+    """Find the key points of written answers, with their sides and counts.
 
-    The files go to fairslate-themes, unless --out names another folder. With --llm, a language model
-    names and merges the themes.
+    The files go to fairslate-themes, unless --out names another folder. The first run downloads two small
+    models for the answers' language; --embeddings none needs no download. With --llm, a language model
+    names the themes and drafts key points.
     """
     out = out or Path("fairslate-themes")
     check_writable(out)
@@ -44,7 +66,13 @@ def command(
         scenario = load_input(source, {"min_votes": 0} | reading)
         from fairslate.api.themes import themes
 
-        result = themes(scenario, number, embeddings=embeddings, theme_list=theme_list, seed=seed, **model)
+        choices: dict[str, Any] = {
+            "proposal": proposal,
+            "theme_list": theme_list,
+            "edits": edits,
+            "withhold": withhold,
+        }
+        result = themes(scenario, number, embeddings=embeddings, judge=judge, seed=seed, **choices, **model)
     if isinstance(result, CostEstimate):
         show_estimate(result, as_json, model)
         return
@@ -55,17 +83,41 @@ def command(
         console.print_json(result.to_json())
         return
     for each in result.questions:
-        console.paragraph(one_line(each.question, 200) or "What was raised")
-        for theme, share in zip(each.themes, each.shares, strict=True):
-            named = " [named by a model]" * (theme.named_by == "model")
-            weighted = f" ({share:.0%} by weight)" if each.weights else ""
-            console.paragraph(theme.label + named + weighted, f"{theme.people:>8,}  ")
-        console.paragraph(
-            f"{counted(each.people, 'person', 'people')} answered in their own words. Answers in no theme: "
-            f"{len(each.unthemed):,}. Pasted letters: {sum(len(one.answers) for one in each.letters):,}. "
-            f"Blank: {each.blank:,}. “n/a” and the like: {each.not_applicable:,}. {each.caution}",
-            "  ",
-        )
-        console.say()
-    console.paragraph("The numbers count people who raised a theme, whether for or against.")
+        _show_question(each)
+    console.paragraph(
+        "A theme counts all who raised it, for or against. Under it are the points that they made."
+    )
     console.say(f"Page: {page}")
+
+
+def _show_question(found: "QuestionThemes") -> None:
+    console.paragraph(one_line(found.question, 200) or "What was raised")
+    if found.sides:
+        sides = (
+            f"{n.estimate:,.0f} {side} ({n.low:,.0f} to {n.high:,.0f})" for side, n in found.sides.items()
+        )
+        console.paragraph(f"On “{one_line(found.proposal)}”: {', '.join(sides)}.", "  ")
+    for theme in found.themes:
+        notes = [f"{count.estimate:,.0f} {side}" for side, count in theme.sides.items() if count.estimate]
+        notes += [f"{theme.share:.0%} by weight"] * found.weighted + ["named by a model"] * (
+            theme.named_by == "model"
+        )
+        console.paragraph(theme.label + _in_brackets(notes), f"{theme.people:>8,}  ")
+        for point in theme.points[:_POINTS_SHOWN]:
+            notes = [
+                point.side,
+                f"{point.copies:,} copies" * bool(point.copies),
+                "by a model" * point.generated,
+            ]
+            console.paragraph(point.text + _in_brackets(notes), f"{point.people.estimate:>14,.0f}  ")
+    console.paragraph(
+        f"{counted(found.people, 'person', 'people')} answered in their own words. Answers in no theme: "
+        f"{len(found.unthemed):,}. Blank: {found.blank:,}. “n/a” and the like: {found.not_applicable:,}. "
+        f"{found.caution}",
+        "  ",
+    )
+    console.say()
+
+
+def _in_brackets(notes: list[str]) -> str:
+    return f" [{', '.join(filter(None, notes))}]" if any(notes) else ""

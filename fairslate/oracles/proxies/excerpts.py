@@ -8,6 +8,7 @@ from typing import Literal
 from fairslate.core.persona import Persona
 from fairslate.core.scenario import Scenario
 from fairslate.core.votes import AGREE, DISAGREE
+from fairslate.text.claims import asks_about_others
 from fairslate.text.sentences import first_words, join_sentences, sentences, word_count
 from fairslate.text.tfidf import Vocabulary, product
 
@@ -40,8 +41,9 @@ class Passage:
 def passages(persona: Persona) -> Iterator[Passage]:
     written = {answer.text for answer in persona.answers}
     for answer in persona.answers:
-        question = first_words(answer.question, QUESTION_WORDS)
-        yield Passage("inferred" if answer.inferred else "wrote", answer.text, question)
+        if not asks_about_others(answer.question):
+            question = first_words(answer.question, QUESTION_WORDS)
+            yield Passage("inferred" if answer.inferred else "wrote", answer.text, question)
     for statement in persona.authored:
         # A survey's statements are its answers, or pieces of them.
         if not any(statement.text in text for text in written):

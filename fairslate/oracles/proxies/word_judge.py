@@ -4,8 +4,8 @@ Small chat models judge no better than a coin, while these do the job at a fract
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 
 import numpy as np
 from scipy.special import expit
@@ -40,6 +40,10 @@ _HARDLY = 0.1
 _NOISE = 1e-4
 _MOST_CENTRED = 1000
 _BARE_ANSWER_WORDS = 8
+
+#: From pairs of a text and a claim, a row each: the chances that the text entails the claim, is neutral
+#: to it, and contradicts it.
+Judge = Callable[[Sequence[tuple[str, str]]], Floats]
 
 
 class EntailmentJudge:
@@ -116,15 +120,28 @@ def hypotheses(statement: str) -> list[str]:
 def entailment_says_same(client: Client, pairs: Sequence[tuple[str, str]]) -> Flags:
     """Two statements say the same if each follows from the other: on average, and neither not at all."""
 
-    def follows(ordered: Sequence[Sequence[str]]) -> Floats:
-        requests = [entailment_request(first, second, "repeat check") for first, second in ordered]
-        return _chances(client.ask_many(requests, label="Checking for repeats"))[:, 0]
+    return say_the_same(partial(entailment_chances, client, purpose="repeat check"), pairs)
 
-    cut = [[first_words(text, HYPOTHESIS_WORDS) for text in pair] for pair in pairs]
-    forward, back = follows(cut), np.zeros(len(pairs))
+
+def say_the_same(judge: Judge, pairs: Sequence[tuple[str, str]]) -> Flags:
+    """As `entailment_says_same`, with any judge."""
+    forward, back = judge(pairs)[:, 0], np.zeros(len(pairs))
     likely = np.flatnonzero(forward >= _HARDLY)
-    back[likely] = follows([cut[position][::-1] for position in likely])
+    back[likely] = judge([pairs[position][::-1] for position in likely.tolist()])[:, 0]
     return (back >= _HARDLY) & (forward + back >= 1)
+
+
+def entailment_chances(
+    client: Client, pairs: Sequence[tuple[str, str]], purpose: str = "key point"
+) -> Floats:
+    """With its client given, this is a `Judge`. It reads the first few dozen words of each text."""
+    requests = [
+        entailment_request(
+            first_words(premise, HYPOTHESIS_WORDS), first_words(claim, HYPOTHESIS_WORDS), purpose
+        )
+        for premise, claim in pairs
+    ]
+    return _chances(client.ask_many(requests, label="Asking the judge"))
 
 
 def entailment_request(premise: str, hypothesis: str, purpose: str) -> Request:
@@ -138,7 +155,12 @@ def _chances(replies: Sequence[Reply]) -> Floats:
 
 def entailment_lean(replies: Sequence[Reply]) -> Floats:
     """The log odds of entailment against contradiction. Most pairs are neutral, but still lean one way."""
-    entails, _, contradicts = _chances(replies).T
+    return lean_of(_chances(replies))
+
+
+def lean_of(chances: Floats) -> Floats:
+    """As `entailment_lean`, from what a `Judge` gives."""
+    entails, _, contradicts = chances.T
     return np.log((entails + _NOISE) / (contradicts + _NOISE))
 
 

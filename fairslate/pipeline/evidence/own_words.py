@@ -24,7 +24,7 @@ from fairslate.pipeline.options import RunOptions
 from fairslate.scenarios.readers.shapes.free_text import own_statements
 
 #: By default: candidates a seat, the fewest and most candidates, the panel, and the people who are asked.
-A_SEAT, FEWEST, MOST, PANEL, ASKED = 8, 32, 120, 40, 700
+A_SEAT, FEWEST, MOST, PANEL, ASKED = 6, 30, 120, 32, 700
 _PREDICTED = (
     "Nobody has voted on these statements. A model judged from each person’s words whether they would agree, "
     "and it is often wrong. Put the slate to a vote before calling it theirs."
@@ -81,14 +81,12 @@ def _texts_alone(scenario: Scenario) -> Scenario:
         return scenario
     warning = "The input’s real votes played no part. Run without --judge to choose by them."
     source = replace(scenario.source, warnings=(*scenario.source.warnings, warning))
-    statements = scenario.statements if scenario.sampled else own_statements(scenario.answers)
-    aside = scenario.set_aside if scenario.sampled else ()
     return replace(
         scenario,
-        statements=statements,
+        statements=own_statements(scenario.answers),
         votes=None,
         ratings=None,
-        set_aside=aside,
+        set_aside=(),
         aside_votes=None,
         source=source,
     )

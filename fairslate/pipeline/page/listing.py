@@ -19,6 +19,8 @@ SET_ASIDE = {
     "excluded": "Struck by whoever ran this analysis.",
     "profile": "It is about the voter, so it only describes groups.",
     "too-new": "Too few votes to judge.",
+    "pooled": "Its votes count towards the key point that it makes.",
+    "second-hand": "It tells what other people might think.",
     "moderated": "Rejected by the conversation’s moderator.",
 }
 _PEOPLE = 2500

@@ -8,7 +8,7 @@ import numpy as np
 from fairslate.core import progress
 from fairslate.core.persona import Answer
 from fairslate.core.scenario import Scenario
-from fairslate.keypoints.question import themes_of
+from fairslate.keypoints.finding import Method, find_themes
 from fairslate.pipeline.page.highlights import dispute, surely_agreed
 from fairslate.pipeline.page.listing import SET_ASIDE, Row
 from fairslate.text.terms import terms
@@ -40,17 +40,19 @@ def with_topics(rows: Mapping[str, Row], scenario: Scenario, seed: int) -> tuple
     if len(raised) < FEWEST_STATEMENTS:
         return dict(rows), Topics()
     with progress.step("Finding the topics"):
-        found = themes_of(
+        found = find_themes(
             scenario.source.title,
             [Answer(row.statement.id, row.statement.text) for row in raised],
-            scenario.embed,
-            number=int(np.clip(round(0.8 * len(raised) ** 0.5), 2, MOST_TOPICS)),
-            seed=seed,
+            Method(
+                scenario.embed,
+                number=int(np.clip(round(0.8 * len(raised) ** 0.5), 2, MOST_TOPICS)),
+                seed=seed,
+            ),
         )
     members: list[list[Row]] = [[] for _ in found.themes]
-    for position, themes in found.raised.items():
-        main = next(iter(themes))
-        members[main].append(replace(raised[position], topic=found.themes[main].label))
+    for row, placing in zip(raised, found.placings, strict=True):
+        for main in placing.mentions[:1]:
+            members[main.theme].append(replace(row, topic=found.themes[main.theme].label))
     topics = []
     for theme, theirs in zip(found.themes, members, strict=True):
         voted = [row for row in theirs if row.candidate and row.votes.total >= _FEWEST_VOTES]

@@ -10,6 +10,7 @@ from fairslate.core.scenario import Embed, Scenario
 from fairslate.core.statement import Statement
 from fairslate.oracles.generative.repeats import spelling
 from fairslate.oracles.proxies.excerpts import Relevance
+from fairslate.text.claims import asks_about_others
 from fairslate.text.non_answers import is_non_answer
 from fairslate.text.sentences import first_words, join_sentences, sentences, word_count
 from fairslate.text.standing_alone import stands_alone
@@ -17,6 +18,8 @@ from fairslate.text.standing_alone import stands_alone
 _MOST_READ = 4000
 # Passages to choose each candidate from, at least.
 _CHOICE = 4
+# Longer passages are slower to judge, and seldom make a single point.
+_BRIEF = 16
 _QUALIFIES = re.compile(r"(?:but|however|although|unless|except|that (?:being )?said|yet)\b", re.IGNORECASE)
 
 
@@ -32,10 +35,11 @@ def candidates_of(
     relevance, found = Relevance(scenario), dict[str, tuple[float, Statement]]()
     for position in np.sort(rng.permutation(scenario.m)[:_MOST_READ]).tolist():
         whole = scenario.statements[position]
-        if not is_non_answer(whole.text):
+        if not (is_non_answer(whole.text) or asks_about_others(whole.question)):
             text = max(_excerpts(whole.text, max_words), key=stands_alone)
             excerpt = whole if text == whole.text else replace(whole, text=text, sources=(whole.text,))
             worth = stands_alone(text) * relevance.question_weight(whole.question) ** 0.5
+            worth *= min(1, _BRIEF / word_count(text)) ** 2
             found.setdefault(spelling(text) or text, (worth + 1e-6, excerpt))
     ranked = sorted(found.values(), key=lambda each: -each[0])
     if len(ranked) <= count:

@@ -17,7 +17,7 @@ from fairslate.oracles.generative.own_words.carrying import Answers, from_words
 from fairslate.oracles.proxies import ApprovalQuestion, Proxy
 from fairslate.oracles.proxies.forecast import MOST_MISSING, ask_proxy
 
-ANCHORS = 6
+ANCHORS = 4
 #: Judgements held out from each kind of inference, to test it.
 TESTS = 200
 #: How each approval came about, by the code in `Judgements.basis`.

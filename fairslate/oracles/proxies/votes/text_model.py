@@ -5,7 +5,7 @@ borrows from those who wrote and answered the polls alike. This is a logistic re
 priors. Its log odds are a sum of terms, each a product of something of the voter and of the statement.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -60,7 +60,12 @@ class _Side:
 
 
 def fit_text_model(scenario: Scenario, votes: Votes, quick: bool = False) -> VoteModel:
-    """`votes` have a column for each candidate. The same input gives the same model."""
+    """`votes` have a column for each candidate. The model also has one for each statement set aside."""
+    if scenario.aside_votes is not None:
+        struck = np.array([each.reason in ("excluded", "moderated") for each in scenario.set_aside])
+        votes = votes.beside(scenario.aside_votes.where(~struck[scenario.aside_votes.statement]))
+        aside = tuple(each.statement for each in scenario.set_aside)
+        scenario = replace(scenario, statements=(*scenario.statements, *aside))
     seen = Observations((votes.n, votes.m), votes.participant, votes.statement, votes.value == AGREE)
     with one_thread_each():
         people, statements = _most_likely(seen, _terms(features_of(scenario)), STEPS // (1 + quick))
