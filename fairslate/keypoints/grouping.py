@@ -52,7 +52,8 @@ def group_passages(passages: Passages, space: Space, number: int | None, seed: i
     alike = np.sqrt(links.data) * (found[links.indices] == np.repeat(theme, np.diff(links.indptr)))
     nearest = -np.sort(-alike.reshape(len(space), -1), axis=1)[:, :_NEAREST]
     others = np.clip(np.bincount(found + 1, minlength=theme.max() + 2)[theme + 1] - 1, 1, nearest.shape[1])
-    theme[nearest.sum(axis=1) / others < least] = -1
+    # A single link is often chance, so it must be stronger.
+    theme[nearest.sum(axis=1) / others < least * np.where(others == 1, 1.5, 1)] = -1
     theme = np.where((theme < 0) & (passages.copies > 1), len(space) + np.arange(len(space)), theme)
     for start in range(0, len(space), SAMPLE):
         like = space[start : start + SAMPLE].similarities(among)

@@ -50,7 +50,9 @@ def choose_checked(passages: Passages, most: int, seed: int) -> Floats:
     A passage's chance of being drawn grows with its copies, so that a campaign's letter is never missed.
     """
     chances = np.minimum(1, passages.copies * most / len(passages.texts))
-    return (np.random.default_rng(seed).random(len(chances)) < chances) / chances
+    order, drawn = np.random.default_rng(seed).permutation(len(chances)), np.zeros(len(chances))
+    drawn[order] = np.diff(np.floor(np.cumsum(chances[order]) + 0.5), prepend=0)
+    return drawn / chances
 
 
 @dataclass(frozen=True, eq=False)

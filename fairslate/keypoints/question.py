@@ -149,6 +149,8 @@ class QuestionThemes:
             return f"Little was found: no theme is shared among {counted(self.people, 'person', 'people')}."
         if self.people < FEWEST_PEOPLE:
             return f"With only {self.people} people, the themes say little. Read the answers."
+        if 2 * self.under_a_point >= self.people:
+            return ""
         if self.clarity is None:
             return "The answers are too short or too alike to test, so the themes are only counts of words."
         # Shuffled words scatter about 1, and the more widely the fewer the people.

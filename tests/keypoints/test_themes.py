@@ -181,7 +181,7 @@ CHINESE = [
 def test_odd_answers(tmp_path, texts, sizes):
     result = themes(texts)
     assert [each.people for each in result.questions[0].themes] == sizes
-    assert result.questions[0].caution and result.save(tmp_path).stat().st_size < 50_000
+    assert bool(result.questions[0].caution) != bool(sizes) and result.save(tmp_path).stat().st_size < 50_000
 
 
 def test_chinese_themes_keep_to_one_subject():
