@@ -1,6 +1,6 @@
-"""Themes, the local judge, and a slate in people's own words.
+"""Key points, the local judge, and a slate in people's own words.
 
-    python benchmarks/free_text.py [themes] [judge] [slates] [placing]
+    python benchmarks/free_text.py [themes] [arguments] [code_book] [judge] [slates] [placing]
 
 Each downloads its models on first use, and takes minutes. `judge` takes another model from JUDGE=name.
 """
@@ -13,8 +13,10 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from measure import DATA, FAIRSLATE, command_cost, print_hardware, print_row
 
@@ -57,16 +59,69 @@ def remesh_answers() -> dict[str, list[str]]:
 
 
 def themes() -> None:
-    texts = varied([text for each in remesh_answers().values() for text in each], 50_000)
-    with tempfile.TemporaryDirectory() as folder:
-        source = written(folder, texts, "What do you think of the campus protests?")
-        cost = command_cost([*FAIRSLATE, "themes", source, "--no-cache", "--out", folder])
-    print_row("themes, 50,000 answers", cost, "5 min, 2 GB", cost.seconds <= 300 and cost.megabytes <= 2000)
+    real = remesh_answers()
+    many = varied([text for each in real.values() for text in each], 50_000)
+    for texts, seconds in ((next(iter(real.values()))[:300], 40), (many, 300)):
+        with tempfile.TemporaryDirectory() as folder:
+            source = written(folder, texts, "Should the campus protests be allowed?")
+            cost = command_cost([*FAIRSLATE, "themes", source, "--no-cache", "--out", folder])
+        met = cost.seconds <= seconds and cost.megabytes <= 2000
+        print_row(f"themes with sides, {len(texts):,} answers", cost, f"{seconds} s, 2 GB", met)
+
+
+def motions(split: str) -> Iterator[tuple[Any, Any, Any]]:
+    """For each of ArgKP's motions: its arguments, its key points, and the pairs that annotators matched."""
+    import pandas as pd
+
+    names = ("arguments", "key_points", "labels")
+    arguments, points, labels = (pd.read_csv(DATA / "argkp" / f"{name}_{split}.csv") for name in names)
+    for motion, rows in arguments.groupby("topic"):
+        yield (
+            rows,
+            points[points.topic == motion],
+            labels[(labels.label == 1) & labels.arg_id.isin(rows.arg_id)],
+        )
+
+
+def placings_of(rows: Any, **options: Any) -> Any:
+    import fairslate
+
+    table = rows.rename(columns={"arg_id": "participant", "topic": "question", "argument": "text"})
+    return fairslate.themes(fairslate.load(table[["participant", "question", "text"]]), **options).questions[
+        0
+    ]
+
+
+def arguments() -> None:
+    """How often a development motion's arguments get the right side, and the count with its interval."""
+    for rows, _, _ in motions("dev"):
+        found, truth = placings_of(rows), ["for" if stance == 1 else "against" for stance in rows.stance]
+        right = sum(each.side == side for each, side in zip(found.placings, truth, strict=True)) / len(truth)
+        count = found.sides["for"]
+        counted = (
+            f"{count.estimate:.0f} for ({count.low:.0f} to {count.high:.0f}), and truly {truth.count('for')}"
+        )
+        print_row(found.question, f"{right:.0%} on the right side; {counted}")
+
+
+def code_book() -> None:
+    """With a motion's key points as the code book, how many matched arguments get one of theirs."""
+    right = []
+    for rows, points, matched in motions("dev"):
+        found = placings_of(rows, theme_list=list(points.key_point))
+        wanted = matched.merge(points).groupby("arg_id").key_point.agg(set)
+        right += [
+            any(found.themes[main.theme].label in wanted[each.participant] for main in each.mentions[:1])
+            for each in found.placings
+            if each.participant in wanted
+        ]
+    share = sum(right) / len(right)
+    print_row(f"right key point, of {len(right)} matched arguments", f"{share:.1%}", "70%", share >= 0.7)
 
 
 def slates() -> None:
     question, real = next(iter(remesh_answers().items()))
-    for texts, minutes in ((real, 4), (varied(real, 10_000), 8)):
+    for texts, minutes in ((real, 1.7), (varied(real, 10_000), 8)):
         with tempfile.TemporaryDirectory() as folder:
             source = written(folder, texts, question)
             cost = command_cost(
@@ -180,6 +235,6 @@ def placing() -> None:
 
 if __name__ == "__main__":
     print_hardware()
-    parts = {part.__name__: part for part in (themes, slates, judge, placing)}
+    parts = {part.__name__: part for part in (themes, arguments, code_book, slates, judge, placing)}
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -39,6 +39,7 @@ class Method:
     """The models that read a question's answers, and what the facilitator has decided.
 
     Without a `judge` there are no sides, and only repeats make a key point. `weights` are by participant.
+    A `quick` method tests the themes against shuffled words without embedding those.
     """
 
     embed: Embed | None = None
@@ -50,6 +51,7 @@ class Method:
     edits: Sequence[Edit] = ()
     withheld: Withheld = field(default_factory=Withheld)
     weights: Mapping[str, float] | None = None
+    quick: bool = False
     seed: int = 0
 
 
@@ -246,8 +248,9 @@ class _Search:
         texts, method = self.passages.texts, self.method
         if len(texts) < FEWEST_PEOPLE or np.median([*map(word_count, texts)]) < _SHORT:
             return None
+        embed = None if method.quick else method.embed
         return grouping.clarity(
-            texts, self.passages.writers, self.keywords, method.embed, self.question, method.seed
+            texts, self.passages.writers, self.keywords, embed, self.question, method.seed
         )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import combinations
 
 import numpy as np
 
@@ -10,11 +11,11 @@ from fairslate.keypoints.grouping import REPEAT
 from fairslate.keypoints.passages import COPIES, Passages
 from fairslate.keypoints.quotes import best_sentence
 from fairslate.keypoints.space import Space
-from fairslate.oracles.proxies.word_judge import Judge
+from fairslate.oracles.proxies.word_judge import Judge, say_the_same
 from fairslate.text.terms import plain
 
 #: A passage makes a point if it entails it with this chance. The other two give a count its interval.
-ENTAILED, SURELY, PERHAPS = 0.5, 0.9, 0.15
+ENTAILED, SURELY, PERHAPS = 0.85, 0.97, 0.3
 #: The judge checks about this many passages of a question. A point's count is scaled up from them.
 MOST_CHECKED = 1000
 #: A sentence is tried for every so many passages, on this many passages near it.
@@ -23,7 +24,7 @@ _PASSAGES_A_CANDIDATE, _AUDITION = 5, 3
 _TRIES = 2
 # The chance that a sentence already speaks for a passage is taken as their likeness, up to this.
 _REACH = 0.6
-_MOST_CANDIDATES, _READABLE = 24, 0.12
+_MOST_CANDIDATES, _READABLE, _AKIN = 24, 0.12, 0.25
 
 
 @dataclass(eq=False)
@@ -91,7 +92,7 @@ class PointSearch:
                     and (left := [p for p in points if place not in p.chances])
                 ]
             )
-        return self._cover(passed)
+        return self._cover(self._merge_twins(passed))
 
     def _candidates(
         self, theme: int, members: Integers, written: Sequence[str]
@@ -131,6 +132,25 @@ class PointSearch:
             chances = [float(plain(best_sentence(text)[1]) == plain(claim)) for text, claim in texts]
         for (place, point), chance in zip(pairs, chances, strict=True):
             point.chances[place] = chance
+
+    def _merge_twins(self, points: list[Point]) -> list[Point]:
+        """Of two points that say the same, the larger stays, and is checked on the other's passages."""
+        ranked = sorted(points, key=lambda point: -self.passages.count_people(point.makers()))
+        pairs = [
+            (a, b) for a, b in combinations(ranked, 2) if a.theme == b.theme and self._may_be_twins(a, b)
+        ]
+        if not (self.judge and pairs):
+            return ranked
+        same = say_the_same(self.judge, [(smaller.text, larger.text) for larger, smaller in pairs])
+        for (larger, smaller), twins in zip(pairs, same, strict=True):
+            if twins and larger in ranked and smaller in ranked:
+                ranked.remove(smaller)
+                self._check([(place, larger) for place in smaller.makers() if place not in larger.chances])
+        return ranked
+
+    def _may_be_twins(self, first: Point, second: Point) -> bool:
+        mine, theirs = (self.space[np.array(point.makers())] for point in (first, second))
+        return bool(mine.similarities(theirs).max() >= _AKIN)
 
     def _cover(self, points: list[Point]) -> list[Point]:
         """In turn, the point that most of the unplaced people make."""

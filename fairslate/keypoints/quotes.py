@@ -5,13 +5,13 @@ import numpy as np
 from fairslate.core.arrays import Floats, Integers
 from fairslate.keypoints.passages import Passages
 from fairslate.keypoints.space import Space
-from fairslate.text.claims import without_lead_in
+from fairslate.text.claims import has_verb, without_lead_in
 from fairslate.text.sentences import first_words, is_whole, sentences, word_count
 from fairslate.text.standing_alone import stands_alone
 
 #: A key point has at most this many words.
 LONGEST_POINT = 24
-_PLAIN_POINT, _MOST_READ, _TOO_ALIKE = 10, 200, 0.75
+_PLAIN_POINT, _MOST_READ, _TOO_ALIKE, _FRAGMENT = 10, 200, 0.75, 0.35
 
 
 def best_sentence(passage: str) -> tuple[float, str]:
@@ -20,7 +20,7 @@ def best_sentence(passage: str) -> tuple[float, str]:
     def worth(sentence: str) -> float:
         length = word_count(sentence)
         brevity = min(1, _PLAIN_POINT / length) if length <= LONGEST_POINT else 0.01
-        return stands_alone(sentence, enough_words=5) * brevity
+        return stands_alone(sentence, enough_words=5) * brevity * (1 if has_verb(sentence) else _FRAGMENT)
 
     cut = [without_lead_in(part) for part in sentences(passage)[:12]] or [passage]
     merit, sentence = max((worth(each := part[:1].upper() + part[1:]), each) for part in cut)
@@ -31,7 +31,7 @@ def typical_sentence(members: Integers, passages: Passages, fit: Floats) -> str:
     """The sentence that best names these passages: near their heart, short, and able to stand alone."""
     central = members[np.argsort(-fit[members], kind="stable")[:_MOST_READ]].tolist()
     found = {place: best_sentence(passages.texts[place]) for place in central}
-    return found[max(central, key=lambda p: fit[p] * found[p][0] ** 0.5 * passages.copies[p] ** 0.25)][1]
+    return found[max(central, key=lambda p: fit[p] * found[p][0] ** 0.2 * passages.copies[p] ** 0.25)][1]
 
 
 def choose_quotes(

@@ -10,7 +10,8 @@ _VERBS = (
     "raise cut spend provide adopt abolish end stop bring offer require remain continue become sell replace"
 )
 _LEAD_IN = re.compile(
-    r"^(?:(?:yes|no|well|honestly|personally|overall|frankly|also|for me|to be honest|in my (?:opinion|view))"
+    r"^(?:(?:yes|no|well|honestly|personally|overall|frankly|also|however|nevertheless|basically"
+    r"|for me|to be honest|in my (?:opinion|view))"
     r"[,:] +|(?:i|we) (?:(?:do|really|strongly|just|also|personally) )*"
     r"(?:think|feel|believe)(?: that| like)? +"
     r"(?!about|of|in |so\b|as ))+(?=\S+ \S+ \S)",
@@ -54,6 +55,10 @@ _STANCES = (
     ),
 )
 _ACTS = re.compile(r"\w (?<!and )\w+[^\Wsu]s (?!(?:and|or|of|in|on|at|for|to|about|near)\b)\w")
+_OPENS_A_CLAUSE = re.compile(
+    rf"^(?:i|we|please|fix|let|{'|'.join(_VERBS.split())}) \w|\w (?:was|were|does|do|did|could) \w",
+    re.IGNORECASE,
+)
 _ABOUT_OTHERS = re.compile(
     r"\b(?:others|(?:some|other) people|someone|the other side)\b.{0,30}\b(?:disagree|object|oppose)\b"
     r"|\barguments? against your?\b",
@@ -128,8 +133,12 @@ def claim_in(heading: str) -> str:
     for pattern, opening in _STANCES:
         if found := re.match(pattern, heading, re.IGNORECASE):
             return _as_sentence(opening + heading[found.end() :])
-    asserts = _ASSERTS.search(heading) or _ACTS.search(heading) or word_count(heading) >= _SHORTEST_CLAIM
-    return heading if asserts else ""
+    return heading if has_verb(heading) or word_count(heading) >= _SHORTEST_CLAIM else ""
+
+
+def has_verb(text: str) -> bool:
+    """Whether a text shows one of the usual signs of an English clause, and so is more than a fragment."""
+    return any(sign.search(text) for sign in (_ASSERTS, _ACTS, _OPENS_A_CLAUSE))
 
 
 def _as_sentence(claim: str) -> str:

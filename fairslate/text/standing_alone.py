@@ -8,6 +8,7 @@ _HEDGE = r"(?:(?:i|we) (?:\S+ ){0,2}(?:think|feel|believe|guess|mean)(?: that| l
 _REPLY = (
     r"^(?:yes|yeah|no[,.!]|nope|sure|ok|but|and|or|so|also|because|however|then|plus|therefore|thus|otherwise"
     r"|again|for (?:example|instance)|like|which|not|especially|instead|even|same|maybe|probably|other"
+    r"|perhaps|depending|myself|mostly|only|just"
     r"|another|secondly|finally|lastly|additionally|in addition|on the other|as (?:long|far))(?:\b|\s)"
 )
 _PRONOUN = r"(?:it|its|this|that|these|those|they|them|their|he|she|such)\b"
@@ -25,7 +26,7 @@ _SIGNS = [
         (r"\bi (?:\w+ )?(?:think about|discuss|talk)\b|\bi\b.+\bi\b.+\bi\b", 0.3),
         (r"^(?:\S+ ){1,7}(?:it|this|they|them)\b", 0.6),
         (r"\b(?:i (?:was|had|have|went|grew|got|rarely|never|am|don.?t know)|i.(?:m|ve)|my|me)\b", 0.35),
-        (r"[?？]\W*$|https?://|\[\w+ removed\]", 0.2),
+        (r"[?？]\W*$|\.\.\.$|https?://|\[\w+ removed\]", 0.2),
     )
 ]
 _POSITION = re.compile(

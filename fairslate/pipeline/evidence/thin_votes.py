@@ -30,7 +30,7 @@ FEWEST_VOTES = 10
 
 def gather(scenario: Scenario, options: RunOptions) -> Evidence:
     """The points and answers that have enough real votes, with the vote model for the unseen ones."""
-    method = Method(scenario.embed, seed=options.seed)
+    method = Method(scenario.embed, quick=True, seed=options.seed)
     if judge := options.generation.judge:
         texts = [statement.text for statement in scenario.statements]
         readers = open_readers(texts, scenario.embed or "auto", judge, options.model)

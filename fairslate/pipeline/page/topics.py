@@ -7,14 +7,18 @@ import numpy as np
 
 from fairslate.core import progress
 from fairslate.core.persona import Answer
-from fairslate.core.scenario import Scenario
+from fairslate.core.scenario import Embed, Scenario
 from fairslate.keypoints.finding import Method, find_themes
+from fairslate.models.embeddings import Embedder
 from fairslate.pipeline.page.highlights import dispute, surely_agreed
 from fairslate.pipeline.page.listing import SET_ASIDE, Row
+from fairslate.text.keywords import Keywords
 from fairslate.text.terms import terms
 
 FEWEST_STATEMENTS, MOST_TOPICS = 20, 24
 _FEWEST_VOTES = 5
+# Fewer statements are soon read whole, and more would slow a plain run.
+_EMBEDDED = range(100, 2000)
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,7 @@ class Topics:
     found: Sequence[ReportTopic] = ()
     other: int = 0
     caution: str = ""
+    by_meaning: bool = False
 
 
 def with_topics(rows: Mapping[str, Row], scenario: Scenario, seed: int) -> tuple[dict[str, Row], Topics]:
@@ -39,15 +44,13 @@ def with_topics(rows: Mapping[str, Row], scenario: Scenario, seed: int) -> tuple
     raised = [row for row in rows.values() if row.statement.text and row.why not in barred]
     if len(raised) < FEWEST_STATEMENTS:
         return dict(rows), Topics()
+    answers = [Answer(row.statement.id, row.statement.text) for row in raised]
+    keywords = Keywords([answer.text for answer in answers], scenario.source.title)
+    number = int(np.clip(round(0.8 * len(raised) ** 0.5), 2, MOST_TOPICS))
     with progress.step("Finding the topics"):
+        embed = scenario.embed or _embeddings_at_hand(len(raised), keywords)
         found = find_themes(
-            scenario.source.title,
-            [Answer(row.statement.id, row.statement.text) for row in raised],
-            Method(
-                scenario.embed,
-                number=int(np.clip(round(0.8 * len(raised) ** 0.5), 2, MOST_TOPICS)),
-                seed=seed,
-            ),
+            scenario.source.title, answers, Method(embed, number=number, quick=True, seed=seed)
         )
     members: list[list[Row]] = [[] for _ in found.themes]
     for row, placing in zip(raised, found.placings, strict=True):
@@ -57,7 +60,7 @@ def with_topics(rows: Mapping[str, Row], scenario: Scenario, seed: int) -> tuple
     for theme, theirs in zip(found.themes, members, strict=True):
         voted = [row for row in theirs if row.candidate and row.votes.total >= _FEWEST_VOTES]
         # A misfiled statement should not be the one that stands for a topic.
-        named = set(terms(theme.label))
+        named = set(terms(keywords.of(theme.label)))
         voted = [row for row in voted if not named.isdisjoint(terms(row.statement.text))] or voted
         agreed = max((row for row in voted if row.share > 0.5), key=surely_agreed, default=None)
         disputed = max(
@@ -71,5 +74,14 @@ def with_topics(rows: Mapping[str, Row], scenario: Scenario, seed: int) -> tuple
         and "These groupings are hardly clearer than shuffled words would give. Read the statements."
     )
     return dict(rows) | topical, Topics(
-        sorted(topics, key=lambda each: -each.statements), len(raised) - len(topical), caution
+        sorted(topics, key=lambda each: -each.statements),
+        len(raised) - len(topical),
+        caution,
+        embed is not None,
     )
+
+
+def _embeddings_at_hand(statements: int, keywords: Keywords) -> Embed | None:
+    """The small embeddings, for many English statements, if an earlier command has downloaded them."""
+    small = Embedder(cache=False)
+    return small if statements in _EMBEDDED and keywords.common == "en" and small.is_downloaded else None
