@@ -16,7 +16,7 @@ from fairslate.keypoints.edits import NO_ANSWER, NO_THEME, Edit
 from fairslate.keypoints.passages import Passages, passages_of
 from fairslate.keypoints.points import MOST_CHECKED, Point, PointSearch, choose_checked
 from fairslate.keypoints.question import FEWEST_PEOPLE, NamedBy, Placing, QuestionThemes
-from fairslate.keypoints.quotes import choose_quotes, typical_sentence
+from fairslate.keypoints.quotes import choose_quotes, naming_worth, typical_sentence
 from fairslate.keypoints.sides import CERTAIN, Sides, judge_sides, leans_towards
 from fairslate.keypoints.space import space_of
 from fairslate.keypoints.theme_list import Listed, rows_for
@@ -93,7 +93,8 @@ class _Search:
             self.theme[:] = -1
         given, written = self._ask_writer()
         points = self._find_points(self.theme, written)
-        labels = self._labels(points)
+        fit = grouping.centrality(self.space, self.theme)
+        labels = [self._label(number, points, fit) for number in range(self.theme.max() + 1)]
         rows = self._apply_list(labels, given, sides)
         return Findings(
             self.question,
@@ -149,15 +150,24 @@ class _Search:
         search = PointSearch(self.passages, self.space, self.sides, self.quotable, self.method.judge)
         return search.find(np.where(self.stands_for > 0, theme, -1), written)
 
-    def _labels(self, points: Sequence[Point]) -> list[str]:
-        """Each theme's largest point in a participant's words, or else its most typical sentence."""
-        fit, labels = grouping.centrality(self.space, self.theme), list[str]()
-        for number in range(self.theme.max() + 1):
-            own = [point.text for point in points if point.theme == number and point.source is not None]
-            if not own and len(members := self._members(number)):
-                own = [typical_sentence(members, self.passages, fit)]
-            labels.append(own[0] if own else f"Theme {number + 1}, whose answers are withheld")
-        return labels
+    def _label(self, number: int, points: Sequence[Point], fit: Floats) -> str:
+        """A theme's largest point in a participant's words, or else its most typical sentence.
+
+        A label from the theme's smaller side would misrepresent it, so that side is passed over.
+        """
+        members, inside = self._members(number), self.theme == number
+        larger = members[self.sides[members] * (self.sides[inside] @ self.passages.copies[inside]) >= 0]
+        members = larger if len(larger) else members
+        worth = {
+            point.text: self.passages.count_people(point.members) * naming_worth(point.text, self.keywords)
+            for point in points
+            if point.source in members.tolist()
+        }
+        if max(worth.values(), default=0) > 1:
+            return max(worth, key=worth.__getitem__)
+        if len(members):
+            return typical_sentence(members, self.passages, fit, self.keywords)
+        return f"Theme {number + 1}, whose answers are withheld"
 
     def _merge_repeats(self, labels: Sequence[str]) -> list[str]:
         """The labels, with those that say the same made one, so that one complaint is not two themes."""

@@ -9,7 +9,7 @@ from fairslate.core.arrays import Floats, Integers
 from fairslate.core.scenario import Embed
 from fairslate.keypoints.clusters import MOST_GROUPS, assign_groups, neighbours, pulls
 from fairslate.keypoints.passages import Passages
-from fairslate.keypoints.space import Space, space_of
+from fairslate.keypoints.space import FEWEST_FOR_A_MEAN, Space, space_of
 from fairslate.text.keywords import Keywords
 from fairslate.text.sentences import words
 
@@ -18,7 +18,7 @@ SAMPLE = 2500
 #: A passage fits no theme unless its nearest in one are, on average, this alike: by meaning and words,
 #: or by words alone.
 LEAST_ALIKE, LEAST_IN_WORDS = 0.16, 0.06
-_NEAREST = 3
+_NEAREST, _MANY = 3, 200
 #: Two passages that are this alike are near-repeats.
 REPEAT = 0.8
 _MOST_OF_A_WRITER = 12
@@ -44,6 +44,9 @@ def group_passages(passages: Passages, space: Space, number: int | None, seed: i
     """
     writers, least = passages.writers, LEAST_ALIKE if space.meaning.size else LEAST_IN_WORDS
     sample = _without_repeats(space, sample_of(writers, SAMPLE, np.random.default_rng(seed)))
+    if space.meaning.size and len(space) >= FEWEST_FOR_A_MEAN:
+        # Once what they all share is taken out, a few passages have no close neighbours.
+        least *= min(1, len(space) / _MANY) ** 0.4
     among, links = space[sample], neighbours(space, space[sample], writers, writers[sample])
     links.data[links.data < (least / 2) ** 2] = 0
     found = assign_groups(links[sample], number, seed)

@@ -108,7 +108,7 @@ class PointSearch:
             if copies[row] >= COPIES and quotable[row] and alike[row, chosen].max(initial=0) < REPEAT:
                 chosen.append(row)
         reach = alike.clip(0, _REACH)
-        for _ in range(min(_MOST_CANDIDATES, 1 + len(members) // _PASSAGES_A_CANDIDATE)):
+        for _ in range(min(_MOST_CANDIDATES, 2 + len(members) // _PASSAGES_A_CANDIDATE)):
             merit[chosen] = 0
             gain = merit * (reach @ (copies**0.5 * (1 - reach[chosen]).prod(axis=0)))
             if gain.any():

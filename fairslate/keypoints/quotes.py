@@ -1,17 +1,27 @@
 """Choose the sentences and passages that are shown for a theme, in the participants' own words."""
 
+import re
+
 import numpy as np
 
 from fairslate.core.arrays import Floats, Integers
 from fairslate.keypoints.passages import Passages
 from fairslate.keypoints.space import Space
 from fairslate.text.claims import has_verb, without_lead_in
+from fairslate.text.keywords import Keywords
 from fairslate.text.sentences import first_words, is_whole, sentences, word_count
 from fairslate.text.standing_alone import stands_alone
+from fairslate.text.terms import terms
 
 #: A key point has at most this many words.
 LONGEST_POINT = 24
-_PLAIN_POINT, _MOST_READ, _TOO_ALIKE, _FRAGMENT = 10, 200, 0.75, 0.35
+_PLAIN_POINT, _MOST_READ, _TOO_ALIKE, _THIN = 10, 200, 0.75, 0.4
+_STANCE = re.compile(r"\b(?:support|oppose|agree|disagree|favou?r)\b")
+
+
+def naming_worth(sentence: str, keywords: Keywords) -> float:
+    """1, or less for a sentence that only repeats the question with a side, and so names no subject."""
+    return 1 if len([*terms(_STANCE.sub("", keywords.of(sentence)))]) > 1 else _THIN
 
 
 def best_sentence(passage: str) -> tuple[float, str]:
@@ -20,18 +30,24 @@ def best_sentence(passage: str) -> tuple[float, str]:
     def worth(sentence: str) -> float:
         length = word_count(sentence)
         brevity = min(1, _PLAIN_POINT / length) if length <= LONGEST_POINT else 0.01
-        return stands_alone(sentence, enough_words=5) * brevity * (1 if has_verb(sentence) else _FRAGMENT)
+        return stands_alone(sentence, enough_words=5) * brevity * (1 if has_verb(sentence) else _THIN)
 
     cut = [without_lead_in(part) for part in sentences(passage)[:12]] or [passage]
     merit, sentence = max((worth(each := part[:1].upper() + part[1:]), each) for part in cut)
     return merit, first_words(sentence, LONGEST_POINT)
 
 
-def typical_sentence(members: Integers, passages: Passages, fit: Floats) -> str:
+def typical_sentence(members: Integers, passages: Passages, fit: Floats, keywords: Keywords) -> str:
     """The sentence that best names these passages: near their heart, short, and able to stand alone."""
     central = members[np.argsort(-fit[members], kind="stable")[:_MOST_READ]].tolist()
-    found = {place: best_sentence(passages.texts[place]) for place in central}
-    return found[max(central, key=lambda p: fit[p] * found[p][0] ** 0.2 * passages.copies[p] ** 0.25)][1]
+
+    def merit_of(place: int) -> tuple[float, str]:
+        worth, sentence = best_sentence(passages.texts[place])
+        return fit[place] * (worth * passages.copies[place]) ** 0.2 * naming_worth(
+            sentence, keywords
+        ), sentence
+
+    return max(map(merit_of, central))[1]
 
 
 def choose_quotes(

@@ -64,10 +64,7 @@ def open_readers(texts: Sequence[str], embeddings: Any, judge: Any, settings: Mo
             f"[[--judge]] takes local, an entailment model's name or folder, or none, not {judge!r}."
         )
     name = os.fspath(judge).removeprefix("entailment:")
-    model = EntailmentModel(judge_for(language) if name in ("", "auto", "local") else name)
+    usual = LOCAL_JUDGE if language == "en" else MULTILINGUAL_JUDGE
+    model = EntailmentModel(usual if name in ("", "auto", "local") else name)
     # Its own ledger, so that a limit on calls to a paid model does not count the judge's.
     return Readers(language, embed, partial(entailment_chances, settings.client_for(model, Ledger())), model)
-
-
-def judge_for(language: str | None) -> str:
-    return LOCAL_JUDGE if language == "en" else MULTILINGUAL_JUDGE

@@ -14,8 +14,8 @@ from fairslate.text.tfidf import unit_rows
 
 #: The keywords' part in a similarity. The rest is the embeddings'.
 KEYWORDS = 0.55
-# With fewer distinct texts, their mean is too much each one's own to be taken for what they all share.
-_FEWEST_FOR_A_MEAN = 20
+#: With fewer distinct texts, their mean is too much each one's own to be taken for what they all share.
+FEWEST_FOR_A_MEAN = 20
 # A word that only one text has, such as a name or a typing slip, would otherwise drown those that it shares.
 _UNSHARED = 0.5
 
@@ -70,7 +70,7 @@ def space_of(
         return Space(np.zeros((len(texts), 0), np.float32), wording)
     meaning = np.array(embed(texts), np.float32)
     shared = [*(embed([question]) if question else ())]
-    if len(set(texts[:answers])) >= _FEWEST_FOR_A_MEAN:
+    if len(set(texts[:answers])) >= FEWEST_FOR_A_MEAN:
         shared.append(meaning[:answers].mean(axis=0))
     if shared:
         axes = np.linalg.qr(np.transpose(shared))[0].astype(np.float32)

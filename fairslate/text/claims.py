@@ -28,15 +28,19 @@ _QUESTIONS = [
             r"(?:do|would) you (?:support|favou?r|agree)(?: or \w+)?(?: with)? (?!that|or )(.+)",
             r"I support \1",
         ),
-        (r"are you (?:in favou?r of|for or against) (.+)", r"I support \1"),
+        (r"(?:are you (?:in favou?r of|for or against)|would you like to see) (.+)", r"I support \1"),
+        (r"is (.+) (a good idea|needed|necessary|fair|acceptable|justified)", r"\1 is \2"),
         (rf"do you (?:think|believe|feel|agree)(?: or \w+)?(?: that)? (.+ {_AUXILIARY} .+)", r"\1"),
         (
             r"what .+ (?:of|on|about) ((?:the|our) (?:proposed .+|(?:proposal|plan)s? (?:to|for) .+))",
             r"I support \1",
         ),
         (r"should (we|i|they|it|there) (.+)", r"\1 should \2"),
-        (rf"should ((?:\S+ ){{1,6}}?)(?<!the )(?<! to )((?:{'|'.join(_VERBS.split())})\b.*)", r"\1should \2"),
-        (r"should ((?:the |an? |our )?\S+) (.+)", r"\1 should \2"),
+        (
+            rf"should ((?:\S+ ){{1,14}}?)(?<!the )(?<! to )((?:{'|'.join(_VERBS.split())})\b.*)",
+            r"\1should \2",
+        ),
+        (r"should ((?:the |an? |our )?\S+(?-i: [A-Z]\S*)*) (.+)", r"\1 should \2"),
     )
 ]
 _PROMPT = re.compile(
@@ -86,7 +90,7 @@ def proposal_in(question: str) -> str:
     """
     parts = sentences(question)
     for part in parts:
-        asked = re.sub(r"(?:,? and why)?\W*$", "", part)
+        asked = re.sub(r", (?:in|on|at|which|who) [^,]+,|(?:,? and why)?\W*$", "", part)
         for pattern, claim in _QUESTIONS:
             if found := pattern.fullmatch(asked):
                 return _as_sentence(re.sub(r",? or (?:not|(?:il|un|dis)\w+)$", "", found.expand(claim)))

@@ -144,6 +144,11 @@ def test_a_withheld_text_is_counted_and_appears_in_no_file(tmp_path):
         ),
         ("Do you support or oppose the new bridge?", "I support the new bridge.", "I oppose the new bridge."),
         ("Zoos shouldn't be funded", "Zoos shouldn't be funded", "Zoos should be funded"),
+        (
+            "Should Quay Street, in the old town, shut at night?",
+            "Quay Street should shut at night.",
+            "Quay Street should not shut at night.",
+        ),
         ("What should the council do first?", "", None),
         ("Please say what is wrong", "", None),
         ("Any other comments?", "", None),

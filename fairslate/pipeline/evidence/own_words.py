@@ -9,8 +9,8 @@ from fairslate.core.errors import InputError
 from fairslate.core.pool import Pool
 from fairslate.core.scenario import Embed, Scenario
 from fairslate.core.statement import Statement
+from fairslate.keypoints.readers import open_readers
 from fairslate.models import CostEstimate
-from fairslate.models.embeddings import Embedder
 from fairslate.oracles.generative.judges import Judge, open_judge
 from fairslate.oracles.generative.own_words.candidates import candidates_of
 from fairslate.oracles.generative.own_words.judging import JudgingPlan, judge_candidates
@@ -55,7 +55,15 @@ def _prepare(
 ) -> tuple[Scenario, list[Statement], JudgingPlan, Judge, Embed]:
     """The scenario without votes, the candidates, whom to ask about them, the judge and the embeddings."""
     scenario, procedure, sizes = _texts_alone(scenario), options.procedure, options.generation
-    embed = scenario.embed or Embedder(cache=bool(options.model.cache))
+    texts = [answer.text for answer in scenario.answers]
+    readers = open_readers(
+        texts, scenario.embed or "auto", "auto" if sizes.judge == "local" else None, options.model
+    )
+    embed, sizes = (
+        readers.embed,
+        replace(sizes, judge=f"entailment:{readers.judge_name}") if readers.judge else sizes,
+    )
+    assert embed is not None
     usual = int(np.clip(A_SEAT * procedure.k, FEWEST, MOST))
     count = procedure.k * sizes.candidates if sizes.candidates else usual
     candidates = candidates_of(scenario, count, sizes.max_words, embed, rng)
