@@ -10,9 +10,12 @@ import pytest
 
 import fairslate
 from fairslate.core.persona import Answer, Attribute, Shown
+from fairslate.models import connect
 from fairslate.oracles.proxies import PROXIES, ApprovalQuestion, ProxyContext, open_proxy
+from fairslate.oracles.proxies.forecast import fill_votes
 from fairslate.oracles.proxies.votes.pools import model_of
 from tests.instances import parties, voting
+from tests.scripted_server import ScriptedServer
 
 N, M = 300, 12
 CAMP, OWNER = np.random.default_rng(5).permutation(N) % 3, np.arange(M) % 3
@@ -105,6 +108,21 @@ def test_proxies_that_need_no_model_share_one_interface(name):
 def test_a_prompting_proxy_needs_a_model():
     with pytest.raises(fairslate.InputError, match="asks a language model"):
         fairslate.run(thin(), 3, proxy="choire")
+
+
+@pytest.mark.parametrize("name", ["choire", "dio-top8"])
+def test_a_prompting_proxy_fills_unseen_votes_through_a_real_client(name):
+    """The replies are scripted, so this tests the plumbing alone."""
+    scenario = thin(answered=3)
+    statements = [replace(each, text=f"Build thing {each.id}.") for each in scenario.statements]
+    with ScriptedServer(lambda call: "Answer: A.") as server:
+        client = connect(server.settings())
+        context = ProxyContext(replace(scenario, statements=tuple(statements)), lambda: client)
+        forecast = fill_votes(name, context, most=20)
+    everything = np.arange(M), np.arange(N)
+    moved = ~np.isclose(forecast.chances(*everything), forecast.model.chances(*everything))
+    assert forecast.asked == moved.sum() == 20
+    assert not moved[scenario.votes.statement, scenario.votes.participant].any()
 
 
 def last_only(context):
