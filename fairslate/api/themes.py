@@ -20,6 +20,7 @@ from fairslate.keypoints.readers import open_readers
 from fairslate.keypoints.result import Themes
 from fairslate.keypoints.theme_list import Listed, read_theme_list
 from fairslate.models import CostEstimate, ModelSettings, Request, connect
+from fairslate.privacy.masking import mask_scenario
 
 MOST_THEMES = 200
 
@@ -60,6 +61,7 @@ def themes(
         settings: `llm`, and the other model keywords of `run`. That model names themes and drafts points.
     """
     check_scenario(scenario)
+    scenario = mask_scenario(scenario)
     check_number("number", number, 1, MOST_THEMES)
     check_number("seed", seed, 0)
     refuse_unknown(settings, keywords_of(ModelSettings))
@@ -67,7 +69,7 @@ def themes(
     if model.dry_run and model.llm is None:
         raise InputError("[[--dry-run]] needs a language model. Add [[--llm]].")
     listed = [] if theme_list is None else read_theme_list(theme_list)
-    moved, withheld = [] if edits is None else read_edits(edits), read_withheld(withhold)
+    moved, withheld = [] if edits is None else read_edits(edits), read_withheld(withhold, scenario.source)
     _check_against(asked, listed, moved)
     texts = [answer.text for answers in asked.values() for answer in answers]
     readers = open_readers(texts, embeddings, judge, model)

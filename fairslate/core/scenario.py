@@ -56,6 +56,10 @@ class Source:
     census: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     masking: Masking | None = None
 
+    def may_quote(self, text: str) -> bool:
+        """Whether a written answer may be chosen as a quote or a candidate. It is counted either way."""
+        return self.masking is None or self.masking.may_quote(text)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Scenario:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from fairslate.core.errors import InputError
+from fairslate.core.scenario import Source
 from fairslate.keypoints.sides import SIDES
 from fairslate.keypoints.theme_list import cells_under
 from fairslate.scenarios.readers.encoding import decode
@@ -52,8 +53,8 @@ def read_edits(source: Any) -> list[Edit]:
     return edits
 
 
-def read_withheld(source: Any) -> Withheld:
-    """From a text file with a text, or a part of one, on each line. It also takes a list of them, or None."""
-    if source is None or isinstance(source, list | tuple):
-        return Withheld(source or ())
-    return Withheld(decode(InputFile(Path(source)).read(), str(source))[0].splitlines())
+def read_withheld(listed: Any, source: Source) -> Withheld:
+    """The texts that masking keeps back, and any `listed` in a list, or in a file with one on each line."""
+    if not (listed is None or isinstance(listed, list | tuple)):
+        listed = decode(InputFile(Path(listed)).read(), str(listed))[0].splitlines()
+    return Withheld(listed or (), source.may_quote)

@@ -91,7 +91,7 @@ class Themes:
 
     def save(self, folder: str | Path) -> Path:
         """Write the page, `themes.csv`, `themes.json` and `theme-list.csv`, and return the page's path."""
-        with staged_folder(folder, "themes", stale=["themes-transcript.jsonl"]) as scratch:
+        with staged_folder(folder, "themes", stale=["themes-transcript.jsonl", "masked.csv"]) as scratch:
             write_text(scratch / "themes.html", render(__package__, "themes.html", result=self))
             write_json(scratch / "themes.json", self.to_json())
             write_csv(scratch / "themes.csv", COLUMNS, self.rows())
@@ -99,6 +99,8 @@ class Themes:
                 listed = (replace(row, question=q.question) for q in self.questions for row in q.listed)
                 rows = ((*astuple(row), theme_list.FORMAT) for row in listed)
                 write_csv(scratch / "theme-list.csv", (*theme_list.FIELDS, "format"), rows)
+            if self.source.masking:
+                self.source.masking.save(scratch)
             if self.transcript:
                 write_text(scratch / "themes-transcript.jsonl", self.transcript)
         return Path(folder) / "themes.html"

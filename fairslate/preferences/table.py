@@ -11,6 +11,7 @@ from fairslate.core.errors import InputError
 from fairslate.core.text import counted
 from fairslate.preferences.comparison import CLASSES, Comparison, Option, Preference
 from fairslate.preferences.mentions import name_key
+from fairslate.privacy.contacts import blank_out, find_contacts
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.tables import Table, is_missing, parse_number, plain_id, quote, read_table
 
@@ -100,7 +101,7 @@ def read_comparisons(
     cells = zip(table.texts(text), table.texts(a), table.texts(b), ids, strict=True)
     rows = tuple(
         Comparison(
-            said,
+            blank_out(said, find_contacts(said)),  # Names stay, because an option may be one.
             named[first],
             named[second],
             None if label is None else _label(table, row, label, first, second),

@@ -2,8 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,34 +20,27 @@ FEWEST_SHARING, SHARE_SHARING = 5, 0.02
 _WORD = re.compile(r"\w+")
 
 
-@dataclass(frozen=True)
-class Quotable:
-    """Call it with a text. `careful` also refuses one that may hold a name which could not be masked."""
-
-    withheld: tuple[str, ...] = ()
-    careful: bool = True
-
-    def __call__(self, text: str) -> bool:
-        plain = _fold(text)
-        rude = not own_words("insults").isdisjoint(plain.split()) or any(
-            each in text for each in own_words("insults_unspaced")
-        )
-        unsure = self.careful and lacks_capitals(text) and may_hold_name(text)
-        return not (rude or unsure or any(each in plain for each in self.withheld))
+def is_civil(text: str) -> bool:
+    """Whether a text is free of the commonest insults."""
+    return own_words("insults").isdisjoint(_fold(text).split()) and not any(
+        each in text for each in own_words("insults_unspaced")
+    )
 
 
-def mask_scenario(
-    scenario: Scenario, *, keep_details: bool = False, withheld: Iterable[str] = ()
-) -> Scenario:
+def is_quotable(text: str) -> bool:
+    """Whether a text is civil, and holds no name that masking could have missed for want of capitals."""
+    return is_civil(text) and not (lacks_capitals(text) and may_hold_name(text))
+
+
+def mask_scenario(scenario: Scenario, *, keep_details: bool = False) -> Scenario:
     """The scenario without contact details and addresses, and without people's names in its written answers.
 
     Its `source.masking` says what was done. A scenario that already has one is returned as it is.
     """
     if scenario.source.masking is not None:
         return scenario
-    quotable = Quotable(tuple(filter(None, map(_fold, withheld))), not keep_details)
     if keep_details:
-        return replace(scenario, source=replace(scenario.source, masking=Masking(may_quote=quotable)))
+        return replace(scenario, source=replace(scenario.source, masking=Masking(may_quote=is_civil)))
     reasons = scenario.ratings.explanations if scenario.ratings else {}
     written = [(each.participant, each.question, each.text) for each in scenario.answers if not each.inferred]
     written += [(who, "", text) for (who, _), text in reasons.items()]
@@ -82,7 +75,7 @@ def mask_scenario(
         if text in masked
     }
     checked = 5 * sum(map(lacks_capitals, answered)) <= len(answered)
-    masking = Masking(tuple(listed.values()), checked, quotable)
+    masking = Masking(tuple(listed.values()), checked, is_quotable)
     scenario = replace(scenario, source=replace(scenario.source, masking=masking))
     return _replace_texts(scenario, masked) if masked else scenario
 

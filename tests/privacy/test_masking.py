@@ -6,6 +6,8 @@ import pytest
 import fairslate
 from fairslate.privacy.contacts import blank_out, find_contacts
 from fairslate.privacy.names import NameFinder
+from tests.scripted_server import MODEL, ScriptedServer
+from tests.scripted_town import town_model
 
 QUESTION = "What would you change about the town?"
 FILLER = [f"We need {count} more benches and a better bus service in the evenings." for count in range(2, 42)]
@@ -114,3 +116,25 @@ def test_only_refuses_a_small_group_and_a_small_remainder(tmp_path, size):
     table.to_csv(tmp_path / "survey.csv", index=False)
     with pytest.raises(fairslate.InputError, match="fewer than 10"):
         fairslate.load(tmp_path / "survey.csv", only="Role=Staff")
+
+
+def test_themes_count_an_insult_but_publish_neither_it_nor_a_detail(tmp_path):
+    answers = ["Margaret Okafor needs more benches, ring 07700 900123.", *["Benches, you idiots."] * 12]
+    found = fairslate.themes(survey(tmp_path, answers), embeddings=None)
+    folder = found.save(tmp_path / "out").parent
+    written = " ".join(path.read_text("utf-8") for path in folder.iterdir())
+    assert found.questions[0].people == 53 and (folder / "masked.csv").exists()
+    assert [word for word in ("Okafor", "900123", "idiots") if word in written] == []
+
+
+def test_no_detail_goes_to_a_hosted_model(tmp_path):
+    texts = [f"More trams, says Margaret Okafor{'a' * at} on 07700 9001{at}7." for at in range(8)]
+    pd.DataFrame({QUESTION: texts}).to_csv(tmp_path / "answers.csv", index=False)
+    pairs = pd.DataFrame({"text": ["Tea beats coffee, ring 07700 900123."], "a": ["tea"], "b": ["coffee"]})
+    with ScriptedServer(town_model) as server:
+        hosted = {"llm": MODEL, "base_url": server.settings().base_url, "cache": False}
+        fairslate.run(fairslate.load(tmp_path / "answers.csv"), k=2, **hosted)
+        fairslate.compare(pairs, "zero-shot", **hosted)
+    sent = " ".join(call.prompt for call in server.calls)
+    assert "More trams, says [name] on [number]." in sent and "Tea beats coffee" in sent
+    assert "Okafor" not in sent and "07700" not in sent

@@ -1,5 +1,6 @@
 """The pictures of the study of personae."""
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
@@ -28,20 +29,27 @@ def believed_against_real(rows: pd.DataFrame, measure: str = "agreement", *, ax:
     ends = min(ax.get_xlim()[0], ax.get_ylim()[0]), max(ax.get_xlim()[1], ax.get_ylim()[1])
     ax.plot(ends, ends, color=GREY, lw=1, zorder=0)
     ax.set(xlabel=f"Real {_WORDS[measure]}", ylabel="Believed", xlim=ends, ylim=ends)
-    ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    for axis in ax.xaxis, ax.yaxis:
+        axis.set_major_formatter(PercentFormatter(1, decimals=int(ends[1] - ends[0] < 0.1)))
     ax.legend(title="Persona", loc="upper left", bbox_to_anchor=(1, 1))
     return ax
 
 
 def by_persona(rows: pd.DataFrame, measure: str = "loss", *, ax: Axes | None = None) -> Axes:
-    """The mean of a measure for each persona, with a line for each proxy, way of hiding and panel size."""
+    """The mean of a measure for each persona, with a bar for each proxy, way of hiding and panel size."""
     ax = axes_or_new(ax, 5.4, 3.8)
     varied = [name for name in ("proxy", "hide", "panel") if rows[name].nunique() > 1] or ["proxy"]
-    for place, (values, own) in enumerate(rows.groupby(varied, sort=False)):
-        means = own.groupby("persona", sort=False)[measure].mean()
+    series, personae = rows.groupby(varied, sort=False), rows["persona"].unique()
+    width, base = 0.7 / len(series), 0.5 if measure == "auc" else 0
+    for place, (values, own) in enumerate(series):
+        means = own.groupby("persona")[measure].mean().reindex(personae)
         label = ", ".join(f"{name} {value}" for name, value in zip(varied, values, strict=True))
-        ax.plot(means.index, means, marker="osD^vP"[place % 6], color=colour(place), label=literal(label))
+        left = np.arange(len(personae)) - 0.35 + place * width
+        ax.bar(left, means - base, width, base, align="edge", color=colour(place), label=literal(label))
+    ax.set_xticks(range(len(personae)), personae)
+    if not rows[measure].any():
+        ax.set_ylim(0, 1)
+        ax.text(0.5, 0.5, "None", transform=ax.transAxes, ha="center", color=GREY)
     words = _WORDS.get(measure.removeprefix("real_"), measure)
     ax.set(
         xlabel="What the proxy saw of each person",
@@ -49,5 +57,6 @@ def by_persona(rows: pd.DataFrame, measure: str = "loss", *, ax: Axes | None = N
     )
     if measure != "auc":
         ax.yaxis.set_major_formatter(PercentFormatter(1))
-    ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    if len(series) > 1:
+        ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
     return ax

@@ -28,7 +28,9 @@ def shortlist(
         theirs = [
             each for i in part[:_CONSULTED].tolist() for each in scenario.persona(i).authored
         ] + unsigned
-        theirs = [statement for statement in theirs if statement.id in scenario.columns]
+        theirs = [
+            each for each in theirs if each.id in scenario.columns and scenario.source.may_quote(each.text)
+        ]
         texts = [statement.text for statement in theirs]
         typical = (
             _typicality(scenario.embed(texts)) if scenario.embed else relevance.vocabulary.typicality(texts)

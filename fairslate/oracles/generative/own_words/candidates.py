@@ -35,7 +35,8 @@ def candidates_of(
     relevance, found = Relevance(scenario), dict[str, tuple[float, Statement]]()
     for position in np.sort(rng.permutation(scenario.m)[:_MOST_READ]).tolist():
         whole = scenario.statements[position]
-        if not (is_non_answer(whole.text) or asks_about_others(whole.question)):
+        passed_over = is_non_answer(whole.text) or asks_about_others(whole.question)
+        if not passed_over and scenario.source.may_quote(whole.text):
             text = max(_excerpts(whole.text, max_words), key=stands_alone)
             excerpt = whole if text == whole.text else replace(whole, text=text, sources=(whole.text,))
             worth = stands_alone(text) * relevance.question_weight(whole.question) ** 0.5
