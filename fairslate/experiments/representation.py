@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from fairslate.agents.procedure import Procedure, check_seats
-from fairslate.agents.revision import seat_of
 from fairslate.agents.search.equal_groups import seat_equally
 from fairslate.analysis.plots.laboratory import representation_curves
 from fairslate.analysis.repeats import means, side_by_side
@@ -23,7 +22,7 @@ from fairslate.experiments.settings import Count, Counts, Share
 from fairslate.experiments.study import Chart, Dataset, Findings, Lab, ResultTable, Study
 from fairslate.experiments.trials import Named, Names, world_with
 from fairslate.oracles.proxies.forecast import cells_of
-from fairslate.oracles.proxies.votes.pools import pool_of, pool_of_chances, require_votes
+from fairslate.oracles.proxies.votes.pools import PLATITUDE_PENALTY, pool_of, pool_of_chances, require_votes
 from fairslate.scenarios.synthetic.respondents import hide_votes
 from fairslate.scenarios.synthetic.twin import as_votes
 from fairslate.scenarios.synthetic.world import sample_statements, scenario_of
@@ -72,11 +71,7 @@ class _Trial:
         """Everyone is placed with a statement by `pool`, and then the hidden votes are read."""
         seats = pool.columns_of(slate.seats)
         uncovered = largest_uncovered(self.truth, seats, strict=True).size / self.truth.total
-        if slate.assignment is not None and len(slate.assignment) < pool.n:
-            slate = seat_equally(pool, seats, slate.k)[0]
-        groups = (
-            group_truths(self.hidden, pool, replace(slate, assignment=seat_of(slate, pool))) if seats else []
-        )
+        groups = group_truths(self.hidden, pool, _with_groups(slate, pool)) if seats else []
         shares = [(each.real_agreement, each.real_lift) for each in groups] or [(np.nan, np.nan)]
         agreement, lift = np.average(shares, axis=0, weights=[each.members for each in groups] or None)
         return {"agreement": agreement, "lift": lift, "largest_uncovered": uncovered}
@@ -91,6 +86,20 @@ class _Trial:
             for table in (pool.chances(*cells), pool.predicted(*cells))
         )
         return replace(pool_of_chances(self.visible, chance, predicted), twins=pool.twins) if share else pool
+
+
+def _with_groups(slate: Slate, pool: Pool) -> Slate:
+    """The slate with everyone in a group: the process's own, or else by their predicted approvals.
+
+    Placing people by their visible votes would leave the hidden ones to those who liked nothing else.
+    """
+    seats = pool.columns_of(slate.seats)
+    if slate.assignment is not None:
+        return slate if len(slate.assignment) == pool.n else seat_equally(pool, seats, slate.k)[0]
+    assert pool.predicted is not None
+    chances = pool.predicted(np.array(seats), np.arange(pool.n))
+    values = chances - PLATITUDE_PENALTY * chances.mean(axis=1, keepdims=True)
+    return replace(slate, assignment=values.argmax(axis=0))
 
 
 def _scenario(source: Dataset | Named, settings: RepresentationSettings, seed: int) -> Scenario:
@@ -146,6 +155,8 @@ def run(settings: RepresentationSettings, lab: Lab) -> Findings:
     curves = pd.concat(
         [means(rows, keys, name).assign(measure=name) for name in _MEASURES], ignore_index=True
     )
+    curves["low"] = curves["low"].clip(np.where(curves["measure"] == "lift", -1, 0))
+    curves["high"] = curves["high"].clip(upper=1)
     k = min(settings.k, key=lambda size: abs(size - settings.seats))
     middle = curves[(curves["against"] == "k") & (curves["value"] == k)]
     note = "Means with 95% intervals. Shuffled votes show what a process earns where there are no camps."

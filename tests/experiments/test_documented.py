@@ -8,10 +8,14 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 @pytest.mark.parametrize(
     "code",
-    re.findall(r"```python\n(.*?)```", (DOCS / "worlds.md").read_text("utf-8"), re.S),
+    [
+        code
+        for page in ("worlds", "sweeps", "extending")
+        for code in re.findall(r"```python\n(.*?)```", (DOCS / f"{page}.md").read_text("utf-8"), re.S)
+    ],
     ids=lambda code: "example",
 )
-def test_the_examples_on_worlds_print_what_they_show(code, capsys):
+def test_the_examples_print_what_they_show(code, capsys):
     exec(code, {})
     printed = capsys.readouterr().out
     assert printed and all(line in printed for line in re.findall(r"^# (.*)$", code, re.M))

@@ -12,8 +12,8 @@ from fairslate.core.text import one_line
 from fairslate.report.style import GREY, axes_or_new, colour, literal
 
 _LABELS = {
-    "agreement": "a group’s agreement with its statement",
-    "lift": "lift over everyone’s agreement",
+    "agreement": "groups’ agreement",
+    "lift": "lift",
     "largest_uncovered": "largest uncovered coalition",
     "k": "seats k",
     "sample_size": "people in the sample",
@@ -123,8 +123,9 @@ def representation_curves(
     ax.set(xlabel=_LABELS[against], xticks=curves["value"].unique(), title=literal(title))
     if against == "proxy_error":
         ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    ax.set_ylabel(_LABELS[measure])
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    as_shares(ax, _LABELS[measure], whole=False)
+    ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    ax.set_ylim(top=max(ax.get_ylim()[1], 0.05))
     legend_beside(ax)
     return ax
 
