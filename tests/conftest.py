@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from fairslate.cli import main
+from fairslate.core.errors import ModelError
 from tests.browsers import chromium
 
 settings.register_profile(
@@ -78,3 +79,14 @@ def open_page():
 def own_cache(monkeypatch, tmp_path_factory):
     """Keep the user's cache of model replies out of every test."""
     monkeypatch.setenv("FAIRSLATE_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture(autouse=True)
+def no_readers_unless_local(request, monkeypatch):
+    """Outside the `local` tests, a survey's written answers are read as if there were no network."""
+
+    def refuse(*_):
+        raise ModelError("The embeddings could not be downloaded. This is a test.")
+
+    if not request.node.get_closest_marker("local"):
+        monkeypatch.setattr("fairslate.pipeline.written_answers.open_readers", refuse)

@@ -1,6 +1,7 @@
 """Choose a slate through the Mesa model, and assess it."""
 
 from inspect import signature
+from pathlib import Path
 from typing import Any
 
 from fairslate.analysis.slates.result import Result
@@ -18,7 +19,8 @@ def run(
     scenario: Scenario, k: int = 5, process: str | Process = "balanced", *,
     words: int | None = None, seed: int = 0, sample_size: int | None = None, fill: bool = True,
     strict: bool = False, pin: Ids = (), embeddings: Any = None, llm: Any = None, dry_run: bool = False,
-    options: Any = None, options_method: Any = None, **settings: Any,
+    options: Any = None, options_method: Any = None, proposal: str | None = None,
+    language: str | Path | None = None, **settings: Any,
 ) -> Result | Any:  # fmt: skip
     """Choose k statements that represent the scenario's participants, and audit them.
 
@@ -29,8 +31,11 @@ def run(
         strict: whether the slate's near-duplicates may challenge it in the audit.
         pin: statements that take a seat whatever the votes say.
         embeddings: `small`, `multilingual`, or a model, so that texts count by their meaning too.
+            With `none`, a survey's written answers are grouped by their words, and nothing is downloaded.
         llm: `provider:model`, `local`, `local:MODEL` or a LangChain chat model, to write new statements.
         options: a list of options. The preferences between them in people's texts join their personae.
+        proposal: what a survey's written answers are for or against, if its questions do not say.
+        language: the report's, as a code such as `de` or a `.po` file. By default it is the statements'.
         settings: also the command's other options, such as `proxy`, `judge`, `base_url` and `max_calls`.
 
     Returns:
@@ -39,7 +44,8 @@ def run(
     check_scenario(scenario)
     checked = run_options(
         scenario, k, process, signature(run).parameters, words=words, pin=pin, fill=fill, seed=seed,
-        strict=strict, sample_size=sample_size, llm=llm, dry_run=dry_run, **settings,
+        strict=strict, sample_size=sample_size, llm=llm, dry_run=dry_run, proposal=proposal,
+        language=language, local_models=embeddings not in ("none", "tfidf"), **settings,
     )  # fmt: skip
     scenario, cost = prepare_scenario(scenario, checked, embeddings, options, options_method)
     return estimate_cost(scenario, checked) + cost if dry_run else run_steps(scenario, checked)

@@ -49,6 +49,15 @@ Foreword = Annotated[
     typer.Option("--foreword", metavar="FILE", help="Your own words for the report, in Markdown."),
 ]
 Docx = Annotated[bool, typer.Option("--docx", help="Also write the report for Word, as report.docx.")]
+PageLanguage = Annotated[
+    str | None,
+    typer.Option(
+        "--language",
+        metavar="CODE",
+        help="The report's language: en, de, es, fr, ja, nl, pt, zh-Hans, zh-Hant, or a .po file. "
+        "By default, that of the statements.",
+    ),
+]
 Workers = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Local processes; one a core by default.")
 ]

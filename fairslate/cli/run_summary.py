@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from fairslate.analysis.audit.verdicts import AXIOMS
-from fairslate.analysis.plots.slates import seat_label
 from fairslate.analysis.slates.beyond_the_slate import most_agreed
+from fairslate.analysis.slates.layout import seat_label
 from fairslate.analysis.slates.result import Entry, Result
 from fairslate.cli.console import paragraph, say
 from fairslate.core.text import counted, one_line
@@ -18,7 +18,7 @@ def show_result(result: Result, report: Path) -> None:
     if source.fictional:
         say("A fictional example: the texts are model-written, and any votes are simulated.")
     seats = f"{sentences.people(result.n)}, {counted(result.k, 'seat')}, process {result.process}"
-    paragraph(sentences.budget(result) or seats)
+    paragraph((sentences.budget(result) or seats) if result.audit.verdicts else sentences.people(result.n))
     if effective := result.audit.effective_n:
         paragraph(
             f"People are weighted, and count as {effective:,.0f} equal ones would. Votes below are "
@@ -41,7 +41,8 @@ def show_result(result: Result, report: Path) -> None:
             paragraph(f"In answer to: {one_line(entry.statement.question, 170)}", "    ")
         paragraph(_facts(entry, result), "    ")
     say()
-    _show_audit(result)
+    if result.audit.verdicts:
+        _show_audit(result)
     if (voices := sentences.voices(result.audit)) and any(each.left_out for each in result.audit.voices):
         paragraph(f"{voices.title}. {voices.text}")
     if free := result.unpinned:
@@ -92,7 +93,6 @@ def _facts(entry: Entry, result: Result) -> str:
         *(["written by a model"] if entry.origin == "generated" else []),
         *([f"{entry.seats} seats"] if entry.seats > 1 and not result.words else []),
         *([f"for {sentences.people(len(entry.group))}"] if result.words and not entry.filled else []),
-        *(["does not set its group apart"] if entry.distinctive is False else []),
         *(["pinned"] if entry.pinned else []),
         *(["fills spare words" if result.words else "fills a spare seat"] if entry.filled else []),
     ]

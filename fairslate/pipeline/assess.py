@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from fairslate.agents.procedure import Procedure
 from fairslate.analysis.audit.completions import expected_support, has_gaps
-from fairslate.analysis.audit.verdicts import USUAL, audit_for_people
+from fairslate.analysis.audit.verdicts import USUAL, Audit, audit_for_people
 from fairslate.analysis.slates.beyond_the_slate import tally_of
 from fairslate.analysis.slates.blocs import Bloc
 from fairslate.analysis.slates.camps import Camps, camps_of
@@ -19,6 +20,7 @@ from fairslate.analysis.slates.represented import estimate_represented
 from fairslate.analysis.slates.reruns import Rerun, cross_validate, sample_if_large
 from fairslate.analysis.slates.result import Entry, Result, Unpinned
 from fairslate.analysis.slates.stability import stability_of
+from fairslate.core import bits
 from fairslate.core.arrays import Group
 from fairslate.core.axioms import Verdict
 from fairslate.core.persona import Shown
@@ -31,6 +33,7 @@ from fairslate.pipeline.choose import Choice
 from fairslate.pipeline.evidence.evidence import Evidence
 from fairslate.pipeline.options import RunOptions
 from fairslate.pipeline.write import save_run
+from fairslate.report.language import Sentence
 
 
 def assess(evidence: Evidence, choice: Choice, options: RunOptions, bjr: Verdict | None = None) -> Result:
@@ -104,7 +107,27 @@ def assess(evidence: Evidence, choice: Choice, options: RunOptions, bjr: Verdict
         proxy=_check_proxy(evidence, options, tested, reruns),
         blocs=evidence.blocs,
         without_blocs=_choose_without_blocs(evidence, procedure if repeatable else quick, seed),
-        writer=save_run,
+        writer=partial(save_run, options=options),
+    )
+
+
+def assess_without_slate(scenario: Scenario, options: RunOptions) -> Result:
+    """The result of a survey from which no slate can be chosen. Its report still has every question."""
+    k, pool = options.procedure.k, Pool(scenario.participants, (), (bits.everyone(scenario.n)[None][:0],))
+    audit = Audit(scenario.n, k, None, None, None, None, 0.0, None, 0)
+    warning = Sentence("No slate was chosen, because there are no votes and no model could predict any.")
+    return Result(
+        (),
+        audit,
+        None,
+        {},
+        options.seed,
+        scenario,
+        options.procedure,
+        pool,
+        Slate(k, ()),
+        warnings=(warning, *scenario.source.warnings),
+        writer=partial(save_run, options=options),
     )
 
 
@@ -130,9 +153,11 @@ def _check_proxy(
 
 def _warn_of(blocs: Sequence[Bloc], scenario: Scenario) -> Iterator[str]:
     for bloc in blocs:
-        yield (
-            f"{bloc.size:,} of the {scenario.n:,} ballots are too alike for chance, and may come from one "
-            "person or a campaign. They count towards the seats, but only once in finding camps."
+        yield Sentence(
+            "{count} of the {total} ballots are too alike for chance, and may come from one person or a "
+            "campaign. They count towards the seats, but only once in finding camps.",
+            count=int(bloc.size),
+            total=scenario.n,
         )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from numbers import Integral
+from pathlib import Path
 from typing import Any
 
 from fairslate.agents.procedure import Procedure, check_seats
@@ -13,6 +14,7 @@ from fairslate.core.scenario import Scenario
 from fairslate.models import Ledger, ModelSettings
 from fairslate.oracles.generative.settings import GenerationSettings, take_model_options
 from fairslate.pipeline.naming import Ids, ids_in
+from fairslate.report.language import Language, open_language
 
 # With a budget of words, a model writes for one group for each this many.
 _WORDS_A_GROUP = 15
@@ -22,7 +24,9 @@ _WORDS_A_GROUP = 15
 class RunOptions:
     """`procedure` holds the process and the quota. `ledger` counts what the run's models are asked.
 
-    With `strict`, the slate's near-duplicates may challenge it in the audit.
+    With `strict`, the slate's near-duplicates may challenge it in the audit. With `local_models`, small
+    models read a survey's written answers, for or against the `proposal`. The report's `language` is that of
+    the statements if it is None.
     """
 
     procedure: Procedure
@@ -31,6 +35,9 @@ class RunOptions:
     model: ModelSettings = field(default_factory=ModelSettings)
     generation: GenerationSettings = field(default_factory=GenerationSettings)
     ledger: Ledger = field(default_factory=Ledger)
+    local_models: bool = True
+    proposal: str = ""
+    language: Language | None = None
 
 
 def run_options(
@@ -44,6 +51,9 @@ def run_options(
     fill: bool = True,
     seed: int = 0,
     strict: bool = False,
+    local_models: bool = True,
+    proposal: str | None = None,
+    language: str | Path | None = None,
     **settings: Any,
 ) -> RunOptions:
     """The options that these arguments stand for. A misspelt setting is matched against `keywords` too."""
@@ -66,4 +76,14 @@ def run_options(
     model, generation = take_model_options(settings)
     procedure = Procedure(k, process, fill, settings=settings, pins=pins, words=words)
     procedure.check([*keywords, *keywords_of(ModelSettings, GenerationSettings)])
-    return RunOptions(procedure, seed, strict, model, generation, model.open_ledger())
+    return RunOptions(
+        procedure,
+        seed,
+        strict,
+        model,
+        generation,
+        model.open_ledger(),
+        local_models,
+        (proposal or "").strip(),
+        None if language is None else open_language(language),
+    )

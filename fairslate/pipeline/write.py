@@ -12,6 +12,7 @@ from fairslate.core.column_map import write_column_map
 from fairslate.core.files import staged_folder, write_csv, write_json, write_text
 from fairslate.core.pool import blocks
 from fairslate.oracles.proxies.votes.pools import bring_back, pool_of
+from fairslate.pipeline.options import RunOptions
 from fairslate.pipeline.page.foreword import foreword_html
 
 # Files that only some runs write, which must not outlive the run that they describe.
@@ -22,6 +23,8 @@ _OPTIONAL = (
     "placed.csv",
     "columns.csv",
     "report.docx",
+    "ballot.*",
+    *(f"figures/{name}.*" for name in ("map", "heatmap", "coverage", "uncovered")),
 )
 _OF_THE_OLD_SLATE = ("verification.html", "verification.json")
 _MEMBER_COLUMNS = ("participant", "statement", "vote")
@@ -37,21 +40,27 @@ OUTPUTS: dict[str, Callable[[Result, Path], object]] = {
     "result.json": lambda result, path: write_json(path, result.to_json()),
     "slate.csv": lambda result, path: write_csv(path, _SLATE_COLUMNS, _slate_rows(result)),
     "members.csv": lambda result, path: _write_members(result, path),
-    "ballot.json": lambda result, path: result.ballot().save(path.parent),
+    "ballot.json": lambda result, path: result.ballot().save(path.parent) if result.pool.m else None,
     "columns.csv": lambda result, path: _write_columns(result, path),
 }
 
 
 def save_run(
-    result: Result, folder: Path, save_approvals: bool, foreword: str | Path | None, docx: bool
+    result: Result,
+    folder: Path,
+    save_approvals: bool,
+    foreword: str | Path | None,
+    docx: bool,
+    *,
+    options: RunOptions,
 ) -> Path:
     """Write a result's report and data into a folder, whole or not at all. Returns the report's path."""
-    from fairslate.pipeline.page.slate import report_page  # It loads matplotlib.
+    from fairslate.pipeline.page.slate import report_page
 
     opening = foreword_html(foreword)
     with staged_folder(folder, "run", stale=_OPTIONAL, outdated=_OF_THE_OLD_SLATE) as scratch:
         with progress.step("Writing the report"):
-            _write_report(report_page(result, scratch, opening), scratch, docx)
+            _write_report(report_page(result, options, scratch, opening), scratch, docx)
         for name, write in OUTPUTS.items():
             with progress.step(f"Writing {name}"):
                 write(result, scratch / name)

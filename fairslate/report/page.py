@@ -1,22 +1,18 @@
 """Fill a template from `templates/`, with every value escaped."""
 
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from fairslate.core.text import counted, printable
+from fairslate.report.language import ENGLISH, Language
+
+percent = ENGLISH.percent
 
 
-def percent(share: float) -> str:
-    """A share as a whole percentage that says 0% or 100% only when it is exactly so."""
-    if 0 < share < 0.005:
-        return "<1%"
-    return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
-
-
-@cache
-def _environment(package: str) -> Environment:
+@lru_cache(maxsize=32)
+def _environment(package: str, language: Language) -> Environment:
     environment = Environment(
         loader=ChoiceLoader([PackageLoader(package), PackageLoader(__package__)]),
         autoescape=True,
@@ -24,13 +20,15 @@ def _environment(package: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(percent=percent, counted=counted, number=lambda value: f"{value:,.0f}")
+    environment.filters.update(percent=language.percent, counted=counted, number=language.number)
+    environment.globals.update(_=language.gettext, ngettext=language.ngettext, page_language=language)
     return environment
 
 
-def render(package: str, template: str, /, **values: Any) -> str:
+def render(package: str, template: str, language: Language = ENGLISH, /, **values: Any) -> str:
     """The page `package/templates/template`, filled with the values.
 
-    Templates extend `base.html`, and import `said` and `figure` from `parts.html`.
+    Templates extend `base.html`, and import `said` and `figure` from `parts.html`. They translate their
+    sentences with `_` and `ngettext`.
     """
-    return printable(_environment(package).get_template(template).render(**values))
+    return printable(_environment(package, language).get_template(template).render(**values))

@@ -27,6 +27,7 @@ _CONTAINERS = _BLOCKS | {
 }
 _STYLES = {"h1": "Title", "h2": "Heading 1", "h3": "Heading 2", "h4": "Heading 3", "figcaption": "Caption"}
 _PAGE_WIDTH = Cm(17)
+_BAR_TABS, _BLOCKS_A_BAR = (Cm(5.5), Cm(11)), 40
 # XML has no place for these.
 _UNWRITABLE = re.compile("[\ud800-\udfff\ufffe\uffff]")
 
@@ -44,6 +45,7 @@ def write_docx(page: str, figures: Path, path: Path) -> None:
     document.styles["Heading 1"].paragraph_format.space_before = Pt(10)
     document.styles.add_style("Table Text", 1).base_style = normal
     document.styles["Table Text"].font.size = Pt(8.5)
+    normal.element.get_or_add_rPr().append(OxmlElement("w:lang", {qn("w:val"): root.get("lang")}))
     properties = document.core_properties
     properties.title, properties.author, properties.comments = root.findtext(".//title")[:255], "", ""
     _Copy(document, figures).blocks(root.find(".//main"))
@@ -68,7 +70,7 @@ class _Copy:
                 self._table(element)
             elif element.get("role") == "img":
                 picture = self._document.add_picture(
-                    str(self._figures / f"{element.get('data-name')}.png"), Cm(12)
+                    str(self._figures / f"{element.get('data-name')}.png"), Cm(8)
                 )
                 picture._inline.docPr.set("descr", element.get("aria-label"))
                 self._document.paragraphs[-1].paragraph_format.keep_with_next = True
@@ -113,6 +115,22 @@ class _Copy:
         self._document.add_paragraph().paragraph_format.space_after = Pt(0)
 
 
+def _draw_bar(paragraph: Any, bar: Any) -> None:
+    """A chart's bar as a row of coloured blocks, between tabs, so that the bars of a chart line up."""
+    for stop in _BAR_TABS:
+        paragraph.paragraph_format.tab_stops.add_tab_stop(stop)
+    paragraph.add_run("\t")
+    paragraph.paragraph_format.space_after = Pt(0)
+    reached, drawn = 0.0, 0
+    for part in bar:
+        style = dict(each.split(":") for each in part.get("style").split(";"))
+        reached += float(style["width"].rstrip("%")) / 100 * _BLOCKS_A_BAR
+        run = paragraph.add_run("█" * (round(reached) - drawn))
+        run.font.name, run.font.size, drawn = "Arial", Pt(5), round(reached)
+        run.font.color.rgb = RGBColor.from_string(style.get("background", "#ffffff")[1:])
+    paragraph.add_run("\t")
+
+
 def _inline_text(child: Any) -> str:
     return ("" if child.tag in _CONTAINERS else child.text_content()) + (child.tail or "")
 
@@ -135,6 +153,8 @@ def _runs(paragraph: Any, element: Any, bold: bool, soft: bool, *, nested: bool 
     for child in element:
         if child.tag == "br":
             paragraph.add_run().add_break()
+        elif "bar" in child.get("class", "").split():
+            _draw_bar(paragraph, child)
         elif (nested or child.tag not in _CONTAINERS) and not child.get("aria-hidden"):
             _runs(paragraph, child, bold, soft, nested=nested)
         write(child.tail)

@@ -15,6 +15,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from fairslate.report.language import open_language
 from fairslate.server import changes, participants
 from fairslate.server.address import link_for, listen
 from fairslate.server.backup import unpack_phrases
@@ -62,6 +63,7 @@ def run_site(
     ready: Callable[[Links], object],
 ) -> None:
     """Serve until interrupted. `ready` is called once the links work."""
+    language = open_language(options.language) if options.language else None
     opening = read_opening(folder, options)
     with closing(Store(folder)) as store:
         stored = read_settings(store.db)
@@ -78,7 +80,9 @@ def run_site(
 
             async def serving() -> None:
                 await store.write(prepare)
-                site = Site(Live(store, phrases_in(folder), drafter), link_for(host, port, public_url))
+                texts = [text for (text,) in store.db.execute("SELECT text FROM statements")]
+                phrases = phrases_in(folder, language, [read_settings(store.db).question, *texts])
+                site = Site(Live(store, phrases, drafter), link_for(host, port, public_url))
                 links = Links(site.url, f"{site.url.rstrip('/')}{HOME}/key/{token}")
                 await _serve(site, listener, lambda: ready(links))
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from fairslate.analysis.slates.result import Result
 from fairslate.analysis.verification.ballot import Ballot, ballot_of
 from fairslate.analysis.verification.verdict import Verification
+from fairslate.report.language import Sentence
 from fairslate.server.closing import read_closed_page
 from fairslate.server.export import write_export, write_final_round
 from fairslate.server.records import read_settings
@@ -45,7 +46,7 @@ def verdict(path: Path) -> bytes:
 def report_of(result: Result, verification: Verification | None = None) -> bytes:
     """The report's page. A final round's verdict takes the audit's place, and a rejection also leads."""
     if verification and verification.decision == "rejected":
-        warning = (
+        warning = Sentence(
             "The final round’s real votes rejected this slate. The verdict is under “How far to trust it”."
         )
         result = replace(result, warnings=(warning, *result.warnings))

@@ -34,6 +34,11 @@ class ServeOptions:
         "The address that people use, for the links and QR code. It is remembered; none forgets it.",
         "URL",
     )
+    language: str | None = option(
+        None,
+        "The language of the participants' pages, such as de, or a .po file. By default, the statements'.",
+        "CODE",
+    )
     new_link: bool = option(False, "Replace the organiser's link, so that the old one stops working.")
 
     def __post_init__(self) -> None:

@@ -1,10 +1,10 @@
-"""The words that participants read, from a file that the organiser can translate."""
+"""The words that participants read: the catalogue's, unless the organiser's file has others."""
 
 import json
 import logging
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -12,11 +12,14 @@ from pathlib import Path
 from fairslate.core.errors import InputError
 from fairslate.core.files import write_text, write_without_loss
 from fairslate.core.names import nearest
+from fairslate.report.guess_language import guess_language
+from fairslate.report.language import ENGLISH, PLACEHOLDER, Language, fill_in, find_language
 from fairslate.scenarios.readers.encoding import decode
 from fairslate.scenarios.readers.sources import InputFile
 
 NAME = "phrases.toml"
-_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+#: The lines of the file that are no phrases.
+SETTINGS = {"format", "language", "direction"}
 _LINE = re.compile(r'^(\w+) = ".*"', re.MULTILINE)
 #: Phrases of format 1 that would now say something untrue.
 _RETIRED = ("erase_confirm", "slate_explained")
@@ -25,15 +28,20 @@ _log = logging.getLogger("fairslate")
 
 @dataclass(frozen=True)
 class Phrases:
+    """`by_model` says whether any of the words are a model's translation."""
+
     words: Mapping[str, str]
+    by_model: bool = False
 
     def __call__(self, key: str, **values: object) -> str:
-        text = self.words[key]
-        return _PLACEHOLDER.sub(lambda found: str(values[found[1]]), text) if values else text
+        return fill_in(self.words[key], values)
 
 
-def phrases_in(folder: Path) -> Phrases:
-    """The folder's phrases. If it has none, it gets the English ones to start from."""
+def phrases_in(folder: Path, language: Language | None = None, statements: Sequence[str] = ()) -> Phrases:
+    """The phrases in a language, with those that the folder's file has changed. A new folder gets that file.
+
+    By default the language is the one that the file names or, if that is English, that of the statements.
+    """
     path, source = folder / NAME, (files(__package__) / NAME).read_text(encoding="utf-8")
     if not path.exists():
         write_text(path, source)
@@ -51,7 +59,16 @@ def phrases_in(folder: Path) -> Phrases:
     _check(own, english, path)
     if number < current:
         _rewrite(path, source, own)
-    return Phrases(english | own)
+    changed = {key: text for key, text in own.items() if text != english[key]}
+    if language is None:
+        language = find_language(changed.get("language") or guess_language(statements)) or ENGLISH
+    else:
+        changed = {key: text for key, text in changed.items() if key not in SETTINGS}
+    translated = {key: language.translate(text) for key, text in english.items()}
+    by_model = language.by_model and bool(english.keys() - changed.keys() - SETTINGS - {"translated"})
+    return Phrases(
+        translated | {"language": language.code, "direction": language.direction} | changed, by_model
+    )
 
 
 def _rewrite(path: Path, source: str, own: Mapping[str, str]) -> None:
@@ -61,7 +78,7 @@ def _rewrite(path: Path, source: str, own: Mapping[str, str]) -> None:
         return f"{line[1]} = {json.dumps(own[line[1]], ensure_ascii=False)}" if line[1] in own else line[0]
 
     write_without_loss(path, _LINE.sub(keep_own, source))
-    if own.get("language", "en") != "en":
+    if find_language(own.get("language", "en")) is None:
         _log.warning(f"{path} has new phrases, which are in English until you translate them.")
 
 
@@ -71,7 +88,7 @@ def _check(own: Mapping[str, object], english: Mapping[str, str], path: Path) ->
             raise InputError(f"{path} has an unknown phrase, {key!r}.{nearest(key, english)}")
         if not isinstance(text, str) or not text.strip():
             raise InputError(f"In {path}, {key} must be some text in quotation marks.")
-        if extra := set(_PLACEHOLDER.findall(text)) - set(_PLACEHOLDER.findall(english[key])):
+        if extra := set(PLACEHOLDER.findall(text)) - set(PLACEHOLDER.findall(english[key])):
             raise InputError(
                 f"In {path}, {key} cannot use {{{min(extra)}}}. In English it is: {english[key]}"
             )

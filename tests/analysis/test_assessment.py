@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 import fairslate
-from fairslate.analysis.slates.beyond_the_slate import left_out
 from fairslate.analysis.slates.profiles import traits_of
 from fairslate.core.persona import Attribute
 from tests.instances import parties, voting
@@ -39,19 +38,12 @@ def test_a_statement_too_new_to_be_seated_can_still_be_audited():
         fairslate.audit(voting(matrix).without([1], "excluded"), ["1"])
 
 
-def test_common_ground_needs_every_group_and_the_left_out_get_their_statement():
+def test_common_ground_needs_every_group():
     scenario = voting(
         np.repeat([[1, 1, -1, -1], [1, 1, -1, -1], [1, -1, 1, -1], [1, -1, -1, 1]], [40, 40, 15, 5], axis=0)
     )
     result = fairslate.run(scenario, 1, "top")
     assert result.division.shared(3) == [0]
-    worst = left_out(scenario, result.pool, result.seating, [result.slate[0].group])
-    assert (worst.unserved, worst.blandly_served, worst.wanted.statement.id, len(worst.members)) == (
-        0,
-        100,
-        "1",
-        80,
-    )
 
 
 @pytest.mark.parametrize(

@@ -58,7 +58,7 @@ def test_likeness_is_the_brier_skill_off_the_slate():
 def test_warnings_name_what_changes_a_result():
     scenario = voting(planted((30, 30), 0)[0])
     assert cautions(scenario, 5, None) == ()
-    assert "Too few people: 60 for 7 seats" in cautions(scenario, 7, None)[0]
+    assert "Too few people: 60 for a slate of 7" in cautions(scenario, 7, None)[0]
     assert (
         "40 of the 100 people"
         in cautions(replace(scenario, source=Source(participants_left_out=40)), 5, None)[0]

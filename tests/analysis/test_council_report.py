@@ -12,7 +12,7 @@ import pytest
 from lxml import html
 
 import fairslate
-from fairslate.analysis.slates.differences import differences_in
+from fairslate.analysis.slates.differences import compare_attributes
 from fairslate.analysis.slates.profiles import describe_people, traits_of, turnout_of
 from fairslate.core.persona import Attribute
 from fairslate.pipeline.page.sentences import voices
@@ -60,53 +60,45 @@ def test_every_count_in_the_page_the_word_copy_and_the_csv_is_the_raw_exports(sa
 
     rows = table(report.parent / "statements.csv")
     assert sorted(row["id"] for row in rows) == sorted(ids) and all(row["why"] for row in rows)
+    census = {each.statement.id for each in result.scenario.set_aside if each.reason == "profile"}
     for row in rows:
-        columns = [
-            [f"{start}{vote}" for vote in ("agree", "disagree", "pass")]
+        counts = [
+            [row[f"{start}{vote}"] for vote in ("agree", "disagree", "pass")]
             for start in ("", *(f"camp_{c + 1}_" for c in camps))
         ]
-        assert [[int(row[name]) for name in names] for names in columns] == [
-            tally(row["id"]),
-            *by_camp(row["id"]),
-        ]
+        theirs = [["", "", ""]] * len(camps) if row["id"] in census else by_camp(row["id"])
+        assert counts == [[*map(str, each)] for each in (tally(row["id"]), *theirs)]
 
     page, word = html.parse(report).getroot(), docx.Document(report.with_suffix(".docx"))
-    listed = [
-        [cell.text_content() for cell in row] for row in page.xpath("//section[@id='appendix']//tbody/tr")
-    ]
-    for appendix in (listed, [[cell.text for cell in row.cells] for row in word.tables[-1].rows[1:]]):
-        assert len(appendix) == len(ids)
-        for id, _, *cells in appendix:
-            assert numbers(" ".join(cells[:3])) == tally(id)
-            assert [numbers(cell) for cell in cells[4:-1]] == [[each[0], sum(each)] for each in by_camp(id)]
-    for span in page.find_class("counts"):
-        assert [*numbers(span.text), 0, 0, 0][:3] == tally(span.get("data-id"))
-    texts = {row["text"]: row["id"] for row in rows}
-    paragraphs = [" ".join(each.text_content().split()) for each in page.xpath("//li|//p|//h3|//dd")]
-    for lines in (paragraphs, [" ".join(each.text.split()) for each in word.paragraphs]):
-        whole = "\n".join(lines)
-        quoted = re.findall(r"\(id (\d+): (\d+) agreed, (\d+) disagreed(?:, (\d+) passed)?", whole)
-        assert len(quoted) > 20 and all([int(n or 0) for n in counts] == tally(id) for id, *counts in quoted)
-        for line in (line for line in lines if re.search(r"Camp 1: \d+ of", line)):
-            id = texts[max((text for text in texts if text in line), key=len)]
-            found = [[int(a), int(b)] for a, b in re.findall(r"Camp \d: (\d+) of (\d+)", line)]
-            assert found == [[each[0], sum(each)] for each in by_camp(id)]
-        for entry in result.slate:
-            agree, disagree, passed = tally(entry.id)
-            group = tally(entry.id, [row["participant"] for row in members if row["statement"] == entry.id])
-            assert f"Real votes: {agree} agreed {disagree} disagreed {passed} passed" in whole
-            assert f"{sum(group)} voted on it, and {group[0]} really agreed" in whole
-        cast = sum(sum(tally(statement.id)) for statement in result.scenario.statements)
-        assert f"{len(people)} people cast {cast:,} votes" in whole
-        assert f"Another {len(everyone) - len(people)} people voted too little" in whole
-        assert all(f"Camp {c + 1}: {size} people" in whole for c, size in Counter(camp.values()).items())
+    listed = page.xpath("//section[@id='appendix']//tbody/tr")
+    rejected = {each.statement.id for each in result.scenario.set_aside if each.reason == "moderated"}
+    assert {row.get("data-id") for row in listed} == set(ids) - census - rejected
+    for row, copy in zip(listed, word.tables[-1].rows[1:], strict=True):
+        id = row.get("data-id")
+        for cells in ([cell.text_content() for cell in row], [cell.text for cell in copy.cells]):
+            assert numbers(" ".join(cells[1:4])) == tally(id)
+            assert [numbers(cell) for cell in cells[5:]] == [[each[0], sum(each)] for each in by_camp(id)]
+
+    def squeeze(text):
+        return "".join(text.replace("█", "").split())
+
+    in_word = squeeze("".join(each.text for each in word.paragraphs))
+    findings = page.xpath("//*[@class='meter' or @class='votes' or @class='trust' or @class='camp']")
+    assert len(findings) > 40 and all(squeeze(each.text_content()) in in_word for each in findings)
+    whole = " ".join(page.text_content().split())
+    for entry in result.slate:
+        assert "Real votes: {} agree, {} disagree, {} pass.".format(*tally(entry.id)) in whole
+    assert f"This report counts {len(people)} people" in whole
+    assert f"{len(everyone) - len(people)} people: They answered too little" in whole
+    for number, size in Counter(camp.values()).items():
+        assert f"Camp {number + 1}: {size / len(people):.0%} ({size} people)" in whole
 
 
 def test_the_word_copy_has_real_parts_and_the_foreword_stays_text(saved):
     page, word = saved[1].read_text(encoding="utf-8"), docx.Document(saved[1].with_suffix(".docx"))
     headings = [each.text for each in word.paragraphs if each.style.name.startswith("Heading")]
-    assert {"What most people agree on", "Dear council", "Topics", "Every statement"} <= set(headings)
-    assert len(word.inline_shapes) == 4 and len(word.tables) >= 2
+    assert {"What most agree on", "Dear council", "Topics", "Every statement"} <= set(headings)
+    assert len(word.inline_shapes) == 1 and len(word.tables) >= 2
     assert "<strong>Read</strong> &lt;script&gt;" in page and "<img" not in page
 
 
@@ -122,7 +114,7 @@ def test_planted_camps_have_their_real_sizes_and_their_own_platforms():
 def test_random_votes_get_no_camps_and_no_verdict_on_sides(tmp_path):
     scenario = voting(np.random.default_rng(0).choice([-1, 1], (300, 30)))
     page = fairslate.run(scenario).save(tmp_path).read_text(encoding="utf-8")
-    assert "Camp 1" not in page and "not into camps" in page
+    assert "Camp 1" not in page and "No camps were found" in page
     assert fairslate.audit(scenario, "0,1,2", axioms="bjr").one_sided is None
 
 
@@ -131,7 +123,7 @@ def test_the_audit_names_the_camp_with_no_voice_and_reports_on_anybodys_slate(tm
     (unheard,) = (voice for voice in audit.voices if voice.left_out)
     assert audit.one_sided and camp_of(unheard.text) == "libraries" and audit.bjr.holds is False
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert "One-sided" in page and "somebody else chose" in page
+    assert f"Nothing on the slate speaks for {unheard.camp}." in page and "Somebody else chose" in page
 
 
 def test_a_camp_that_nothing_speaks_for_is_not_called_heard():
@@ -202,17 +194,15 @@ def surveyed(seed, gap):
 
 
 def test_a_planted_gap_is_found_and_shuffled_attributes_earn_none():
-    found = [differences_in(surveyed(seed, 0.2))[0] for seed in range(40)]
-    assert (
-        sum(bool(each) and (each[0].statement.id, each[0].who) == ("0", "Age: young") for each in found) >= 33
-    )
+    found = [compare_attributes(surveyed(seed, 0.2))[0].differences for seed in range(40)]
+    assert sum([(d.statement.id, d.most.label) for d in each[:1]] == [("0", "old")] for each in found) >= 33
     claims = 0
     for seed in range(200):
         scenario = surveyed(seed, 0)
         traits = traits_of(
             np.array_split(np.random.default_rng(seed + 999).permutation(600), 5), scenario.attributes
         )
-        claims += bool(differences_in(scenario)[0]) or any(traits)
+        claims += any(each.differences for each in compare_attributes(scenario)) or any(traits)
     assert claims <= 10
 
 
@@ -221,8 +211,12 @@ def test_census_statements_read_as_attributes_and_small_counts_cannot_be_worked_
     region = Attribute.of("Region", ["north"] * 60 + ["south"] * 37 + ["isles"] * 3)
     scenario = voting(np.ones((100, 1)))
     assert describe_people(aged, 1) == "aged 30 to 55"
-    assert [(each.label, each.people) for each in turnout_of(scenario, aged)] == [("aged 30 to 55", 50)]
-    assert [each.people for each in turnout_of(scenario, region)] == [None, 60, None]
+    assert [(each.label, each.people) for each in turnout_of(scenario, aged)] == [("Yes", 50)]
+    assert [(each.label, each.people) for each in turnout_of(scenario, region)] == [
+        ("north", 60),
+        ("Other answers", 40),
+    ]
+    assert turnout_of(scenario, replace(aged, codes=(np.arange(100) < 2).astype(int))) == []
 
 
 def test_counts_that_differ_from_the_exports_say_why(tmp_path):
@@ -241,15 +235,27 @@ def test_counts_that_differ_from_the_exports_say_why(tmp_path):
 
 
 @pytest.mark.browser
-@pytest.mark.parametrize("width", [360, 1200])
+@pytest.mark.parametrize("width", [390, 1200])
 def test_the_appendix_searches_and_sorts_and_print_loses_nothing_else(open_page, saved, width):
     with open_page(saved[1], width) as page:
         assert serious_faults(page) == [] and page.evaluate("document.documentElement.scrollWidth") <= width
         page.get_by_role("button", name="Agree", exact=True).click()
-        agrees = numbers(" ".join(page.locator("#appendix tbody td:nth-child(3)").all_inner_texts()))
+        agrees = numbers(" ".join(page.locator("#appendix tbody td:nth-child(2)").all_inner_texts()))
         assert agrees == sorted(agrees, reverse=True) and len(set(agrees)) > 10
         page.get_by_label("Search").fill(saved[0].slate[0].text.upper())
         assert "On the slate as A" in page.locator("#appendix tbody tr:visible").inner_text()
+        disagree = page.locator("#appendix th").nth(2).bounding_box()
+        assert disagree["x"] + disagree["width"] <= width
+        texts = [each.text for each in saved[0].scenario.statements]
+        word = next(word for text in texts for word in text.split() if re.search(r"\w['’]\w", word))
+        for typed in ("parking", word.replace("’", "'"), word.replace("'", "’")):
+            page.get_by_label("Search").fill(typed)
+            having = sum(re.sub("['’]", "", typed).lower() in re.sub("['’]", "", t).lower() for t in texts)
+            assert page.locator("#appendix tbody tr:visible:has(mark)").count() == having > 0
+            assert page.locator("#appendix tbody tr:visible").count() == having
+        link = page.locator(".topic a").first
+        link.click()
+        assert [page.locator("#appendix tbody tr:visible").count()] == numbers(link.inner_text())
         page.emulate_media(media="print")
         hidden = "[...document.querySelectorAll('main :is(p,li,td,svg)')].filter(e => !e.checkVisibility())"
         assert page.evaluate(f"{hidden}.filter(e => !e.closest('#appendix,.on-screen')).length") == 0

@@ -66,8 +66,8 @@ def test_the_report_in_a_browser(open_page, hostile, tmp_path, width):
         assert sorted(shown) == sorted(entry.text for entry in result.slate)
         for entry in result.slate:
             card = page.locator(".card").filter(has=page.locator("blockquote", has_text=entry.text))
-            assert f"{entry.votes.agree} agreed" in card.locator(".votes").first.inner_text()
-        assert page.locator("figure svg").count() == 4
+            assert f"{entry.votes.agree} agree," in card.locator(".votes").first.inner_text()
+        assert page.locator("figure svg").count() == 1
         assert page.evaluate("document.documentElement.scrollWidth") <= width
     with open_page(hostile[1], width) as page:
         quotes = page.locator(".card blockquote bdi")

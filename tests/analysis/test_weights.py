@@ -75,7 +75,7 @@ def test_a_fifth_of_the_sample_that_is_three_fifths_of_the_population_gets_three
     assert result.audit.effective_n == pytest.approx(200) and result.division.shares[0] == pytest.approx(
         0.6, abs=0.02
     )
-    assert "effective sample of 200" in result.save(tmp_path).read_text(encoding="utf-8")
+    assert "as precise as those of 200 unweighted" in result.save(tmp_path).read_text(encoding="utf-8")
     budget = fairslate.run(result.scenario, words=40)
     assert budget.audit.cost_bjr and sum(camp_of(each.text) == "trams" for each in budget.slate) == 3
 

@@ -42,11 +42,7 @@ def test_the_folder_holds_what_was_printed(finished):
     assert result["represented"]["low"] < result["represented"]["estimate"] < result["represented"]["high"]
     assert result["usage"]["generative_queries"] == 5
     assert result["usage"]["model_calls"] == 0
-    figures = {
-        f"{name}.{kind}"
-        for name in ("map", "heatmap", "coverage", "uncovered")
-        for kind in ("svg", "png", "pdf")
-    }
+    figures = {"map.svg", "map.png", "map.pdf"}
     assert {path.name for path in (folder / "figures").iterdir()} == figures
     members = rows_of(folder / "members.csv")
     assert len(members) == result["n"]

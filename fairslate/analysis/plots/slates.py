@@ -9,12 +9,11 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from fairslate.analysis.slates.beyond_the_slate import tally_of
 from fairslate.analysis.slates.curves import representation_curves
+from fairslate.analysis.slates.layout import place_people, seat_label
 from fairslate.analysis.slates.result import Result
-from fairslate.core.arrays import Floats, Group
+from fairslate.core.arrays import Floats
 from fairslate.report.style import GREY, axes_or_new, colour
 
-#: A map of more people shows a random sample of this many.
-MOST_DOTS = 1500
 #: A share of fewer real votes than this is not shown.
 FEWEST_VOTES = 3
 _MOST_LABELLED = 12
@@ -23,18 +22,10 @@ _LINES = {"balanced": "-", "jr": "--", "ejr": "-.", "top": ":", "random": (0, (1
 _NAMES = {"top": "most agreed"}
 
 
-def seat_label(place: int) -> str:
-    """A, B, … Z, AA, …: letters, since numbers would be taken for ranks or for statement ids."""
-    return (seat_label(place // 26 - 1) if place >= 26 else "") + chr(ord("A") + place % 26)
-
-
 def opinion_map(result: Result, *, ax: Axes | None = None) -> Axes:
     """A dot for each participant, near those who vote alike, and coloured by their statement."""
     ax = axes_or_new(ax, 5.4, 4.2)
-    rng = np.random.default_rng(result.seed)
-    shown = result.pool.sample(MOST_DOTS, rng)
-    points = _positions(result, shown)
-    points += rng.normal(0, 0.012 * np.ptp(points) + 1e-9, points.shape)  # Or equal voters would be one dot.
+    shown, points = place_people(result)
     x, y = points.T
     size = float(np.clip(6000 / len(shown), 7, 30))
     grouped = np.zeros(len(shown), np.bool_)
@@ -72,22 +63,6 @@ def _mark_middle(ax: Axes, middle: Floats, place: int, span: Floats) -> None:
     disc = {"boxstyle": "circle,pad=0.25", "fc": colour(place), "ec": "white"}
     x, y = middle
     ax.text(x, y, seat_label(place), color="white", weight="bold", ha="center", va="center", bbox=disc)
-
-
-def _positions(result: Result, shown: Group) -> Floats:
-    if result.vote_model is not None:
-        return result.vote_model.positions()[shown]
-    from scipy.sparse.linalg import svds
-
-    values = result.pool.values(np.arange(result.pool.m), shown).T.astype(float)
-    values -= values.mean(axis=0)
-    points = np.zeros((len(shown), 2))
-    if min(values.shape) > 50 and values.any():
-        left, strengths, _ = svds(values, 2, v0=np.ones(min(values.shape)) + np.arange(min(values.shape)))
-        return (left * strengths)[:, ::-1]
-    left, strengths, _ = np.linalg.svd(values, full_matrices=False)
-    points[:, : min(2, len(strengths))] = (left * strengths)[:, :2]
-    return points
 
 
 def group_heatmap(result: Result, *, ax: Axes | None = None) -> Axes:

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
 import numpy as np
+from scipy.special import chdtrc
 
 from fairslate.agents.search.assignment import equal_groups
 from fairslate.agents.search.clusters import free_clusters
@@ -23,6 +25,9 @@ from fairslate.oracles.proxies.votes.vote_model import one_thread_each
 #: Camps are found if clusters of one of these numbers predict hidden votes with at least this skill,
 #: and that is this many standard errors above none.
 CLUSTERS, LEAST_SKILL, STANDARD_ERRORS = (2, 3, 5), 0.005, 2.5
+#: Up to this many statements, a correlation of this size between two of them can show camps too.
+SHORT_SURVEY, STRONG_CORRELATION = 15, 0.3
+_BY_LUCK = 0.01
 # A small input is placed several times over, since one split into halves leaves much to luck.
 _VOTES_PLACED, _MOST_SPLITS = 100_000, 4
 # Statements that look good by luck win seats. So blind agreement starts from this many votes at chance.
@@ -73,7 +78,12 @@ def likeness(reruns: Sequence[Rerun]) -> float | None:
 
 
 def has_camps(reruns: Sequence[Rerun], seed: int) -> bool:
-    """Whether clusters of any size, made from the visible votes, foretell the hidden ones."""
+    """Whether clusters of any size, made from the visible votes, foretell the hidden ones.
+
+    A short survey leaves too few visible votes to cluster on, so there the votes are also compared directly.
+    """
+    if reruns[0].visible.m <= SHORT_SURVEY and _votes_go_together(reruns[0]):
+        return True
     rng = np.random.default_rng(seed)
     points = [each.pool.positions(np.arange(each.pool.n)) for each in reruns if each.pool.positions]
     for count in CLUSTERS:
@@ -83,6 +93,31 @@ def has_camps(reruns: Sequence[Rerun], seed: int) -> bool:
         if saved.sum() > max(LEAST_SKILL * errors.sum(), STANDARD_ERRORS * saved.std() * len(saved) ** 0.5):
             return True
     return False
+
+
+def _votes_go_together(rerun: Rerun) -> bool:
+    """Whether the correlations between statements are too large for chance, and one of them is strong.
+
+    The options of one question are not compared, since to pick one is often to leave another.
+    """
+    scenario = rerun.visible
+    assert scenario.real_votes is not None
+    table = np.full((scenario.n, scenario.m), np.nan)
+    for votes in (scenario.real_votes, rerun.hidden):
+        table[votes.participant, votes.statement] = votes.value
+    asked_in = {id: each.id for each in scenario.questions for id in each.statements}
+    correlations, voters = [], []
+    for pair in combinations(range(scenario.m), 2):
+        both = table[:, pair][~np.isnan(table[:, pair]).any(axis=1)]
+        questions = {asked_in.get(scenario.statements[column].id, column) for column in pair}
+        # A statement on which a handful dissent can match another by luck.
+        varied = all(len(each) - np.bincount(each, minlength=1).max() >= 5 for each in both.T.astype(int) + 1)
+        if varied and len(questions) == 2:
+            correlations.append(np.corrcoef(both.T)[0, 1])
+            voters.append(len(both))
+    squares = np.square(correlations)
+    strong = squares.max(initial=0) >= STRONG_CORRELATION**2
+    return bool(strong and chdtrc(len(squares), squares @ voters) < _BY_LUCK)
 
 
 def _labels(groups: Sequence[Group], n: int) -> Integers:

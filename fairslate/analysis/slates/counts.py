@@ -17,6 +17,7 @@ class Counts:
     """Each is groups × statements. The first three count people.
 
     `share` is the weighted share of the votes that agree, or 0 with none, and `effective` their Kish size.
+    `weight` is the total weight of the votes.
     """
 
     agree: Integers
@@ -24,6 +25,7 @@ class Counts:
     passed: Integers
     share: Floats
     effective: Floats
+    weight: Floats
 
     @property
     def total(self) -> Integers:
@@ -61,5 +63,5 @@ def counts_of(scenario: Scenario, statements: Sequence[Statement], group: Intege
     sums = sums[:, :, [columns.get(statement.id, -1) for statement in statements]]
     agree, disagree, passed = sums[:3].astype(np.int64)
     return Counts(
-        agree, disagree, passed, sums[3] / sums[4].clip(1e-300), sums[4] ** 2 / sums[5].clip(1e-300)
+        agree, disagree, passed, sums[3] / sums[4].clip(1e-300), sums[4] ** 2 / sums[5].clip(1e-300), sums[4]
     )

@@ -1,72 +1,116 @@
 """Statements on which kinds of people really differ, after a correction for the number of comparisons."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import gammaln, logsumexp
 
-from fairslate.analysis.slates.counts import counts_of
-from fairslate.analysis.slates.profiles import codes_shown, describe_people
-from fairslate.core.intervals import Interval, wilson
+from fairslate.analysis.slates.counts import Counts, counts_of
+from fairslate.analysis.slates.profiles import name_value
+from fairslate.analysis.slates.small_groups import MOST_VALUES, may_show, pool_rare_values
+from fairslate.core.arrays import Flags
+from fairslate.core.intervals import wilson
+from fairslate.core.persona import Attribute
 from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
 
-#: The chance of claiming any difference where there is none. With the groups' traits, it is under 1 in 20.
+#: The chance of claiming any difference where there is none. With the camps' traits, it is under 1 in 20.
 FALSE_ALARMS = 0.035
 #: Both sides of a comparison need this many real votes.
 FEWEST_VOTERS = 20
-_MOST_VALUES = 30
+
+
+@dataclass(frozen=True)
+class Side:
+    """Of the `voters` with one value of an attribute, so many `agree`. `share` is by weight."""
+
+    label: str
+    agree: int
+    voters: int
+    share: float
 
 
 @dataclass(frozen=True)
 class Difference:
-    """The share of real votes that agree, among `who` and among the others who gave that attribute."""
+    """The kinds of people who agree most and least with a statement. `sure_gap` allows for few votes."""
 
     statement: Statement
-    who: str
-    others: str
-    theirs: Interval
-    rest: Interval
-    voters: tuple[int, int]
-
-    @property
-    def sure_gap(self) -> float:
-        return max(self.theirs.low - self.rest.high, self.rest.low - self.theirs.high)
+    most: Side
+    least: Side
+    sure_gap: float
 
 
-def differences_in(scenario: Scenario) -> tuple[list[Difference], int]:
-    """Those that pass Fisher's exact test with Bonferroni's correction, and the number of comparisons."""
-    suspects, comparisons = [], 0
-    for attribute in scenario.attributes if scenario.real_votes or scenario.ballots is not None else ():
-        if not 2 <= len(attribute.values) <= _MOST_VALUES:
-            continue
-        pair = len(attribute.values) == 2
-        for code in codes_shown(attribute)[-1:] if pair else codes_shown(attribute):
-            side = np.where(attribute.codes < 0, -1, attribute.codes != code)
-            if min(np.count_nonzero(side == 0), np.count_nonzero(side == 1)) < FEWEST_VOTERS:
-                continue
-            counts = counts_of(scenario, scenario.statements, side)
-            size, agree = counts.effective, counts.effective * counts.share
-            tested = counts.total.min(axis=0) >= FEWEST_VOTERS
-            comparisons += int(tested.sum())
-            pooled = agree.sum(axis=0) / size.sum(axis=0).clip(1)
-            error = np.sqrt(pooled * (1 - pooled) * (1 / size.clip(1)).sum(axis=0))
-            others = attribute.values[1 - code] if pair and len(codes_shown(attribute)) == 2 else "the others"
-            for column in np.flatnonzero(tested & (np.ptp(counts.share, axis=0) > 1.9 * error)).tolist():
-                ends = (end.tolist() for end in wilson(agree[:, column], size[:, column]))
-                theirs, rest = map(Interval, counts.share[:, column].tolist(), *ends)
-                voters = int(counts.total[0, column]), int(counts.total[1, column])
-                found = Difference(
-                    scenario.statements[column],
-                    describe_people(attribute, code),
-                    others,
-                    theirs,
-                    rest,
-                    voters,
-                )
-                suspects.append((_fisher(*np.rint([*agree[:, column], *size[:, column]]).astype(int)), found))
-    sure = [found for chance, found in suspects if chance * comparisons <= FALSE_ALARMS]
-    return sorted(sure, key=lambda found: -found.sure_gap), comparisons
+@dataclass(frozen=True)
+class Comparison:
+    """An attribute's differences, from the widest. It was not `tested` if its groups are too small."""
+
+    attribute: str
+    tested: bool
+    differences: Sequence[Difference]
+
+
+def compare_attributes(scenario: Scenario) -> list[Comparison]:
+    """For each attribute, the statements on which some kind of people differs from the other kinds.
+
+    A difference must pass Fisher's exact test, with Bonferroni's correction for every test in the report.
+    """
+    if not scenario.real_votes and scenario.ballots is None:
+        return []
+    everyone, tables = counts_of(scenario, scenario.statements).total[0], []
+    for attribute in map(pool_rare_values, scenario.attributes):
+        few_values = len(attribute.values) <= MOST_VALUES
+        counts = counts_of(
+            scenario, scenario.statements, attribute.codes if few_values else 0 * attribute.codes
+        )
+        usable = may_show(counts.total, everyone) & (counts.total >= FEWEST_VOTERS)
+        # People who picked an option differ on it by definition.
+        own = {id for each in scenario.questions if each.wording == attribute.name for id in each.statements}
+        usable &= (usable.sum(axis=0) >= 2) & [each.id not in own for each in scenario.statements]
+        tables.append((attribute, counts, usable))
+    # Of two groups, to test one against the other is to test both.
+    tests = sum(int(usable.sum() - (usable.sum(axis=0) == 2).sum()) for *_, usable in tables)
+    comparisons = []
+    for attribute, counts, usable in tables:
+        found = [
+            _describe(scenario.statements[column], attribute, counts, usable[:, column], column)
+            for column in _differing_columns(counts, usable, FALSE_ALARMS / max(1, tests))
+        ]
+        found.sort(key=lambda each: -each.sure_gap)
+        comparisons.append(Comparison(attribute.name, bool(usable.any()), found))
+    return comparisons
+
+
+def _differing_columns(counts: Counts, usable: Flags, threshold: float) -> Iterator[int]:
+    """The statements on which one usable group differs from the others together."""
+    weight, size = counts.weight * usable, counts.effective.clip(1e-9)
+    rest_weight, rest_agree, rest_squares = (
+        each.sum(axis=0) - each for each in (weight, weight * counts.share, weight**2 / size)
+    )
+    rest_share = rest_agree / rest_weight.clip(1e-300)
+    rest_size = (rest_weight**2 / rest_squares.clip(1e-300)).clip(1e-9)
+    pooled = ((counts.share * size + rest_share * rest_size) / (size + rest_size)).clip(0, 1)
+    error = np.sqrt(pooled * (1 - pooled) * (1 / size + 1 / rest_size))
+    suspects = usable & (np.abs(counts.share - rest_share) > 1.9 * error)
+    cells = np.rint([counts.share * size, rest_share * rest_size, size, rest_size]).astype(int)
+    for column in np.flatnonzero(suspects.any(axis=0)).tolist():
+        if any(
+            _fisher(*cells[:, group, column]) <= threshold for group in np.flatnonzero(suspects[:, column])
+        ):
+            yield column
+
+
+def _describe(
+    statement: Statement, attribute: Attribute, counts: Counts, usable: Flags, column: int
+) -> Difference:
+    shares, sizes = counts.share[:, column], counts.effective[:, column].clip(1e-9)
+    low, high = wilson(shares * sizes, sizes)
+    ranked = sorted(np.flatnonzero(usable).tolist(), key=lambda group: shares[group])
+    most, least = (
+        Side(name_value(attribute, g), int(counts.agree[g, column]), int(counts.total[g, column]), shares[g])
+        for g in (ranked[-1], ranked[0])
+    )
+    return Difference(statement, most, least, float(low[ranked[-1]] - high[ranked[0]]))
 
 
 def _fisher(first: int, second: int, of_first: int, of_second: int) -> float:

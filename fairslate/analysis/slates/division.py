@@ -10,6 +10,7 @@ from scipy.spatial.distance import cdist
 from fairslate.agents.search.clusters import centres_of, distances, free_clusters
 from fairslate.analysis.audit.voices import Voice
 from fairslate.analysis.slates.counts import Counts, counts_of
+from fairslate.analysis.slates.small_groups import SMALLEST_CELL
 from fairslate.core.arrays import Flags, Floats, Integers
 from fairslate.core.pool import Pool, blocks, evenly
 from fairslate.core.scenario import Scenario
@@ -45,13 +46,15 @@ class Division:
 
     @cached_property
     def speaks_for(self) -> Flags:
-        """Camps × statements."""
+        """Camps × statements. Predictions cannot make one speak for a camp that really voted it down."""
         least = np.maximum(self.shares @ self.rates + ABOVE_EVERYONE, self.rates.min(axis=0) + ABOVE_ANOTHER)
-        return self.rates >= np.maximum(0.5, least)
+        voted_down = (self.counts.share <= 0.5) & (self.counts.total > 0)
+        return (self.rates >= np.maximum(0.5, least)) & ~voted_down
 
     def camp_of(self, column: int) -> int | None:
         """The camp that a statement speaks for most, if any."""
-        return int(self.rates[:, column].argmax()) if self.speaks_for[:, column].any() else None
+        theirs = self.speaks_for[:, column]
+        return int((self.rates[:, column] * theirs).argmax()) if theirs.any() else None
 
     def platform(self, camp: int, most: int) -> list[int]:
         """The statements that most surely set a camp apart from the others."""
@@ -118,13 +121,14 @@ def find_camps(scenario: Scenario, pool: Pool) -> Division | None:
     sample = points[pool.typical(_SAMPLE)]
     rng, apart = np.random.default_rng(0), cdist(sample, sample)
     tried = [free_clusters(sample, count, rng) for count in range(2, min(MOST_CAMPS + 1, len(sample)))]
-    tried = [each for each in tried if each.max() and np.bincount(each).min() >= SMALLEST_CAMP * len(each)]
+    smallest = max(SMALLEST_CAMP * len(sample), SMALLEST_CELL)
+    tried = [each for each in tried if each.max() and np.bincount(each).min() >= smallest]
     if not tried:
         return None
     best = max(tried, key=lambda cluster: _silhouette(apart, cluster))
     camp = distances(points, centres_of(sample, best, best.max() + 1)).argmin(axis=0)
     camp = np.unique(camp, return_inverse=True)[1]
-    if not camp.max():
+    if not camp.max() or np.bincount(camp).min() < SMALLEST_CELL:
         return None
     sizes = np.bincount(camp, pool.weights)
     camp, shares = np.argsort(np.argsort(-sizes, kind="stable"))[camp], -np.sort(-sizes) / sizes.sum()

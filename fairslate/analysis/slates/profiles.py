@@ -7,15 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
+from fairslate.analysis.slates.small_groups import POOLED, SMALLEST_CELL, pool_rare_values
 from fairslate.core.arrays import Flags, Floats, Group, Integers
 from fairslate.core.persona import Attribute
 from fairslate.core.scenario import Scenario
 from fairslate.core.weights import effective_size
+from fairslate.report.language import Sentence
 
-#: No share is shown that rests on fewer people than this, or leaves out fewer.
-SMALLEST_CELL = 10
-#: The chance that one set of groups is given any trait by luck. A report has three such sets.
+#: The chance that one set of groups is given any trait by luck.
 FALSE_TRAITS = 0.004
+YES, NO = Sentence("Yes"), Sentence("No")
 _MOST_TRAITS = 3
 _I_AM = re.compile(r"^I(?: am|['’]m) ", re.IGNORECASE)
 
@@ -33,10 +34,10 @@ class Trait:
 
 @dataclass(frozen=True)
 class Turnout:
-    """One value of an attribute. `people` is None where showing it would single out too few."""
+    """One value of an attribute. Its `label` is `POOLED` for the rare values together."""
 
     label: str
-    people: int | None
+    people: int
     share: float
     weighted: float | None
     census: float | None
@@ -55,17 +56,20 @@ def describe_people(attribute: Attribute, code: int) -> str:
     return _I_AM.sub("", name) if _I_AM.match(name) else f"“{name}”"
 
 
+def name_value(attribute: Attribute, code: int) -> str:
+    """A value as it reads under its attribute's name. A census statement's are `YES` and `NO`."""
+    return (NO, YES)[code] if _is_statement(attribute) else attribute.values[code]
+
+
 def _is_statement(attribute: Attribute) -> bool:
     return attribute.values == ("no", "yes") and " " in attribute.name.strip() and "?" not in attribute.name
 
 
 def turnout_of(scenario: Scenario, attribute: Attribute) -> list[Turnout]:
-    """Shares are of those who gave the attribute. No count is hidden alone, or it would follow."""
+    """Each value that may be shown, with its share of those who gave the attribute."""
+    attribute = pool_rare_values(attribute)
     known, size = attribute.codes >= 0, len(attribute.values)
     counts = np.bincount(attribute.codes[known], minlength=size)
-    hidden = (counts > 0) & (counts < SMALLEST_CELL)
-    while hidden.any() and counts[hidden].sum() < SMALLEST_CELL and (others := ~hidden & (counts > 0)).any():
-        hidden[np.flatnonzero(others)[counts[others].argmin()]] = True
     weights = (
         None
         if scenario.weights is None
@@ -73,8 +77,8 @@ def turnout_of(scenario: Scenario, attribute: Attribute) -> list[Turnout]:
     )
     return [
         Turnout(
-            describe_people(attribute, code) if _is_statement(attribute) else attribute.values[code],
-            None if hidden[code] else int(counts[code]),
+            name_value(attribute, code),
+            int(counts[code]),
             counts[code] / counts.sum(),
             None if weights is None else weights[code] / weights.sum(),
             scenario.source.census.get(attribute.name, {}).get(attribute.values[code]),
@@ -91,13 +95,13 @@ def traits_of(
     found: list[list[Trait]] = [[] for _ in groups]
     comparisons = len(groups) * sum(len(codes_shown(attribute)) for attribute in attributes)
     least = -ndtri(FALSE_TRAITS / 2 / max(1, comparisons))
-    for attribute in attributes if groups else ():
+    for attribute in map(pool_rare_values, attributes if groups else ()):
         size = len(attribute.values) + 1
         totals = np.bincount(attribute.codes + 1, minlength=size)[1:]
         cells = np.array([np.bincount(attribute.codes[group] + 1, minlength=size)[1:] for group in groups])
         known = cells.sum(axis=1)
         best: dict[int, Trait] = {}
-        for code in (code for code in codes_shown(attribute) if totals[code] >= SMALLEST_CELL):
+        for code in (code for code in codes_shown(attribute) if attribute.values[code] is not POOLED):
             for place in np.flatnonzero(
                 _showable(cells[:, code], known, totals[code], totals.sum())
             ).tolist():

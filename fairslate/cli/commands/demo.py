@@ -2,7 +2,18 @@
 
 from pathlib import Path
 
-from fairslate.cli.options import AsJson, Docx, Foreword, Out, Pins, ProcessName, Seats, Seed, load_input
+from fairslate.cli.options import (
+    AsJson,
+    Docx,
+    Foreword,
+    Out,
+    PageLanguage,
+    Pins,
+    ProcessName,
+    Seats,
+    Seed,
+    load_input,
+)
 from fairslate.cli.running import run_and_show
 
 
@@ -15,6 +26,7 @@ def command(
     pin: Pins = None,
     foreword: Foreword = None,
     docx: Docx = False,
+    language: PageLanguage = None,
 ) -> None:
     """Run on a bundled, fictional town consultation.
 
@@ -28,6 +40,7 @@ def command(
         as_json=as_json,
         foreword=foreword,
         docx=docx,
+        language=language,
         pin=pin,
         k=k,
         process=process,

@@ -14,6 +14,7 @@ from fairslate.cli.options import (
     Foreword,
     Input,
     Out,
+    PageLanguage,
     Pins,
     ProcessName,
     Seats,
@@ -47,6 +48,11 @@ def command(
     pin: Pins = None,
     foreword: Foreword = None,
     docx: Docx = False,
+    language: PageLanguage = None,
+    proposal: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="What written answers are for or against, if no question says."),
+    ] = None,
     strict: Strict = False,
     no_fill: Annotated[bool, _finer("Leave spare seats empty.", None, "--no-fill")] = False,
     save_approvals: Annotated[
@@ -66,9 +72,9 @@ def command(
 ) -> None:
     """Choose a slate, audit it and write a report.
 
-    The files go to fairslate-run, unless --out names another folder. With --llm, a language model
-    also writes new statements, and proxies predict who would approve of them. With --judge local
-    alone, the slate is chosen from written answers, in people's own words.
+    The files go to fairslate-run, unless --out names another folder. The report has every question of a
+    survey. Small local models read its written answers, unless you pass --embeddings none. With --llm, a
+    language model also writes new statements, and proxies predict who would approve of them.
     """
     run_and_show(
         lambda: load_input(source, reading),
@@ -77,6 +83,8 @@ def command(
         save_approvals=save_approvals,
         foreword=foreword,
         docx=docx,
+        language=language,
+        proposal=proposal,
         pin=pin,
         k=k,
         words=words,

@@ -21,11 +21,12 @@ from fairslate.oracles.proxies.forecast import cells_of
 from fairslate.oracles.proxies.votes.pools import pool_of_chances, with_near_duplicates
 from fairslate.pipeline.evidence.evidence import Evidence
 from fairslate.pipeline.options import RunOptions
+from fairslate.report.language import Sentence
 from fairslate.scenarios.readers.shapes.free_text import own_statements
 
 #: By default: candidates a seat, the fewest and most candidates, the panel, and the people who are asked.
 A_SEAT, FEWEST, MOST, PANEL, ASKED = 6, 30, 120, 32, 700
-_PREDICTED = (
+_PREDICTED = Sentence(
     "Nobody has voted on these statements. A model judged from each person’s words whether they would agree, "
     "and it is often wrong. Put the slate to a vote before calling it theirs."
 )

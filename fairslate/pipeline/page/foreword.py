@@ -26,3 +26,14 @@ def foreword_html(path: str | Path | None) -> Markup:
 def _link_to(picture: Token) -> str:
     address = picture.attrs["src"]
     return str(Markup('<a href="{}">{}</a>').format(address, picture.content or address))
+
+
+def plain_text(markdown: str) -> str:
+    """The words of some Markdown, such as a Polis description, without its marks, pictures and addresses."""
+    blocks = MarkdownIt("commonmark").parse(markdown)
+    pieces = (
+        token.content if token.type in ("text", "code_inline") else " " * token.type.endswith("break")
+        for block in blocks
+        for token in (*(block.children or ()), Token("softbreak", "", 0))
+    )
+    return " ".join("".join(pieces).split())

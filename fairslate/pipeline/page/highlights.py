@@ -8,9 +8,9 @@ from fairslate.analysis.slates.division import pick_distinct
 from fairslate.analysis.slates.result import Result
 from fairslate.pipeline.page.listing import Row
 
-#: "Most people agree" takes this share of a statement's real votes.
-MOST = 0.6
-_LISTED = 3
+_AGREED, _DIVIDED = 3, 2
+# Below this many statements, the first page may use one twice.
+_PLENTY = 12
 
 
 def surely_agreed(row: Row) -> float:
@@ -30,41 +30,29 @@ def _lower(share: float, votes: int) -> float:
 
 
 def most_agreed(result: Result, rows: Mapping[str, Row]) -> list[Row]:
-    """Those with the most agrees, and then the surest shares that have a majority of every camp."""
-    pool, division = result.pool, result.division
+    """The statements with the surest majorities or, if none has one, those that come closest."""
+    pool = result.pool
     own = [rows[statement.id] for statement in pool.statements]
-    popular = np.array([row.share >= MOST for row in own])
-    everywhere = popular & (division.rates.min(axis=0) >= 0.5 if division else True)
-    topics = [row.topic for row in own]
-    if (
-        result.scenario.sampled and pool.doubt is not None
-    ):  # A handful of votes cannot rank statements, so the predictions do.
-        return [
-            own[each]
-            for each in pick_distinct(pool, pool.shares - pool.doubt, everywhere, _LISTED + 1, (), topics)
-        ]
-    first = pick_distinct(pool, np.array([row.share * row.votes.total for row in own]), popular, _LISTED)
-    surest = pick_distinct(pool, np.array([*map(surely_agreed, own)]), everywhere, _LISTED - 1, first, topics)
-    return [own[each] for each in first + surest]
+    shares, voted = np.array([row.share for row in own]), np.array([row.votes.total > 0 for row in own], bool)
+    merit = np.array([*map(surely_agreed, own)])
+    if result.scenario.sampled and pool.doubt is not None:
+        merit = pool.shares - pool.doubt  # A handful of votes cannot rank statements.
+    eligible = shares > 0.5 if (shares > 0.5).any() else voted
+    found = pick_distinct(pool, merit, eligible, _AGREED, (), [row.topic for row in own])
+    return sorted((own[each] for each in found), key=lambda row: -row.share)
 
 
 def most_divided(result: Result, rows: Mapping[str, Row]) -> list[Row]:
-    """Those that part the camps most surely or, with no camps, that split people most evenly."""
+    """Those that most of one camp backs and most of another does not. Failing that, the most even splits."""
     pool, division = result.pool, result.division
     own = [rows[statement.id] for statement in pool.statements]
+    topics, found = [row.topic for row in own], []
     if division:
         gap = np.sqrt(division.shares @ np.square(division.rates - division.shares @ division.rates))
-        merit, split = (
-            gap - division.doubts.max(axis=0),
-            division.speaks_for.any(axis=0) & (division.rates.min(axis=0) < 0.5),
-        )
-        shown = [column for camp in range(len(division.shares)) for column in division.platform(camp, 1)]
-    else:
-        merit = np.array([*map(dispute, own)])
-        split, shown = merit > 0.15, []
-    return [
-        own[each]
-        for each in pick_distinct(
-            pool, merit, split, _LISTED - bool(division), shown, [row.topic for row in own]
-        )
-    ]
+        real = division.counts
+        split = division.speaks_for.any(axis=0) & (real.share.min(axis=0) < 0.5) & real.total.all(axis=0)
+        camps = range(len(division.shares) if pool.m >= _PLENTY else 0)
+        shown = [column for camp in camps for column in division.platform(camp, 1)]
+        found = pick_distinct(pool, gap - division.doubts.max(axis=0), split, _DIVIDED, shown, topics)
+    merit = np.array([*map(dispute, own)])
+    return [own[each] for each in found or pick_distinct(pool, merit, merit > 0.15, _DIVIDED, (), topics)]

@@ -4,33 +4,32 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-
-from fairslate.analysis.plots.slates import seat_label
 from fairslate.analysis.slates.counts import counts_of
+from fairslate.analysis.slates.layout import seat_label
 from fairslate.analysis.slates.result import Result
+from fairslate.analysis.slates.small_groups import SMALLEST_CELL
 from fairslate.core.files import write_csv
-from fairslate.core.pool import blocks, evenly
 from fairslate.core.scenario import Source
 from fairslate.core.statement import Statement
 from fairslate.core.votes import Tally
+from fairslate.report.language import Sentence
 
 SET_ASIDE = {
-    "excluded": "Struck by whoever ran this analysis.",
-    "profile": "It is about the voter, so it only describes groups.",
-    "too-new": "Too few votes to judge.",
-    "pooled": "Its votes count towards the key point that it makes.",
-    "second-hand": "It tells what other people might think.",
-    "moderated": "Rejected by the conversation’s moderator.",
+    "excluded": Sentence("Struck by whoever ran this analysis."),
+    "profile": Sentence("It is about the voter, so it only describes groups."),
+    "too-new": Sentence("Too few votes to judge."),
+    "pooled": Sentence("Its votes count towards the key point that it makes."),
+    "second-hand": Sentence("It tells what other people might think."),
+    "moderated": Sentence("Rejected by the conversation’s moderator."),
 }
-_PEOPLE = 2500
 
 
 @dataclass(frozen=True)
 class Row:
     """`share` is the weighted share of its real votes that agree. `seat` is its letter on the slate, if any.
 
-    `difference` says why the counts are not those that the export states.
+    `difference` says why the counts are not those that the export states. A `hidden` row is a census
+    statement with a count so small that it could point at someone.
     """
 
     statement: Statement
@@ -43,18 +42,29 @@ class Row:
     why: str
     difference: str
     topic: str = ""
+    hidden: bool = False
 
 
 def rows_of(result: Result) -> dict[str, Row]:
-    """By id: the candidates, and then those set aside. A rejected statement's text is not repeated."""
+    """By id: the candidates, and then those set aside.
+
+    A rejected statement has no text, and neither has a written answer that may not be quoted.
+    """
     scenario, division = result.scenario, result.division
     reasons = _reasons(result) | {each.statement.id: SET_ASIDE[each.reason] for each in scenario.set_aside}
+    census = {each.statement.id for each in scenario.set_aside if each.reason == "profile"}
     aside = [
         replace(each.statement, text="") if each.reason == "moderated" else each.statement
         for each in scenario.set_aside
     ]
     scored = {each.id: each for each in result.pool.statements}
     statements = [*({each.id: each for each in scenario.statements} | scored).values(), *aside]
+    if scenario.real_votes is None and scenario.ballots is None:
+        seated = set(result.seating.ids)
+        statements = [
+            each if each.id in seated or scenario.source.may_quote(each.text) else replace(each, text="")
+            for each in statements
+        ]
     overall, seats = (
         counts_of(scenario, statements),
         {e.id: seat_label(p) for p, e in enumerate(result.slate)},
@@ -65,54 +75,27 @@ def rows_of(result: Result) -> dict[str, Row]:
             each,
             overall.tally(column),
             float(overall.share[0, column]),
-            [camps.tally(column, camp) for camp in range(len(camps.agree))] if camps else (),
-            camps.share[:, column].tolist() if camps else (),
+            [camps.tally(column, camp) for camp in range(len(camps.agree))]
+            if camps and each.id not in census
+            else (),
+            camps.share[:, column].tolist() if camps and each.id not in census else (),
             each.id in scored,
             seats.get(each.id, ""),
-            reasons.get(each.id, "Not put to the judge, which can weigh only some."),
+            reasons.get(each.id, ""),
             _difference(scenario.source, each.id, overall.tally(column)),
+            hidden=each.id in census
+            and min(overall.agree[0, column], overall.disagree[0, column]) < SMALLEST_CELL,
         )
         for column, each in enumerate(statements)
     }
 
 
 def _reasons(result: Result) -> dict[str, str]:
-    pool, people = result.pool, evenly(result.pool.n, _PEOPLE)
-    entries = [
-        (place, entry) for place, entry in enumerate(result.slate) if np.isin(people, entry.group).any()
-    ]
-    reasons = dict.fromkeys(pool.columns, "Others served more people.")
-    if entries and result.procedure.name not in ("top", "random", "given"):
-        member = np.array([np.isin(people, entry.group) for _, entry in entries], np.float32)
-        member *= 1 if pool.weights is None else pool.weights[people] / pool.weights.mean()
-        member /= member.sum(axis=1, keepdims=True)
-        rates = np.vstack([pool.chances(block, people) @ member.T for block in blocks(pool.m, len(people))])
-        own = rates[pool.columns_of(entry.statement for _, entry in entries), np.arange(len(entries))]
-        for statement, theirs in zip(pool.statements, rates, strict=True):
-            best = int(theirs.argmax())
-            group, everyones = seat_label(entries[best][0]), theirs.min() >= 0.5 and len(theirs) > 1
-            reasons[statement.id] = (
-                "No group mostly agrees with it." if theirs[best] < 0.5
-                else "Every group leans to it, and seats go to what sets one apart." if everyones
-                else f"Group {group} likes it most, but prefers its own." if theirs[best] < own[best]
-                else f"Group {group} likes it most, but its own adds more to the slate."
-            )  # fmt: skip
-    elif result.procedure.name != "top":
-        reasons = dict.fromkeys(pool.columns, "It was not chosen.")
     labels = {entry.id: seat_label(place) for place, entry in enumerate(result.slate)}
-    reasons |= {
-        twin: f"It says much the same as {labels[seat]}." for twin, seat in result.audit.twin_of.items()
-    }
-    for entry in result.slate:
-        how = (
-            "pinned by the organiser"
-            if entry.pinned
-            else "in a spare seat"
-            if entry.filled
-            else "for its group"
-        )
-        reasons[entry.id] = f"On the slate as {labels[entry.id]}, {how}."
-    return reasons
+    reasons: dict[str, str] = dict.fromkeys(result.pool.columns, "")
+    for twin, seat in result.audit.twin_of.items():
+        reasons[twin] = Sentence("It says much the same as {letter} on the slate.", letter=labels[seat])
+    return reasons | {id: Sentence("On the slate as {letter}.", letter=each) for id, each in labels.items()}
 
 
 def _difference(source: Source, id: str, votes: Tally) -> str:
@@ -142,9 +125,10 @@ def write_statements(path: Path, rows: Mapping[str, Row], result: Result) -> Non
     def cells(row: Row) -> Iterator[object]:
         each = row.statement
         yield from (each.id, each.text, each.origin, "yes" if each.seeded else "no", each.question, row.topic)
-        yield from row.votes.to_json().values()
-        yield from [round(row.share, 4) if row.votes.total else ""] * weighted
-        yield from (count for tally in row.by_camp for count in tally.to_json().values())
-        yield from (row.seat, row.why, row.difference)
+        yield from ["", "", ""] if row.hidden else row.votes.to_json().values()
+        yield from [round(row.share, 4) if row.votes.total and not row.hidden else ""] * weighted
+        by_camp = [count for tally in row.by_camp for count in tally.to_json().values()]
+        yield from by_camp or [""] * 3 * len(camps)
+        yield from (row.seat, row.why or "It was not chosen.", "" if row.hidden else row.difference)
 
     write_csv(path, header, (list(cells(row)) for row in rows.values()))

@@ -8,6 +8,7 @@ import numpy as np
 from fairslate.core.errors import InputError
 from fairslate.core.persona import Attribute
 from fairslate.core.scenario import Scenario
+from fairslate.report.language import Sentence
 from fairslate.scenarios.readers.tables import plain_id, quote
 
 #: A subgroup, and the rest, must each have this many people. The rest would follow by subtraction.
@@ -63,6 +64,11 @@ def subgroup(scenario: Scenario, conditions: Sequence[str]) -> Scenario:
             f"[[--only]]: fewer than {SMALLEST_GROUP} people {which} {said}, so a report could show how they "
             "voted. Choose another group."
         )
-    warning = f"This covers only the {len(kept):,} of {scenario.n:,} people with {said}."
+    warning = Sentence(
+        "This covers only the {count} of {total} people with {condition}.",
+        count=len(kept),
+        total=scenario.n,
+        condition=said,
+    )
     source = replace(scenario.source, warnings=(*scenario.source.warnings, warning), census={})
     return replace(scenario.among(kept), source=source)

@@ -249,7 +249,7 @@ def test_words_and_numbers_give_one_slate_and_a_midpoint_is_neutral(cli, tmp_pat
     assert list(fairslate.select(one, k=3)) == list(fairslate.select(other, k=3))
     assert [passes for *_, passes in tallies(one).values()] == [v.count(3) for v in numbers.values()]
     assert cli("run", "form.csv", "-k", 2, "--out", "out").status == 0
-    assert "</b> neutral" in (tmp_path / "out/report.html").read_text(encoding="utf-8")
+    assert " neutral." in (tmp_path / "out/report.html").read_text(encoding="utf-8")
     assert content(load(tmp_path / "form.csv", columns=tmp_path / "out/columns.csv")) == content(other)
 
 

@@ -2,16 +2,45 @@ const appendix = document.getElementById("appendix");
 const body = appendix.querySelector("tbody");
 const rows = [...body.rows];
 const finder = document.getElementById("finder");
+const [search, topic, tally] = ["input", "select", "[role=status]"].map((kind) => finder.querySelector(kind));
 finder.hidden = false;
 
-finder.querySelector("input").addEventListener("input", (event) => {
-  const wanted = event.target.value.toLocaleLowerCase().split(/\s+/);
+// A word matches with any apostrophe, or with none.
+const APOSTROPHE = "['’‘ʼ`´]";
+const patternOf = (word) =>
+  [...word].map((letter) => letter.replace(/[.*+?^${}()|[\]\\]/, "\\$&")).join(`${APOSTROPHE}?`);
+
+function markMatches(element, pattern) {
+  const pieces = pattern ? element.textContent.split(pattern) : [element.textContent];
+  const marked = (text) => Object.assign(document.createElement("mark"), { textContent: text });
+  element.replaceChildren(...pieces.map((text, place) => (place % 2 ? marked(text) : text)));
+}
+
+function filterRows() {
+  const typed = search.value.replace(new RegExp(APOSTROPHE, "g"), "");
+  const words = typed.split(/\s+/).filter(Boolean).map(patternOf);
+  const each = words.map((word) => new RegExp(word, "iu"));
+  const any = words.length ? new RegExp(`(${words.join("|")})`, "iu") : null;
   for (const row of rows) {
-    const text = row.textContent.toLocaleLowerCase();
-    row.hidden = !wanted.every((word) => text.includes(word));
+    const statement = row.cells[0].querySelector(":scope > bdi");
+    const inTopic = !topic?.value || row.dataset.topic === topic.value;
+    row.hidden = !(inTopic && each.every((word) => word.test(statement?.textContent ?? "")));
+    if (statement && !row.hidden) markMatches(statement, any);
   }
-  finder.querySelector("[role=status]").textContent = `${rows.filter((row) => !row.hidden).length} of ${rows.length}`;
-});
+  const count = rows.filter((row) => !row.hidden).length;
+  tally.textContent = tally.dataset.words.replace("{count}", count).replace("{total}", rows.length);
+}
+finder.addEventListener("input", filterRows);
+
+for (const link of document.querySelectorAll(".topic a")) {
+  link.addEventListener("click", (event) => {
+    event.preventDefault();
+    [search.value, topic.value] = ["", link.hash.replace("#topic-", "")];
+    filterRows();
+    location.hash = "appendix";
+    appendix.scrollIntoView();
+  });
+}
 
 const headers = [...appendix.querySelectorAll("th")];
 headers.forEach((header, column) => {
@@ -19,14 +48,12 @@ headers.forEach((header, column) => {
   button.append(...header.childNodes);
   header.append(button);
   button.addEventListener("click", () => {
-    const numeric = header.matches(".number") || "sort" in rows[0].cells[column].dataset;
     const now = header.getAttribute("aria-sort");
-    const down = now ? now === "ascending" : numeric;
+    const down = now ? now === "ascending" : column > 0;
     headers.forEach((each) => each.removeAttribute("aria-sort"));
     header.setAttribute("aria-sort", down ? "descending" : "ascending");
-    const text = (row) => row.cells[column].dataset.sort ?? row.cells[column].textContent;
-    const number = (row) => parseFloat(text(row).replace(/[,<>]/g, "")) || 0;
-    const order = (a, b) => (numeric ? number(a) - number(b) : text(a).localeCompare(text(b), undefined, { numeric: true }));
-    body.append(...[...rows].sort((a, b) => (down ? order(b, a) : order(a, b))));
+    const order = (a, b) =>
+      column ? a.dataset.sort - b.dataset.sort : a.textContent.localeCompare(b.textContent);
+    body.append(...[...rows].sort((a, b) => (down ? -1 : 1) * order(a.cells[column], b.cells[column])));
   });
 });
