@@ -137,14 +137,14 @@ def _respond(rng, person, plans):
         if rng.random() < 0.3 + 0.3 * green
         else "No",
         "How likely are you to recommend the town, from 0 to 10?": int(rng.binomial(10, 0.6)),
-        "How do you usually get to the town centre?": rng.choice(
+        "Which way of travelling should the council favour?": rng.choice(
             ["Walk", "Cycle", "Bus"] if green else ["Car", "Bus"]
         ),
-        "Which services do you use? (Tick all that apply)": ";".join(
+        "Which services should be protected? (Tick all that apply)": ";".join(
             s for s in SERVICES if rng.random() < 0.45
         ),
         "Rank these priorities": ";".join(rng.permutation(PRIORITIES)),
-        "How many minutes does your journey to work take?": int(rng.gamma(3, 9)),
+        "How many pounds should a weekly bus pass cost?": int(rng.gamma(3, 9)),
         "What is the biggest problem in your area?": write(_PROBLEMS),
         "Should Harbour Road be closed to cars? Why?": write(_VIEWS[green]),
         "What should the council do first?": write(_WISHES),

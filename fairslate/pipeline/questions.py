@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import takewhile
 
 import numpy as np
 
@@ -14,17 +14,19 @@ from fairslate.analysis.slates.small_groups import (
     order_values,
     pool_rare_values,
 )
-from fairslate.core.arrays import Flags, Floats, Integers
+from fairslate.core.arrays import Flags, Floats
 from fairslate.core.persona import Attribute
 from fairslate.core.question import Question
 from fairslate.core.scenario import Scenario
+from fairslate.core.votes import AGREE
 from fairslate.keypoints.question import QuestionThemes
 from fairslate.report.language import Sentence
+from fairslate.text.sentences import word_count
 
 SIDES = {"against": Sentence("Against"), "neither": Sentence("Neither"), "for": Sentence("For")}
 #: A question is split by at most this many attributes, and by fewer where there are very many questions.
 MOST_SPLITS, _MOST_TABLES = 8, 300
-_BANDS, _THEMES_SPLIT = 5, 6
+_THEMES_SPLIT, _A_SENTENCE = 6, 5
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,26 @@ def facts_first(scenario: Scenario) -> list[Attribute]:
     """The attributes, with those that describe a person before those that are a choice of theirs."""
     choices = {each.wording for each in scenario.questions if each.kind != "fact"}
     return sorted(scenario.attributes, key=lambda each: each.name in choices)
+
+
+def describe_agreeing(scenario: Scenario) -> dict[str, str]:
+    """The answers that count as agreeing, for each statement that is a question or a ranked option, by id."""
+    texts, meanings = {each.id: each.text for each in scenario.statements}, dict[str, str]()
+    for question in scenario.questions:
+        if question.kind == "ranking":
+            meanings |= dict.fromkeys(question.statements, Sentence("ranked in the upper half"))
+        for id in question.statements if question.kind == "scale" else ():
+            agreeing = [o for o, vote in zip(question.options, question.votes, strict=True) if vote == AGREE]
+            if agreeing and not is_a_claim(texts.get(id, "")):
+                meanings[id] = (
+                    " / ".join(agreeing) if len(agreeing) < 3 else f"{agreeing[0]} – {agreeing[-1]}"
+                )
+    return meanings
+
+
+def is_a_claim(text: str) -> bool:
+    """Whether a row of a survey reads as something to agree with, and not as a question or a label."""
+    return word_count(text) >= _A_SENTENCE and not {"?", "？"} & set(text)
 
 
 def summarise_questions(
@@ -110,33 +132,18 @@ def _tabulate(
         return [question.options[each] for each in order], (), given[:, order], answered
     # One set of people is cut up in one way only, or two cuts could be subtracted from each other.
     values = next((each for each in scenario.attributes if each.name == question.wording), None)
-    own_order = values is None and (question.ordered or question.kind == "number")
-    values = pool_rare_values(values or _in_bands(Attribute("", question.options, question.answers)))
+    own_order = values is None and question.ordered
+    values = pool_rare_values(values or Attribute("", question.options, question.answers))
     order = list(range(len(values.values))) if own_order else order_values(values.values)
     return [values.values[code] for code in order], (), values.codes[:, None] == order, answered
-
-
-def _in_bands(numbers: Attribute) -> Attribute:
-    """Up to five bands of about equal numbers of people. The outer ones are open, to hide the extremes."""
-    try:
-        values = np.array([float(each) for each in numbers.values])
-    except ValueError:
-        return numbers
-    given = values[numbers.codes[numbers.codes >= 0]]
-    bands = min(_BANDS, len(given) // (2 * SMALLEST_CELL))
-    if len(np.unique(given)) <= _BANDS or bands < 2:
-        return numbers
-    edges = np.unique(np.quantile(given, np.arange(1, bands) / bands, method="lower"))
-    ends = [np.format_float_positional(edge, trim="-") for edge in edges]
-    labels = (f"≤ {ends[0]}", *(f"> {a}, ≤ {b}" for a, b in pairwise(ends)), f"> {ends[-1]}")
-    codes: Integers = np.append(np.searchsorted(edges, values), -1)[numbers.codes]
-    return Attribute(numbers.name, labels, codes)
 
 
 def _tabulate_themes(
     found: QuestionThemes, scenario: Scenario
 ) -> tuple[Sequence[str], Sequence[int], Flags, Flags]:
-    sides, themes = list(SIDES) if found.sides else [], found.themes[:_THEMES_SPLIT]
+    # To split a small theme by ward and age would tell who wrote its quotes.
+    themes = list(takewhile(lambda theme: theme.people >= SMALLEST_CELL, found.themes[:_THEMES_SPLIT]))
+    sides = list(SIDES) if found.sides else []
     position = {who: place for place, who in enumerate(scenario.participants)}
     given, answered = (
         np.zeros((scenario.n, len(sides) + len(themes)), np.bool_),

@@ -73,8 +73,9 @@ class Language:
 
     def ngettext(self, singular: str, plural: str, count: int) -> Markup:
         """The form that suits a number, which takes the place of `{count}`."""
-        forms = self.messages.get(singular)
-        text = forms[_plural_form(self.plural_rule)(count)] if forms else singular if count == 1 else plural
+        text = singular if count == 1 else plural
+        if forms := self.messages.get(singular):
+            text = forms[min(_plural_form(self.plural_rule)(count), len(forms) - 1)]
         return self._fill(text, {"count": int(count)})
 
     def _fill(self, text: str, values: Mapping[str, object]) -> Markup:
@@ -143,7 +144,11 @@ def _messages_in(catalogue: "Catalog", path: Path) -> dict[str, tuple[str, ...]]
     messages = {}
     for message in catalogue:
         english = message.id if isinstance(message.id, str) else message.id[0]
-        forms = (message.string,) if isinstance(message.string, str) else tuple(message.string or ())
+        forms = (
+            (message.string,)
+            if isinstance(message.string, str)
+            else tuple(filter(None, message.string or ()))
+        )
         if extra := set(PLACEHOLDER.findall(" ".join(forms))) - set(PLACEHOLDER.findall(english)):
             raise InputError(f"In {path}, the translation of {english!r} cannot use {{{min(extra)}}}.")
         if english and forms and all(forms) and not message.fuzzy:

@@ -5,9 +5,9 @@ import pytest
 
 import fairslate
 from fairslate.agents.procedure import Procedure
-from fairslate.analysis.slates.camps import likeness
+from fairslate.analysis.slates.camps import has_camps, likeness
 from fairslate.analysis.slates.cautions import cautions
-from fairslate.analysis.slates.reruns import rerun
+from fairslate.analysis.slates.reruns import cross_validate, rerun
 from fairslate.core.scenario import Source
 from fairslate.core.statement import Statement
 from fairslate.core.votes import Ratings, Votes
@@ -91,3 +91,15 @@ def test_no_camps_is_said_first_and_a_second_run_loses_nothing(cli, tmp_path):
     assert (out / "ballot.csv").read_text().startswith("participant") and not (
         out / "verification.html"
     ).exists()
+
+
+def test_a_short_survey_shows_its_camps_and_its_shuffles_do_not():
+    rng = np.random.default_rng(0)
+    sides = np.repeat([[1, -1, 1], [-1, 1, 1]], 30, axis=0)
+    scenario = voting(sides * np.where(rng.random(sides.shape) < 0.15, -1.0, 1.0))
+
+    def found(each):
+        return has_camps(cross_validate(each, Procedure(2, thorough=False), 0), 0)
+
+    assert found(scenario)
+    assert sum(found(shuffle_votes(scenario, rng)) for _ in range(10)) == 0

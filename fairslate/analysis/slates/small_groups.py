@@ -1,6 +1,7 @@
 """Keep every group of under ten people out of a report, and out of reach of subtraction."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from fairslate.report.language import Sentence
 SMALLEST_CELL = 10
 #: People are not split by an attribute with more values than this.
 MOST_VALUES = 30
+_BANDS = 5
 POOLED = Sentence("Other answers")
 
 
@@ -34,8 +36,9 @@ def pool_rare_values(attribute: Attribute) -> Attribute:
     """The attribute with its rare values made into one, `POOLED`, so that their labels are never shown.
 
     If they are under ten people together, the next smallest value joins them. If that leaves no other value,
-    nobody has any.
+    nobody has any. Scattered numbers, such as ages in years, are first put in bands.
     """
+    attribute = _band_numbers(attribute)
     counts = np.bincount(attribute.codes + 1, minlength=len(attribute.values) + 1)[1:]
     if not counts.any():
         return attribute
@@ -48,6 +51,28 @@ def pool_rare_values(attribute: Attribute) -> Attribute:
     return Attribute(attribute.name, (*(attribute.values[c] for c in kept), *pooled), codes[attribute.codes])
 
 
+def _band_numbers(attribute: Attribute) -> Attribute:
+    """Bands of a round width. The outer ones are open, to hide the extremes."""
+    known = attribute.codes[attribute.codes >= 0]
+    counts = np.unique(known, return_counts=True)[1]
+    if len(counts) <= _BANDS or (len(counts) <= MOST_VALUES and np.median(counts) >= SMALLEST_CELL):
+        return attribute
+    try:
+        values = np.array([float(each) for each in attribute.values])
+    except ValueError:
+        return attribute
+    low, high = np.quantile(values[known], [0.1, 0.9], method="nearest")
+    if not 0 < high - low < np.inf:
+        return attribute
+    unit = 10 ** np.floor(np.log10((high - low) / _BANDS))
+    width = next(each * unit for each in (1, 2, 5, 10) if each * unit >= (high - low) / _BANDS)
+    edges = (width * np.arange(np.ceil(low / width), np.floor(high / width) + 1)).round(10)
+    step = float(width > 1 and (values % 1 == 0).all())
+    between = (f"{start + step:.12g}–{end:.12g}" for start, end in pairwise(edges))
+    labels = (f"≤ {edges[0]:.12g}", *between, f"> {edges[-1]:.12g}")
+    return Attribute(attribute.name, labels, np.append(np.searchsorted(edges, values), -1)[attribute.codes])
+
+
 def order_values(values: tuple[str, ...]) -> list[int]:
     """The positions of an attribute's values in reading order: bands by their numbers, and `POOLED` last.
 
@@ -57,6 +82,7 @@ def order_values(values: tuple[str, ...]) -> list[int]:
 
     def rank(code: int) -> tuple[bool, float, bool]:
         number = re.search(r"\d+", values[code].replace(",", ""))
-        return values[code] is POOLED, int(number[0]) if number else np.inf, values[code][:1].isdigit()
+        start = values[code][:1]
+        return values[code] is POOLED, int(number[0]) if number else np.inf, start.isdigit() or start == ">"
 
     return sorted(range(len(values)), key=rank)

@@ -9,8 +9,6 @@ from fairslate.analysis.slates.result import Result
 from fairslate.pipeline.page.listing import Row
 
 _AGREED, _DIVIDED = 3, 2
-# Below this many statements, the first page may use one twice.
-_PLENTY = 12
 
 
 def surely_agreed(row: Row) -> float:
@@ -51,8 +49,6 @@ def most_divided(result: Result, rows: Mapping[str, Row]) -> list[Row]:
         gap = np.sqrt(division.shares @ np.square(division.rates - division.shares @ division.rates))
         real = division.counts
         split = division.speaks_for.any(axis=0) & (real.share.min(axis=0) < 0.5) & real.total.all(axis=0)
-        camps = range(len(division.shares) if pool.m >= _PLENTY else 0)
-        shown = [column for camp in camps for column in division.platform(camp, 1)]
-        found = pick_distinct(pool, gap - division.doubts.max(axis=0), split, _DIVIDED, shown, topics)
+        found = pick_distinct(pool, gap - division.doubts.max(axis=0), split, _DIVIDED, (), topics)
     merit = np.array([*map(dispute, own)])
     return [own[each] for each in found or pick_distinct(pool, merit, merit > 0.15, _DIVIDED, (), topics)]

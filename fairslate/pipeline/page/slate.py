@@ -25,19 +25,24 @@ from fairslate.pipeline.page import highlights, sentences
 from fairslate.pipeline.page.foreword import plain_text
 from fairslate.pipeline.page.listing import SET_ASIDE, Row, rows_of, write_statements
 from fairslate.pipeline.page.topics import Topics, with_topics
-from fairslate.pipeline.questions import SIDES, facts_first, summarise_questions
+from fairslate.pipeline.questions import (
+    SIDES,
+    describe_agreeing,
+    facts_first,
+    is_a_claim,
+    summarise_questions,
+)
 from fairslate.pipeline.written_answers import read_written_answers
 from fairslate.report.dots import Cloud, save_dots
 from fairslate.report.guess_language import guess_language
 from fairslate.report.language import Language, Sentence, open_language
 from fairslate.report.page import render
-from fairslate.text.sentences import word_count
 
 #: The page lists this many statements, and statements.csv all.
 MOST_LISTED = 2000
 #: Okabe and Ito's colours, for the camps. No other chart uses them.
 CAMP_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#b88400")
-_NO_CAMP, _PLATFORM, _A_SENTENCE = "#56616e", 4, 5
+_NO_CAMP, _PLATFORM = "#56616e", 4
 
 
 @dataclass(frozen=True)
@@ -94,6 +99,7 @@ def report_page(result: Result, options: RunOptions, folder: Path, foreword: str
         listed=_list_rows(rows, topics) if voting else [],
         unvoted={id for id, row in rows.items() if row.candidate and voting and not row.votes.total},
         need_question=_need_their_question(scenario, rows),
+        agreeing_means=describe_agreeing(scenario),
         topics=topics,
         agreed=highlights.most_agreed(result, rows) if voting else [],
         divided=highlights.most_divided(result, rows) if voting else [],
@@ -103,6 +109,7 @@ def report_page(result: Result, options: RunOptions, folder: Path, foreword: str
         questions=summarise_questions(scenario, by_camp, written.themes),
         written=written,
         sides=SIDES,
+        proposal=options.proposal,
         comparisons=sorted(compare_attributes(scenario), key=lambda each: order[each.attribute]),
         turnout={
             each.name: shown
@@ -133,7 +140,7 @@ def _need_their_question(scenario: Scenario, rows: Mapping[str, Row]) -> set[str
     rated = {id for each in scenario.questions if each.kind == "scale" for id in each.statements}
     if len(scenario.questions) <= 1 and len({each.question for each in asked}) == 1:
         return set()
-    return {each.id for each in asked if each.id not in rated or word_count(each.text) < _A_SENTENCE}
+    return {each.id for each in asked if each.id not in rated or not is_a_claim(each.text)}
 
 
 def _list_rows(rows: Mapping[str, Row], topics: Topics) -> list[Row]:
