@@ -32,6 +32,7 @@ def run(conversation, arm, seed):
         "population.source": str(DATA / "polis" / conversation),
         "influence.rule": "none",
         "moderator.k": 5,
+        "moderator.opening": 4,
         "moderator.generates": generates,
         "moderator.revises": revises,
     }

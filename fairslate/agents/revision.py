@@ -19,7 +19,7 @@ class Outcome(StrEnum):
 
     SEATED = "took the seat"
     NONE = "was not made, for want of an objection or of anything new to say"
-    LESS_AGREED = "lost, since no more of the group agreed with it"
+    LESS_AGREED = "lost, since it did not win more of the group’s votes"
     BLANDER = "lost, since it said less about this group in particular"
     REPEAT = "lost, since it repeated another statement of the slate"
     UNFAIR = "lost, since the slate would not have kept the process’s promise"

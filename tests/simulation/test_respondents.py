@@ -108,7 +108,14 @@ def test_a_model_objects_and_revises_but_neither_rewords_nor_overrules_real_peop
             )
         return "Yes" if "fix the bridge" in call.last.rsplit("Statement:", 1)[-1] else "No"
 
-    settings = {"population.n": 12, "rounds": 2, "repeats": 1, "moderator.revises": 1, "moderator.k": 2}
+    settings = {
+        "population.n": 12,
+        "rounds": 2,
+        "repeats": 1,
+        "moderator.revises": 1,
+        "moderator.k": 2,
+        "moderator.opening": 4,
+    }
     with ScriptedServer(script) as server:
         estimate = fairslate.simulate("town-meeting", settings, llm=server.settings(dry_run=True))
         assert not server.calls

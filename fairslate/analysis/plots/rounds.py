@@ -25,7 +25,6 @@ def by_round(
     lines = [name for name in swept(rows) if rows[name].nunique() > 1]
     with house_style():
         _curves(ax, rows, "round", lines, measure, believed)
-        ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         ax.set_xlabel("Round")
     return ax
 
@@ -79,6 +78,8 @@ def _curves(ax: Axes, rows: pd.DataFrame, x: str, lines: list[str], measure: str
                     np.abs([table["mean"] - table["low"], table["high"] - table["mean"]]) if solid else None
                 )
                 ax.errorbar(places, table["mean"], spread, fmt="o" if solid else "x", capsize=3, **look)
+    if numeric and all(isinstance(value, int) for value in values):
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     if not numeric:
         ax.set_xticks(range(len(values)), [literal(str(value)) for value in values])
         ax.set_xlim(-0.6, len(values) - 0.4)
