@@ -9,6 +9,7 @@ from fairslate.analysis.rounds.report import save_simulation
 from fairslate.analysis.rounds.result import Simulation
 from fairslate.core.errors import InputError
 from fairslate.models import CostEstimate, ModelSettings
+from fairslate.oracles.proxies.opinions.recipe import RECIPES
 from fairslate.simulation.consultation.design import Design
 from fairslate.simulation.consultation.design_file import load_design
 from fairslate.simulation.consultation.in_character import ModelVoice
@@ -72,6 +73,12 @@ def _estimate(design: Design, model: ModelSettings) -> CostEstimate:
         return CostEstimate()
     voice, total = ModelVoice(model), CostEstimate()
     for run in runs_of(design)[:: design.repeats]:
+        for proxy in (run.design.oracles.approval, run.design.population.proxy):
+            if isinstance(proxy, str) and proxy in (*RECIPES, "yes-no", "rating", "hybrid"):
+                raise InputError(
+                    f"[[--dry-run]] cannot count the calls of the proxy {proxy!r}. "
+                    "Cap them with [[--max-calls]]."
+                )
         each = voice.estimate(Consultation(run.design, rng=run.design.seed))
         total = replace(sum([each] * design.repeats, total), samples=each.samples)
     return total

@@ -88,3 +88,17 @@ def test_statements_without_words_are_refused():
 def test_a_model_cannot_be_shared_between_processes():
     with ScriptedServer(contrary) as server, pytest.raises(fairslate.InputError, match="one process"):
         fairslate.simulate(DESIGN, llm=server.settings(), workers=2)
+
+
+def test_the_moderator_can_have_a_prompting_proxy_but_only_with_a_model():
+    settings = {"oracles.approval": "choire", "rounds": 1}
+
+    def script(call):
+        return contrary(call) if "<point>" in call.last or "Statement:" in call.last else "Answer: A"
+
+    result, calls = simulated(script, settings)
+    assert result.model.seats and len(calls) > len(simulated(script, {"rounds": 1})[1])
+    with pytest.raises(fairslate.InputError, match="asks a language model"):
+        fairslate.simulate(DESIGN, settings)
+    with pytest.raises(fairslate.InputError, match="cannot count"):
+        fairslate.simulate(DESIGN, settings, llm="local", dry_run=True)
