@@ -17,15 +17,17 @@ from fairslate.text.claims import negation_of
 SIDES = ("for", "against", "neither")
 #: The judge reads this many answers. The sides of the others are inferred from those that they are like.
 MOST_JUDGED = 600
-#: A lean is about the log odds of being for. An answer whose lean is nearer to 0 than this takes no side.
+#: A lean is above 0 for an answer that is for. An answer whose lean is nearer to 0 than this takes no side.
 UNDECIDED = 0.4
 #: The judge's leans may all be off by this much, in either direction.
-BIAS = 0.9
+BIAS = 1.8
 #: The lean of a side that is stated outright, or set by the facilitator.
 CERTAIN = 20.0
 # The like answers' leans count beside an answer's own, but never enough to overturn a clear one.
 _MOST_BORROWED = 3.0
 _SHRINKAGE = 1.0
+# The log odds that a side is right, for each unit of lean.
+_STEEPNESS = 1.7
 _YES_OR_NO = re.compile(r"\W*(?:(yes|yeah|absolutely|definitely)|no|nope)\s*(?:[,.!;:–-]|$)", re.IGNORECASE)
 
 
@@ -72,7 +74,7 @@ def side_of(lean: float) -> str:
 
 
 def _chance_of(side: str, leans: Floats) -> Floats:
-    for_, against = expit(leans - UNDECIDED), expit(-leans - UNDECIDED)
+    for_, against = expit(_STEEPNESS * (leans - UNDECIDED)), expit(_STEEPNESS * (-leans - UNDECIDED))
     return {"for": for_, "against": against, "neither": 1 - for_ - against}[side]
 
 
