@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import combinations, product
+from itertools import product
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from fairslate.keypoints import grouping
 from fairslate.keypoints.code_book import Texts, match_entries
 from fairslate.keypoints.counting import Findings, count_findings
 from fairslate.keypoints.edits import NO_ANSWER, NO_THEME, Edit
+from fairslate.keypoints.merging import merge_themes
 from fairslate.keypoints.passages import Passages, passages_of
 from fairslate.keypoints.points import MOST_CHECKED, Point, PointSearch, choose_checked
 from fairslate.keypoints.question import FEWEST_PEOPLE, NamedBy, Placing, QuestionThemes
@@ -20,7 +21,7 @@ from fairslate.keypoints.quotes import choose_quotes, naming_worth, typical_sent
 from fairslate.keypoints.sides import CERTAIN, Sides, judge_sides, leans_towards
 from fairslate.keypoints.space import space_of
 from fairslate.keypoints.theme_list import Listed, rows_for
-from fairslate.oracles.proxies.word_judge import Judge, say_the_same
+from fairslate.oracles.proxies.word_judge import Judge
 from fairslate.text.claims import asks_about_others, claim_in, proposal_in
 from fairslate.text.keywords import Keywords
 from fairslate.text.sentences import word_count
@@ -30,7 +31,7 @@ from fairslate.text.withheld import Withheld
 #: From the question and each theme's quotes: a name for each theme, or "", and key points for each.
 Writer = Callable[[str, Sequence[Sequence[str]]], tuple[Sequence[str], Sequence[Sequence[str]]]]
 
-_SHORT, _CLEAR_LEAN, _SURE_LEAN, _AKIN = 4, 1.0, 3.0, 0.2
+_SHORT, _CLEAR_LEAN, _SURE_LEAN = 4, 1.0, 3.0
 _EDITED_LEANS = {"for": CERTAIN, "against": -CERTAIN, "neither": 0.0}
 
 
@@ -91,6 +92,8 @@ class _Search:
         is_code_book = bool(method.listed) and not any(row.found for row in method.listed)
         if is_code_book:
             self.theme[:] = -1
+        if method.judge and not method.number:
+            self.theme = merge_themes(self.theme, self.passages, self.space, method.judge, self.question)
         given, written = self._ask_writer()
         points = self._find_points(self.theme, written)
         fit = grouping.centrality(self.space, self.theme)
@@ -169,27 +172,11 @@ class _Search:
             return typical_sentence(members, self.passages, fit, self.keywords)
         return f"Theme {number + 1}, whose answers are withheld"
 
-    def _merge_repeats(self, labels: Sequence[str]) -> list[str]:
-        """The labels, with those that say the same made one, so that one complaint is not two themes."""
-        merged, judge = list(labels), self.method.judge
-        if judge is None or self.method.number or len(labels) < 2:
-            return merged
-        named = space_of(labels, self.keywords, self.method.embed)
-        alike = named.similarities(named)
-        pairs = [pair for pair in combinations(range(len(labels)), 2) if alike[pair] >= _AKIN]
-        for (first, second), same in zip(
-            pairs, say_the_same(judge, [(labels[a], labels[b]) for a, b in pairs]), strict=True
-        ):
-            if same:
-                merged = [merged[first] if each == merged[second] else each for each in merged]
-        return merged
-
     def _apply_list(self, labels: Sequence[str], given: Sequence[str], sides: Sides | None) -> list[Listed]:
         """Name, merge and drop the found themes, and fill the supplied ones. Gives the new theme list."""
         listed, fit = self.method.listed, grouping.centrality(self.space, self.theme)
-        merged = self._merge_repeats(labels)
         like = self.space.means(self.theme, len(labels)).similarities(self.listed_space)
-        rows, left = rows_for(merged, listed, like)
+        rows, left = rows_for(labels, listed, like)
         for place, name in enumerate(given):
             if name and rows[place].name == rows[place].found:
                 rows[place] = replace(rows[place], name=name, generated=name)

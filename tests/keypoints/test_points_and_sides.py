@@ -53,6 +53,18 @@ def test_an_open_question_has_no_sides_until_a_proposal_gives_it_some():
         themes(TEXTS, proposal="We should build the cycle lane.")
 
 
+def test_one_complaint_in_two_wordings_is_one_theme():
+    same = ["Nobody collects the rubbish here.", "Our bins are never emptied."]
+    texts = [*same, "The library needs longer hours."] * 5
+
+    def judge(pairs):
+        alike = [any(each in text for each in same) and claim in same for text, claim in pairs]
+        return np.where(np.array(alike, bool)[:, None], [0.98, 0.01, 0.01], rule_judge(pairs))
+
+    assert [theme.people for theme in themes(texts).questions[0].themes] == [5, 5, 5]
+    assert [theme.people for theme in themes(texts, judge=judge).questions[0].themes] == [10, 5]
+
+
 def test_a_bare_no_has_a_side_but_no_theme():
     (found,) = lane([*TEXTS, "No", "No.", "None"]).questions
     assert found.people == 30 and found.sides["against"].estimate == 18 and found.placings[-1].side == ""
