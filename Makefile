@@ -56,6 +56,7 @@ bench: .venv/.dev
 	$(BIN)/python -m compileall -q fairslate
 	$(BIN)/python benchmarks/scale.py
 	$(BIN)/python benchmarks/forms.py
+	$(BIN)/python benchmarks/report.py
 	$(BIN)/python benchmarks/simulation.py
 
 $(BIN)/uv:

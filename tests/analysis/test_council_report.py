@@ -211,7 +211,7 @@ def test_census_statements_read_as_attributes_and_small_counts_cannot_be_worked_
     region = Attribute.of("Region", ["north"] * 60 + ["south"] * 37 + ["isles"] * 3)
     scenario = voting(np.ones((100, 1)))
     assert describe_people(aged, 1) == "aged 30 to 55"
-    assert [(each.label, each.people) for each in turnout_of(scenario, aged)] == [("Yes", 50)]
+    assert [(each.label, each.people) for each in turnout_of(scenario, aged)] == [("These people", 50)]
     assert [(each.label, each.people) for each in turnout_of(scenario, region)] == [
         ("north", 60),
         ("Other answers", 40),

@@ -16,7 +16,8 @@ from fairslate.report.language import Sentence
 
 #: The chance that one set of groups is given any trait by luck.
 FALSE_TRAITS = 0.004
-YES, NO = Sentence("Yes"), Sentence("No")
+# "Yes" and "No" beside a bar would be read as votes.
+_SIDES_OF_A_FACT = (Sentence("Other people"), Sentence("These people"))
 _MOST_TRAITS = 3
 _I_AM = re.compile(r"^I(?: am|['’]m) ", re.IGNORECASE)
 
@@ -57,8 +58,8 @@ def describe_people(attribute: Attribute, code: int) -> str:
 
 
 def name_value(attribute: Attribute, code: int) -> str:
-    """A value as it reads under its attribute's name. A census statement's are `YES` and `NO`."""
-    return (NO, YES)[code] if _is_statement(attribute) else attribute.values[code]
+    """A value as it reads under its attribute's name."""
+    return _SIDES_OF_A_FACT[code] if _is_statement(attribute) else attribute.values[code]
 
 
 def _is_statement(attribute: Attribute) -> bool:

@@ -16,10 +16,10 @@ from fairslate.report.language import Sentence
 
 SET_ASIDE = {
     "excluded": Sentence("Struck by whoever ran this analysis."),
-    "profile": Sentence("It is about the voter, so it only describes groups."),
+    "profile": Sentence("About the voter, and so used only to describe groups."),
     "too-new": Sentence("Too few votes to judge."),
-    "pooled": Sentence("Its votes count towards the key point that it makes."),
-    "second-hand": Sentence("It tells what other people might think."),
+    "pooled": Sentence("Counted towards a key point that says the same."),
+    "second-hand": Sentence("About what other people might think."),
     "moderated": Sentence("Rejected by the conversation’s moderator."),
 }
 

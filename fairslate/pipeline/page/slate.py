@@ -118,6 +118,7 @@ def report_page(result: Result, options: RunOptions, folder: Path, foreword: str
         },
         sentences=sentences,
         aside=Counter(SET_ASIDE[each.reason] for each in scenario.set_aside),
+        struck=SET_ASIDE["excluded"],
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
         version=__version__,
