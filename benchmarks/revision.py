@@ -45,7 +45,7 @@ if __name__ == "__main__":
     print_hardware()
     grid = {"conversation": CONVERSATIONS, "arm": list(ARMS)}
     rows = fairslate.sweep(run, grid, repeats=20, workers=1, store=next(iter(sys.argv[1:]), None)).rows
-    print(rows.groupby(["conversation", "arm"])[[*MEASURES, "revised"]].mean().round(3))
+    print(rows.groupby(["conversation", "arm"])[[*MEASURES, "revised"]].mean().round(3).to_string())
     print(rows.groupby("arm")[[*MEASURES, "revised"]].mean().round(3))
     for measure in MEASURES:
         paired = rows.pivot(index=["conversation", "repeat"], columns="arm", values=measure)
