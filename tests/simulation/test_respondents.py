@@ -128,6 +128,7 @@ def test_a_model_objects_and_revises_but_neither_rewords_nor_overrules_real_peop
     assert first.objections[0].text in [
         each.text for each in model.participants[first.objections[0].critic].persona.answers
     ]
+    assert all(model.record.votes[each.critic, int(first.draft.id)] != AGREE for each in first.objections)
     assert any("What have you heard" in call.last for call in server.calls)
     known = model.population.respondents
     for number, idea in enumerate(model.truth.ideas[:4]):

@@ -14,6 +14,7 @@ from fairslate.agents.revision import (
     weakest_seats,
 )
 from fairslate.core.pool import Pool
+from fairslate.core.queries import APPROVES
 from fairslate.core.slate import Slate
 from fairslate.core.weights import whole
 from fairslate.oracles.generative.assembly import ModelOracles
@@ -41,7 +42,9 @@ def _pool(oracles: ModelOracles) -> Pool:
 
 
 def _revise(attempt: Revision, oracles: ModelOracles, rng: np.random.Generator) -> Revision:
-    oracle, writer, critics = oracles.oracle, oracles.writer, attempt.members[:CRITICS].tolist()
+    oracle, writer, least_served = oracles.oracle, oracles.writer, attempt.members[:CRITICS]
+    # A model that is told to object always will, even for someone who agrees.
+    critics = least_served[oracle.approval(attempt.draft, least_served) < APPROVES].tolist()
     assert isinstance(writer, ChatWriter)
     personae = [oracles.scenario.persona(who).limit_to(oracles.options.persona) for who in critics]
     texts = write_objections(writer.client, personae, attempt.draft, oracle.relevance, writer.language)

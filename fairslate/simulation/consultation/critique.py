@@ -36,6 +36,8 @@ def _hear_objections(model: Town, attempt: Revision, critics: Sequence[int]) -> 
         named = ((who, model.participants[who].object(attempt.draft)) for who in critics)
         objections = [Objection(who, idea.text, statement_of(idea)) for who, idea in named if idea]
     else:
+        # A model that is told to object always will, even for someone who agrees.
+        critics = [who for who in critics if not model.participants[who].approves(attempt.draft)]
         texts = model.voice.objections(model, critics, attempt.draft)
         objections = [Objection(who, text) for who, text in zip(critics, texts, strict=True) if text]
     for each in objections:
