@@ -77,7 +77,7 @@ def describe_agreeing(scenario: Scenario) -> dict[str, str]:
             meanings |= dict.fromkeys(question.statements, Sentence("ranked in the upper half"))
         for id in question.statements if question.kind == "scale" else ():
             agreeing = [o for o, vote in zip(question.options, question.votes, strict=True) if vote == AGREE]
-            if agreeing and not is_a_claim(texts.get(id, "")):
+            if agreeing and not is_a_claim(texts.get(id, "")) and "agree" not in agreeing[-1].casefold():
                 meanings[id] = (
                     " / ".join(agreeing) if len(agreeing) < 3 else f"{agreeing[0]} – {agreeing[-1]}"
                 )

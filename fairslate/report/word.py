@@ -88,6 +88,9 @@ class _Copy:
             style = "List Bullet" if element.tag == "li" else _STYLES.get(element.tag)
             paragraph = self._document.add_paragraph(style=style)
             paragraph.paragraph_format.keep_with_next = element.tag in ("dt", "summary", "header") or None
+            if element.getprevious() is None and "charted" in element.getparent().get("class", ""):
+                spacing = paragraph.paragraph_format  # A chart's title stays close to its bars.
+                spacing.space_before, spacing.space_after, spacing.keep_with_next = Pt(6), Pt(0), True
             _runs(paragraph, element, element.tag in ("dt", "header"), False, nested=element.tag == "header")
 
     def _table(self, element: Any) -> None:

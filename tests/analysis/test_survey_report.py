@@ -11,7 +11,6 @@ from lxml import html
 
 import fairslate
 from fairslate.core.errors import ModelError
-from fairslate.pipeline.page.foreword import plain_text
 from fairslate.scenarios import bundled
 from tests import full_survey
 from tests.analysis.test_true_sentences import numbers_in, text_of
@@ -84,6 +83,10 @@ def check_nothing_personal(report):
 
 
 def test_nothing_personal_is_published(survey):
+    """Few answers are quoted, so those that could have been are searched too."""
+    answers = fairslate.load(survey[1].parents[1] / "survey.csv", flip_votes=False).answers
+    quotable = " ".join(answer.text for answer in answers)
+    assert all(place in quotable for place in full_survey.PLACES)
     check_nothing_personal(survey[1])
 
 
@@ -114,12 +117,11 @@ def test_text_alone_gets_a_report_with_no_network(cli, tmp_path, monkeypatch):
 
 def test_the_first_page_has_no_markdown_and_no_flags(tmp_path):
     description = "# Hello\n\n**Vote** on [the plan](https://example.org) ![](a.png)\n\n- `now`<br>"
-    assert plain_text(description) == "Hello Vote on the plan now"
     scenario = fairslate.Scenario.from_approvals([[1, 0], [0, 1]])
     source = replace(scenario.source, description=description, warnings=("Use --flip-votes.", "Mind this."))
     page = html.parse(fairslate.run(replace(scenario, source=source), 1).save(tmp_path)).getroot()
     first = text_of(page.find_class("first-page")[0])
-    assert "Hello Vote on the plan now" in first and "Mind this." in first and "--" not in first
+    assert "Vote on the plan This report" in first and "Mind this." in first and "--" not in first
     assert "--flip-votes" in text_of(page.get_element_by_id("record"))
 
 

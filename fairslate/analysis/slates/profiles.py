@@ -13,6 +13,7 @@ from fairslate.core.persona import Attribute
 from fairslate.core.scenario import Scenario
 from fairslate.core.weights import effective_size
 from fairslate.report.language import Sentence
+from fairslate.text.sentences import word_count
 
 #: The chance that one set of groups is given any trait by luck.
 FALSE_TRAITS = 0.004
@@ -63,7 +64,11 @@ def name_value(attribute: Attribute, code: int) -> str:
 
 
 def _is_statement(attribute: Attribute) -> bool:
-    return attribute.values == ("no", "yes") and " " in attribute.name.strip() and "?" not in attribute.name
+    return (
+        attribute.values == ("no", "yes")
+        and word_count(attribute.name) > 1
+        and not {"?", "？"} & set(attribute.name)
+    )
 
 
 def turnout_of(scenario: Scenario, attribute: Attribute) -> list[Turnout]:

@@ -1,5 +1,6 @@
 """The organiser's own words at the top of a report."""
 
+from itertools import pairwise
 from pathlib import Path
 
 from markdown_it import MarkdownIt
@@ -28,12 +29,13 @@ def _link_to(picture: Token) -> str:
     return str(Markup('<a href="{}">{}</a>').format(address, picture.content or address))
 
 
-def plain_text(markdown: str) -> str:
-    """The words of some Markdown, such as a Polis description, without its marks, pictures and addresses."""
-    blocks = MarkdownIt("commonmark").parse(markdown)
-    pieces = (
-        token.content if token.type in ("text", "code_inline") else " " * token.type.endswith("break")
-        for block in blocks
-        for token in (*(block.children or ()), Token("softbreak", "", 0))
-    )
-    return " ".join("".join(pieces).split())
+def first_paragraph(markdown: str) -> str:
+    """The opening words of a description, without Markdown's marks. What follows is mostly instructions."""
+    for opening, block in pairwise(MarkdownIt("commonmark").parse(markdown)):
+        pieces = (
+            token.content if token.type in ("text", "code_inline") else " " * token.type.endswith("break")
+            for token in block.children or ()
+        )
+        if opening.type == "paragraph_open" and (words := "".join(pieces).split()):
+            return " ".join(words)
+    return ""

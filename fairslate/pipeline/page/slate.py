@@ -22,7 +22,7 @@ from fairslate.core.scenario import Scenario
 from fairslate.core.version import __version__
 from fairslate.pipeline.options import RunOptions
 from fairslate.pipeline.page import highlights, sentences
-from fairslate.pipeline.page.foreword import plain_text
+from fairslate.pipeline.page.foreword import first_paragraph
 from fairslate.pipeline.page.listing import SET_ASIDE, Row, rows_of, write_statements
 from fairslate.pipeline.page.topics import Topics, with_topics
 from fairslate.pipeline.questions import (
@@ -87,7 +87,7 @@ def report_page(result: Result, options: RunOptions, folder: Path, foreword: str
         result=result,
         scenario=scenario,
         generation=result.generation,
-        description=plain_text(scenario.source.description),
+        description=first_paragraph(scenario.source.description),
         foreword=foreword,
         voting=voting,
         predicted=has_gaps(scenario) or result.generation is not None,
