@@ -83,10 +83,11 @@ def check_nothing_personal(report):
 
 
 def test_nothing_personal_is_published(survey):
-    """Few answers are quoted, so those that could have been are searched too."""
+    """Few answers are quoted, so those that could have been are searched for names and places too."""
     answers = fairslate.load(survey[1].parents[1] / "survey.csv", flip_votes=False).answers
     quotable = " ".join(answer.text for answer in answers)
     assert all(place in quotable for place in full_survey.PLACES)
+    assert sum(name in quotable for name in full_survey.NAMES) <= len(full_survey.NAMES) / 10
     check_nothing_personal(survey[1])
 
 
@@ -121,7 +122,13 @@ def test_the_first_page_has_no_markdown_and_no_flags(tmp_path):
     source = replace(scenario.source, description=description, warnings=("Use --flip-votes.", "Mind this."))
     page = html.parse(fairslate.run(replace(scenario, source=source), 1).save(tmp_path)).getroot()
     first = text_of(page.find_class("first-page")[0])
-    assert "Vote on the plan This report" in first and "Mind this." in first and "--" not in first
+    assert (
+        "Vote on the plan" in first
+        and "**" not in first
+        and "example.org" not in first
+        and "Mind this." in first
+        and "--" not in first
+    )
     assert "--flip-votes" in text_of(page.get_element_by_id("record"))
 
 
