@@ -23,6 +23,7 @@ from fairslate.models import CostEstimate, ModelSettings, Request, connect
 from fairslate.privacy.masking import mask_scenario
 
 MOST_THEMES = 200
+_MANY_ANSWERS = 5000
 
 
 @overload
@@ -75,6 +76,9 @@ def themes(
     readers = open_readers(texts, embeddings, judge, model)
     if proposal and readers.judge is None:
         raise InputError("[[--proposal]] needs a judge to read the sides. Add [[--judge local]].")
+    if readers.model and len(texts) > _MANY_ANSWERS and not model.dry_run:
+        # Loading briefly takes much memory, and may fail. Both are better before minutes of embedding.
+        readers.model.load()
     ledger, unsent = model.open_ledger(), list[Request]()
     client = None if model.llm is None else connect(model, ledger)
 

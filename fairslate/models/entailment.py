@@ -50,6 +50,10 @@ class EntailmentModel:
     def revision(self) -> str:
         return _FILES.revision(self.name)
 
+    def load(self) -> None:
+        """Download and load the model now, and not at its first use."""
+        _ = self._loaded
+
     def batches(self, requests: Sequence[Request]) -> Iterator[list[int]]:
         return similar_lengths([prompt_tokens(request) for request in requests], 2200, 32)
 

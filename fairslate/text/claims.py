@@ -17,10 +17,12 @@ _LEAD_IN = re.compile(
     r"(?!about|of|in |so\b|as ))+(?=\S+ \S+ \S)",
     re.IGNORECASE,
 )
+# A clause may come before the question, unless it is the start of an open one.
+_PREAMBLE = r"(?:(?!.*\b(?:what|which|who|how|why|where)\b.*, should\b).*[,:] )?"
 # Each turns a question that can be answered yes or no into the claim that a yes makes.
 _QUESTIONS = [
     (
-        re.compile(rf"(?:.*[,:] )?(?:to what extent |how (?:far|much|strongly) )?{pattern}", re.IGNORECASE),
+        re.compile(rf"{_PREAMBLE}(?:to what extent |how (?:far|much|strongly) )?{pattern}", re.IGNORECASE),
         claim,
     )
     for pattern, claim in (

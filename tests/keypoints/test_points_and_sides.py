@@ -161,6 +161,8 @@ def test_a_withheld_text_is_counted_and_appears_in_no_file(tmp_path):
             "Quay Street should shut at night.",
             "Quay Street should not shut at night.",
         ),
+        ("What actions, if any, should the council take?", "", None),
+        ("To cut traffic, should we toll cars?", "We should toll cars.", "We should not toll cars."),
         ("What should the council do first?", "", None),
         ("Please say what is wrong", "", None),
         ("Any other comments?", "", None),
