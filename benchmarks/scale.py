@@ -3,6 +3,7 @@
     python benchmarks/scale.py [counting] [commands] [growth] [loading] [million] [peer]
 
 FAIRSLATE_DATA names a folder whose `polis/` holds conversations from `fairslate fetch`.
+FAIRSLATE_BEFORE names a checkout of another version, for `commands` and `million` to time as well.
 RED_DWARF_PYTHON names a Python that has red-dwarf, if this one does not.
 """
 
@@ -38,6 +39,14 @@ def conversation(name):
     return folder if folder.is_dir() else None
 
 
+def compare_with_before(cost, arguments, most, repeats=1):
+    if before := os.environ.get("FAIRSLATE_BEFORE"):
+        old = ["env", f"PYTHONPATH={before}", sys.executable, "-P", "-m", "fairslate", *arguments]
+        theirs = quickest(old, repeats)
+        ratio = cost.seconds / theirs.seconds
+        print_row("The same, against before", f"{ratio:.2f} of {theirs}", f"≤ {most:.2f}", ratio <= most)
+
+
 def counting(scratch):
     for part in "peers", "million":
         subprocess.run([sys.executable, HERE / "counting.py", part], check=True)
@@ -51,6 +60,7 @@ def commands(scratch):
         print_row(
             "`run` on Bowling Green", cost, "≤ 10 s, 1 GB", cost.seconds <= 10 and cost.megabytes <= 1000
         )
+        compare_with_before(cost, ["run", folder, "--out", scratch / "old"], 2 / 3, 3)
 
 
 def growth(scratch):
@@ -72,7 +82,7 @@ def loading(scratch):
     command_cost([sys.executable, HERE / "large_inputs.py", scratch / "export", 40_000, 1000, 50])
     ours, theirs = map(float, command_cost([sys.executable, "-c", LOAD, scratch / "export"]).output.split())
     measured = f"{ours / theirs:.1f}× ({ours:.2f} s)"
-    print_row("`load` on 2,000,000 votes, against `pandas.read_csv`", measured, "≤ 6×", ours <= 6 * theirs)
+    print_row("`load` on 2,000,000 votes, against `pandas.read_csv`", measured, "≤ 5×", ours <= 5 * theirs)
 
 
 def million(scratch):
@@ -80,6 +90,7 @@ def million(scratch):
     cost = command_cost([*FAIRSLATE, "run", scratch / "million", "--out", scratch / "out"])
     met = cost.seconds <= 300 and cost.megabytes <= 6000
     print_row("`run`, 1,000,000 people, 500 statements, 30,000,000 votes", cost, "≤ 300 s, 6 GB", met)
+    compare_with_before(cost, ["run", scratch / "million", "--out", scratch / "old"], 1)
 
 
 def peer(scratch):
