@@ -13,11 +13,16 @@ _WITH_COMMON_WORDS = ("en_US", "de_DE", "fr_FR", "es_ES", "nl_BE")
 
 @dataclass(frozen=True)
 class NameLists:
-    """All in lower case. `common` are everyday words, some of which are names too."""
+    """All in lower case. `common` are everyday words, some of which are names too.
+
+    `verbs` are English ones, and `usual` are the commonest given names in English.
+    """
 
     given: frozenset[str]
     surnames: frozenset[str]
     common: frozenset[str]
+    verbs: frozenset[str]
+    usual: frozenset[str]
 
 
 @cache
@@ -30,6 +35,7 @@ def own_words(name: str) -> frozenset[str]:
 @cache
 def name_lists() -> NameLists:
     from faker.providers import person
+    from faker.providers.lorem.en_US import Provider as English
 
     found: dict[str, set[str]] = {"first_names": set(), "last_names": set()}
     for locale in iter_modules(person.__path__):
@@ -42,4 +48,5 @@ def name_lists() -> NameLists:
         words = import_module(f"faker.providers.lorem.{code}").Provider
         common.update(map(str.lower, words.word_list), *words.parts_of_speech.values())
     given, surnames = (frozenset(each - own_words("ordinary")) for each in found.values())
-    return NameLists(given, surnames, frozenset(common))
+    usual = frozenset(map(str.lower, import_module(f"{person.__name__}.en_US").Provider.first_names))
+    return NameLists(given, surnames, frozenset(common), frozenset(English.parts_of_speech["verb"]), usual)

@@ -117,7 +117,13 @@ class NameFinder:
             return self._full_name_length(run, placed, bool(_GERMAN.search(text)))
         signed = end == len(words) and _SIGNED.search(text[: words[at].start()])
         unusual = len(first) > 2 and not self._is_common(first) and not words[at][0].isupper()
-        return int(unusual and bool(signed or (first in lists.given and not placed)))
+        # Any word that opens a sentence has a capital: Rusty ladders are no person, but Rusty says is one.
+        opens = not text[: words[at].start()].rstrip(" \"“'(")[-1:].strip(".!?\n")
+        acts = after in own_words("after_names") or after.endswith("ed") or after[:-1] in lists.verbs
+        given = (
+            first in lists.given and not placed and (acts or first in lists.usual or not after or not opens)
+        )
+        return int(unusual and bool(signed or given))
 
     def _full_name_length(self, run: Sequence[str], placed: bool, german: bool) -> int:
         lists, first, last = self._lists, run[0], run[-1]

@@ -53,6 +53,7 @@ def test_contact_details_and_addresses_are_masked(text, masked):
         "The 42 bus stops at Victoria Park, near St Mary's Church.",
         "Budget 10 000 000 for Albert Road and King George Street.",
         "Mark the crossing, and Grant money to the library in May.",
+        "Rusty ladders scare us. Sandy beaches do not.",
         "Grüne Dächer und mehr Busse für die Stadt.",
     ],
 )
@@ -68,6 +69,7 @@ def test_sums_dates_and_places_stay(text):
         ("My neighbour Gary dumps rubbish.", "My neighbour [name] dumps rubbish."),
         ("Ask Mrs. Hill about it.", "Ask Mrs. [name] about it."),
         ("my name is priya sharma and i cycle", "my name is [name] and i cycle"),
+        ("It is bad. Gary parks on the verge.", "It is bad. [name] parks on the verge."),
         ("Fix the lights. - Dave", "Fix the lights. - [name]"),
         ("Jan van der Berg parks there.", "[name] parks there."),
         ("我的邻居王小明乱停车。", "我的邻居[name]乱停车。"),
