@@ -11,7 +11,7 @@ from fairslate.core.scenario import Scenario
 from fairslate.pipeline.evidence.kinds import estimate_cost
 from fairslate.pipeline.naming import Ids
 from fairslate.pipeline.options import run_options
-from fairslate.pipeline.prepare import prepare_scenario
+from fairslate.pipeline.prepare import prepare_scenario, withhold_texts
 from fairslate.pipeline.steps import run_steps
 
 
@@ -20,7 +20,7 @@ def run(
     words: int | None = None, seed: int = 0, sample_size: int | None = None, fill: bool = True,
     strict: bool = False, pin: Ids = (), embeddings: Any = None, llm: Any = None, dry_run: bool = False,
     options: Any = None, options_method: Any = None, proposal: str | None = None,
-    language: str | Path | None = None, **settings: Any,
+    language: str | Path | None = None, withhold: Any = None, **settings: Any,
 ) -> Result | Any:  # fmt: skip
     """Choose k statements that represent the scenario's participants, and audit them.
 
@@ -36,6 +36,7 @@ def run(
         options: a list of options. The preferences between them in people's texts join their personae.
         proposal: what a survey's written answers are for or against, if its questions do not say.
         language: the report's, as a code such as `de` or a `.po` file. By default it is the statements'.
+        withhold: a file or list of texts. Written answers that hold one are counted, but never quoted.
         settings: also the command's other options, such as `proxy`, `judge`, `base_url` and `max_calls`.
 
     Returns:
@@ -47,5 +48,6 @@ def run(
         strict=strict, sample_size=sample_size, llm=llm, dry_run=dry_run, proposal=proposal,
         language=language, local_models=embeddings not in ("none", "tfidf"), **settings,
     )  # fmt: skip
+    scenario = withhold_texts(scenario, withhold)
     scenario, cost = prepare_scenario(scenario, checked, embeddings, options, options_method)
     return estimate_cost(scenario, checked) + cost if dry_run else run_steps(scenario, checked)

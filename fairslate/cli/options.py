@@ -48,6 +48,9 @@ Foreword = Annotated[
     Path | None,
     typer.Option("--foreword", metavar="FILE", help="Your own words for the report, in Markdown."),
 ]
+Withhold = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Texts to count but never quote, one on each line.")
+]
 Docx = Annotated[bool, typer.Option("--docx", help="Also write the report for Word, as report.docx.")]
 PageLanguage = Annotated[
     str | None,

@@ -10,6 +10,7 @@ from fairslate.analysis.slates.result import FORMAT, Result
 from fairslate.core import progress
 from fairslate.core.column_map import write_column_map
 from fairslate.core.files import staged_folder, write_csv, write_json, write_text
+from fairslate.core.masking import Masking
 from fairslate.core.pool import blocks
 from fairslate.oracles.proxies.votes.pools import bring_back, pool_of
 from fairslate.pipeline.options import RunOptions
@@ -22,6 +23,7 @@ _OPTIONAL = (
     "predictions.csv",
     "placed.csv",
     "columns.csv",
+    "masked.csv",
     "report.docx",
     "ballot.*",
     *(f"figures/{name}.*" for name in ("map", "heatmap", "coverage", "uncovered")),
@@ -42,6 +44,7 @@ OUTPUTS: dict[str, Callable[[Result, Path], object]] = {
     "members.csv": lambda result, path: _write_members(result, path),
     "ballot.json": lambda result, path: result.ballot().save(path.parent) if result.pool.m else None,
     "columns.csv": lambda result, path: _write_columns(result, path),
+    "masked.csv": lambda result, path: (result.scenario.source.masking or Masking()).save(path.parent),
 }
 
 

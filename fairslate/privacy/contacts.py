@@ -17,7 +17,7 @@ _AT, _DOT = r"\s*[\[(]at[\])]\s*", r"\s*[\[(]dot[\])]\s*|\sdot\s"
 _EMAIL = re.compile(
     rf"(?<![\w.+'-])[\w.+'-]{{1,64}}(?:\s?[@＠]\s?|{_AT})"
     rf"[\w-]+(?:(?:\.|{_DOT})[a-z0-9-]*[a-z]{{2}})+"
-    rf"|\b\w+(?:(?:\.|{_DOT})\w+){{0,3}}\sat\s[\w-]+(?:(?:{_DOT})[a-z]{{2,6}})+\b"
+    rf"|\b\w+(?:(?:\.|{_DOT})\w+){{0,3}}\sat\s[\w-]+(?:(?:{_DOT})[a-z]{{2,6}})+\b(?!\sat\s\w+(?:{_DOT}))"
     r"|\b[\w.]{1,40}\sat\s(?:gmail|hotmail|outlook|yahoo|icloud)(?:\.[a-z]{2,3}){0,2}\b",
     re.IGNORECASE | re.ASCII,
 )
@@ -42,6 +42,7 @@ _STREET = (
     "|gardens|grove|square|walk|row|hill|view|mews|rise|green|park|boulevard|blvd|circle|parade|pike"
     "|highway|croft|end"
 )
+_HOUSE = "Cottage|House|Lodge|Farm|Barn|Villa"
 _UNIT = r"(?i:(?:flat|apt\.?|apartment|unit|suite) ?#?\w{1,4}(?:,| at| of| in)? )?(?i:(?:number|no\.?) ?)?"
 _NUMBER = r"\d{1,5}[a-zA-Z]?"
 _NO_STREET = (
@@ -55,6 +56,8 @@ _ADDRESS = re.compile(
             rf"\b{_UNIT}{_NUMBER},? (?:{_NAMED} ){{1,3}}(?i:{_STREET})\b",
             rf"\b{_UNIT}{_NUMBER} (?:{_NO_STREET}[a-z'’]+ ){{1,2}}"
             r"(?:road|rd|street|lane|avenue|ave|close|crescent|terrace|gardens|grove|mews)\b",
+            rf"(?i:(?<=\bat )|(?<=outside )|(?<=opposite )|(?<=from )|(?<=, )){_NUMBER} The {_NAMED}(?<!\.)",
+            rf"\b{_NAMED} (?:{_HOUSE}), (?:{_NAMED} ){{1,2}}(?i:{_STREET})\b",
             rf"(?i:(?<=live at )|(?<=lives at )|(?<=address is ))"
             rf"{_UNIT}(?:{_NUMBER},? )?(?:{_NAMED},? )*{_NAMED}(?<!\.)",
             r"(?i:(?<=\bat )(?:number|no\.?) ?\d{1,4}[a-z]?\b"
@@ -80,7 +83,7 @@ def find_contacts(text: str) -> Iterator[Detail]:
     """E-mail addresses, personal numbers, accounts and street addresses. They may overlap."""
     if "@" in text or "＠" in text or re.search(r"\bat\b", text):
         yield from (Detail(*found.span(), "email") for found in _EMAIL.finditer(text))
-    if re.search(r"[\d@/]|(?:lives? at|address is) ", text):
+    if re.search(rf"[\d@/]|(?:lives? at|address is) |(?:{_HOUSE}), ", text):
         yield from (Detail(*found.span(), "contact") for found in _ACCOUNT.finditer(text))
         yield from (Detail(*found.span(), "address") for found in _ADDRESS.finditer(text))
         for found in _DIGITS.finditer(text):

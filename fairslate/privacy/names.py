@@ -96,7 +96,7 @@ class NameFinder:
         if first in own_words("titles") or first in own_words("ordinary"):
             return 0
         known = first in lists.given or first in lists.surnames
-        if (titled or announced) and (known or not self._is_common(first)):
+        if (titled or announced) and (known or not self._is_common(first) or len(first) == 1 < len(run)):
             return min(len(run), 4)
         after = words[end][0] if end < len(words) and text[words[end - 1].end()] == " " else ""
         # Emily Wood is a person, and Victoria Park a place, so surnames of that kind are weighed apart.

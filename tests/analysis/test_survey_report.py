@@ -87,6 +87,7 @@ def test_nothing_personal_is_published(survey):
     answers = fairslate.load(survey[1].parents[1] / "survey.csv", flip_votes=False).answers
     quotable = " ".join(answer.text for answer in answers)
     assert all(place in quotable for place in full_survey.PLACES)
+    assert [each for each in full_survey.CONTACTS if each in quotable] == []
     assert sum(name in quotable for name in full_survey.NAMES) <= len(full_survey.NAMES) / 10
     check_nothing_personal(survey[1])
 

@@ -34,6 +34,9 @@ def survey(tmp_path, answers, **options):
         ("Tel. +49 30 901820", "Tel. [number]"),
         ("Flat 3, 14 Orchard Close floods.", "[address] floods."),
         ("outside 9 mill lane again", "outside [address] again"),
+        ("The lamp outside 2 The Paddocks is out.", "The lamp outside [address] is out."),
+        ("Come to Yew Cottage, Church Lane.", "Come to [address]."),
+        ("Reach me at al dot bo at example dot org soon", "Reach me at [email] soon"),
         ("We are at ZZ9 9ZZ.", "We are at [address]."),
         ("Ich wohne in der Lindenstraße 12.", "Ich wohne in der [address]."),
         ("J'habite 4 rue des Lilas.", "J'habite [address]."),
@@ -70,6 +73,7 @@ def test_sums_dates_and_places_stay(text):
         ("Ask Mrs. Hill about it.", "Ask Mrs. [name] about it."),
         ("my name is priya sharma and i cycle", "my name is [name] and i cycle"),
         ("It is bad. Gary parks on the verge.", "It is bad. [name] parks on the verge."),
+        ("Mend it. Regards, A. Quillfeather", "Mend it. Regards, [name]"),
         ("Fix the lights. - Dave", "Fix the lights. - [name]"),
         ("Jan van der Berg parks there.", "[name] parks there."),
         ("我的邻居王小明乱停车。", "我的邻居[name]乱停车。"),
@@ -140,3 +144,16 @@ def test_no_detail_goes_to_a_hosted_model(tmp_path):
     sent = " ".join(call.prompt for call in server.calls)
     assert "More trams, says [name] on [number]." in sent and "Tea beats coffee" in sent
     assert "Okafor" not in sent and "07700" not in sent
+
+
+def test_a_run_lists_what_was_masked_and_quotes_no_withheld_answer(tmp_path):
+    scenario = survey(tmp_path, ["Ring 07700 900123.", *["The only vet here overcharges us."] * 12])
+
+    def written(**options):
+        folder = fairslate.run(scenario, k=2, embeddings="none", **options).save(tmp_path / "out").parent
+        assert "Ring [number]." in (folder / "masked.csv").read_text("utf-8")
+        return " ".join(path.read_text("utf-8") for path in folder.glob("*.*"))
+
+    assert "overcharges" in written() and "overcharges" not in written(withhold=["only vet"])
+    with pytest.raises(fairslate.InputError, match="no written answer holds 'only vat'"):
+        written(withhold=["only vat"])

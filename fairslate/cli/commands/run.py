@@ -20,6 +20,7 @@ from fairslate.cli.options import (
     Seats,
     Seed,
     Strict,
+    Withhold,
     load_input,
 )
 from fairslate.cli.running import run_and_show
@@ -53,6 +54,7 @@ def command(
         str | None,
         typer.Option(metavar="TEXT", help="What written answers are for or against, if no question says."),
     ] = None,
+    withhold: Withhold = None,
     strict: Strict = False,
     no_fill: Annotated[bool, _finer("Leave spare seats empty.", None, "--no-fill")] = False,
     save_approvals: Annotated[
@@ -85,6 +87,7 @@ def command(
         docx=docx,
         language=language,
         proposal=proposal,
+        withhold=withhold,
         pin=pin,
         k=k,
         words=words,

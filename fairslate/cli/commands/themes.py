@@ -7,7 +7,7 @@ import typer
 
 from fairslate.cli import console
 from fairslate.cli.option_groups import MODEL, with_input_options, with_options
-from fairslate.cli.options import AsJson, Embeddings, Input, Out, Seed, load_input
+from fairslate.cli.options import AsJson, Embeddings, Input, Out, Seed, Withhold, load_input
 from fairslate.cli.running import show_estimate
 from fairslate.core.files import check_writable
 from fairslate.core.text import counted, one_line
@@ -37,9 +37,7 @@ def command(
     edits: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A themes.csv in which you changed a theme or a side.")
     ] = None,
-    withhold: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Texts to count but never quote, one on each line.")
-    ] = None,
+    withhold: Withhold = None,
     out: Out = None,
     embeddings: Embeddings = "auto",
     judge: Annotated[
