@@ -19,7 +19,9 @@ def test_the_python_page_runs(tmp_path, monkeypatch):
     assert (tmp_path / "out" / "report.html").exists()
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/facilitators.md", "docs/researchers.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/facilitators.md", "docs/researchers.md", "docs/personae.md"]
+)
 def test_every_command_and_snippet_of_the_guides_runs(page, cli, tmp_path):
     """Lines that set up the environment are run by CI itself."""
     (tmp_path / "fairslate" / "scenarios").mkdir(parents=True)
@@ -30,16 +32,22 @@ def test_every_command_and_snippet_of_the_guides_runs(page, cli, tmp_path):
     ):
         if language == "python":
             exec(code, names)
-        for program, *arguments in (
-            shlex.split(line, comments=True) for line in code.splitlines() if language == "sh"
-        ):
-            assert program in ("make", "source") or cli(*arguments).status == 0, arguments
+        for line in code.splitlines() if language == "sh" else ():
+            program, *arguments = shlex.split(line, comments=True)
+            assert program in ("make", "source") or cli(*arguments).status == ("exits with 1" in line), line
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_to_headings_find_them(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)", page.read_text("utf-8")):
+        headings = re.findall(r"(?m)^#+ (.*)", (page.parent / target if target else page).read_text("utf-8"))
+        assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
 
 
 def test_every_export_is_documented_and_loads():
