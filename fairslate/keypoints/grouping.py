@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
+from scipy import sparse
 
 from fairslate.core.arrays import Floats, Integers
 from fairslate.core.scenario import Embed
@@ -52,11 +53,8 @@ def group_passages(passages: Passages, space: Space, number: int | None, seed: i
     found = assign_groups(links[sample], number, seed)
     theme = pulls(links, found).argmax(axis=1)
     theme[sample] = found
-    alike = np.sqrt(links.data) * (found[links.indices] == np.repeat(theme, np.diff(links.indptr)))
-    nearest = -np.sort(-alike.reshape(len(space), -1), axis=1)[:, :_NEAREST]
-    others = np.clip(np.bincount(found + 1, minlength=theme.max() + 2)[theme + 1] - 1, 1, nearest.shape[1])
-    # A single link is often chance, so it must be stronger.
-    theme[nearest.sum(axis=1) / others < least * np.where(others == 1, 1.5, 1)] = -1
+    # The second pass drops those that only the dropped ones held in.
+    theme = _drop_misfits(_drop_misfits(theme, links, sample, least), links, sample, least)
     theme = np.where((theme < 0) & (passages.copies > 1), len(space) + np.arange(len(space)), theme)
     for start in range(0, len(space), SAMPLE):
         like = space[start : start + SAMPLE].similarities(among)
@@ -66,6 +64,16 @@ def group_passages(passages: Passages, space: Space, number: int | None, seed: i
                 theme[original] = len(space) + original
             theme[start + row] = theme[original]
     return _by_size(theme, passages, number)
+
+
+def _drop_misfits(theme: Integers, links: sparse.csr_array, sample: Integers, least: float) -> Integers:
+    """The themes, with -1 for each passage whose `links` to its own theme's part of the sample are weak."""
+    found = theme[sample]
+    alike = np.sqrt(links.data) * (found[links.indices] == np.repeat(theme, np.diff(links.indptr)))
+    nearest = -np.sort(-alike.reshape(len(theme), -1), axis=1)[:, :_NEAREST]
+    others = np.clip(np.bincount(found + 1, minlength=theme.max() + 2)[theme + 1] - 1, 1, nearest.shape[1])
+    # A single link is often chance, so it must be stronger.
+    return np.where(nearest.sum(axis=1) / others < least * np.where(others == 1, 1.5, 1), -1, theme)
 
 
 def _without_repeats(space: Space, sample: Integers) -> Integers:
