@@ -170,8 +170,7 @@ class Verification:
         if self.jr.witness is None:
             return (
                 f"{'Adopted all the same' if self.unsupported else 'Adopted'}: {voted}, and no group large "
-                f"enough for a seat was passed over. No {quota} of them agree with one statement and with "
-                "nothing on the slate."
+                f"enough for a seat was passed over. A seat takes {quota} of them."
             )
         return (
             f"Rejected: {voted}, and a group large enough for a seat was passed over. "
