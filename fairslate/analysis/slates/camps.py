@@ -24,7 +24,7 @@ from fairslate.oracles.proxies.votes.vote_model import one_thread_each
 
 #: Camps are found if clusters of one of these numbers predict hidden votes with at least this skill,
 #: and that is this many standard errors above none.
-CLUSTERS, LEAST_SKILL, STANDARD_ERRORS = (2, 3, 5), 0.005, 2.5
+CLUSTERS, LEAST_SKILL, STANDARD_ERRORS = (2, 3, 5), 0.02, 2.5
 #: Up to this many statements, a correlation of this size between two of them can show camps too.
 SHORT_SURVEY, STRONG_CORRELATION = 15, 0.3
 _BY_LUCK = 0.01
