@@ -107,6 +107,9 @@ def test_the_organiser_pauses_hides_results_and_admits_by_invitation(tmp_path):
     with Server(tmp_path / "town", "--statements", seeds_file(tmp_path)) as server:
         person, organiser = server.visitor(), server.organiser()
         assert 'lang="de"' in person.page and "Stimme zu" in person.page
+    (tmp_path / "town" / "phrases.toml").unlink()
+    with Server(tmp_path / "town") as server:
+        person, organiser = server.visitor(), server.organiser()
         for status in ("paused", "closed"):
             organiser.post("/organiser/status", status=status)
             assert (

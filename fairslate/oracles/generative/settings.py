@@ -76,7 +76,7 @@ class GenerationSettings:
     def most_asked(self, model: ModelSettings) -> int | None:
         """How many unseen votes the proxy may be asked about, where that can cost money. None is all."""
         free = model.llm is None or self.proxy in ("population", "commonest")
-        return None if free or self.ask_everyone else self.ask_unseen
+        return None if (free or self.ask_everyone) and self.ask_unseen else self.ask_unseen
 
 
 @dataclass(frozen=True)

@@ -254,7 +254,7 @@ def test_weights_reach_export_themes_and_predict(form, tmp_path):
         agree, total = load(tmp_path / name).agreement(0)
         assert agree / total == pytest.approx(0.75)
     (asked,) = fairslate.themes(scenario, 2, embeddings=None).questions
-    assert sorted(asked.shares) == pytest.approx([0.25, 0.75])
+    assert sorted(theme.share for theme in asked.themes) == pytest.approx([0.25, 0.75])
     # Everyone is predicted to give the commonest answer, which the heavy few do not.
     answers = ["Agree"] * 9 + ["Disagree"] * 3
     path = form({A: answers, "weight": [0.5] * 9 + [2.5] * 3})
