@@ -50,7 +50,7 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 
 reference: .venv/.dev
-	$(BIN)/pdoc fairslate fairslate.analysis.plots fairslate.oracles.wrappers -d google -o build/reference
+	$(BIN)/python docs/reference.py
 
 bench: .venv/.dev
 	$(BIN)/python -m compileall -q fairslate
