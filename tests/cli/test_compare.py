@@ -1,6 +1,7 @@
 import csv
 import json
 import runpy
+from html import escape
 from pathlib import Path
 
 import networkx as nx
@@ -182,7 +183,9 @@ def test_peoples_text_stays_text_in_the_report(tmp_path, open_page):
     texts = [
         f"=1+1 <script>alert(1)</script> {name} is better than Bus, as number {n} says." for n in range(3)
     ]
-    compare(pd.DataFrame({"text": texts}), options=[name, "Bus"]).save(tmp_path)
+    # Tags are dropped on reading, so these answers are HTML that spells the tags out.
+    exported = [f"<p>{escape(text)}</p>" for text in texts]
+    compare(pd.DataFrame({"text": exported}), options=[name, "Bus"]).save(tmp_path)
     with open_page(tmp_path / "report.html", width=380) as page:
         assert page.locator("script, b").count() == 0
         assert page.locator("blockquote").first.inner_text() == texts[0]
