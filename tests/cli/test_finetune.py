@@ -149,4 +149,4 @@ def test_every_step_runs_on_a_real_model():
     }
     result = predict(camps(1, 4), "choire", history=2, max_questions=1, embeddings="local", **model)
     assert {exchange.request.purpose for exchange in result.ledger.exchanges} == {"filter", "rank", "answer"}
-    assert result.scores["choire"].output_tokens > 0 and "MiniLM" in result.settings["embeddings"]
+    assert result.scores["choire"].output_tokens > 0 and result.settings["embeddings"] == "local"

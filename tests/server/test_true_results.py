@@ -84,7 +84,10 @@ def test_the_site_its_report_and_verify_give_one_verdict(town, phone, organiser,
     assert cli("verify", tmp_path / "final-round.zip").status == 1
     assert "was passed over by these statements" in people[-1].get("/results").text
     report = phone(site.download("report.html", tmp_path).as_uri())
-    report.check("report-rejected", verdict.verdict())
+    report.check(
+        "report-rejected", f"Of the {verdict.n} people who voted, a group large enough for a seat was"
+    )
+    assert verdict.verdict() in report.page.text_content("body")
     assert "Passes the audit" not in report.text and "The slate is kept as it was" in report.text
     assert len(slate) >= 3 and all(text in report.page.inner_text(".brief") for text in slate)
 
