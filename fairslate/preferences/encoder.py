@@ -58,7 +58,7 @@ def train_encoder(examples: Examples, settings: MethodSettings) -> TrainedModel:
     lessons = Lessons.of(examples)
     finetune = _finetune()
     try:
-        network = finetune.pretrained(settings.base_model, settings.seed)
+        network = finetune.load_pretrained(settings.base_model, settings.seed)
     except ModelError as error:
         raise ModelError(f"{error.marked} [[--base-model]] takes a text encoder.") from error
     inputs = [network.encode(text)[0] for text in lessons.texts]
