@@ -13,7 +13,43 @@ from measure import command_cost, print_hardware, print_row
 
 WORDS = ["Strongly disagree", "Disagree", "Neither agree nor disagree", "Agree", "Strongly agree", ""]
 KINDS = [WORDS, list("12345"), list(map(str, range(11))), ["Yes", "No"], list(map(str, range(101)))]
+THINGS = [
+    "lamp",
+    "bench",
+    "fence",
+    "pavement",
+    "drain",
+    "sign",
+    "bin",
+    "hedge",
+    "gate",
+    "shelter",
+    "crossing",
+    "kerb",
+]
+FAULTS = [
+    "broken",
+    "blocked",
+    "missing",
+    "dirty",
+    "unsafe",
+    "loose",
+    "flooded",
+    "neglected",
+    "damaged",
+    "useless",
+]
+STREETS = [
+    f"{a} {b}" for a in ["Mill", "Quay", "Church", "Station", "Market"] for b in ("Road", "Lane", "Street")
+]
 LOAD = "import fairslate, sys; print(fairslate.load(sys.argv[1], flip_votes=False).m)"
+
+
+def written(rng, row):
+    """Nearly every answer is unlike the others, and one in twenty gives an address, which must be masked."""
+    thing, fault, street = (each[rng.integers(len(each))] for each in (THINGS, FAULTS, STREETS))
+    where = f"at {row % 90 + 1} {street}" if row % 20 == 0 else f"on {street}"
+    return f"The {thing} {where} has been {fault} for {rng.integers(2, 400)} days."
 
 
 def write_form(path, rows):
@@ -24,7 +60,7 @@ def write_form(path, rows):
         codes = rng.integers(len(answers), size=rows)
         columns[f"The town should fund project {number}."] = pd.Categorical.from_codes(codes, answers)
     for number in range(5):
-        columns[f"What else, on topic {number}?"] = [f"Mend the lamp at number {row}." for row in range(rows)]
+        columns[f"What else, on topic {number}?"] = [written(rng, row) for row in range(rows)]
     pd.DataFrame(columns).to_csv(path, index=False)
 
 

@@ -123,7 +123,7 @@ def load() -> None:
 
 
 def million() -> None:
-    offer(700, 1_000_000)
+    offer(RATE, 1_000_000)
 
 
 def ceiling() -> None:

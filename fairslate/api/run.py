@@ -11,7 +11,7 @@ from fairslate.core.scenario import Scenario
 from fairslate.pipeline.evidence.kinds import estimate_cost
 from fairslate.pipeline.naming import Ids
 from fairslate.pipeline.options import run_options
-from fairslate.pipeline.prepare import prepare_scenario, withhold_texts
+from fairslate.pipeline.prepare import prepare_scenario
 from fairslate.pipeline.steps import run_steps
 
 
@@ -48,6 +48,5 @@ def run(
         strict=strict, sample_size=sample_size, llm=llm, dry_run=dry_run, proposal=proposal,
         language=language, local_models=embeddings not in ("none", "tfidf"), **settings,
     )  # fmt: skip
-    scenario = withhold_texts(scenario, withhold)
-    scenario, cost = prepare_scenario(scenario, checked, embeddings, options, options_method)
+    scenario, cost = prepare_scenario(scenario, checked, embeddings, options, options_method, withhold)
     return estimate_cost(scenario, checked) + cost if dry_run else run_steps(scenario, checked)

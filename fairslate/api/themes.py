@@ -20,7 +20,7 @@ from fairslate.keypoints.readers import open_readers
 from fairslate.keypoints.result import Themes
 from fairslate.keypoints.theme_list import Listed, read_theme_list
 from fairslate.models import CostEstimate, ModelSettings, Request, connect
-from fairslate.privacy.masking import mask_scenario
+from fairslate.privacy.withholding import protect_texts
 
 MOST_THEMES = 200
 _MANY_ANSWERS = 5000
@@ -62,7 +62,7 @@ def themes(
         settings: `llm`, and the other model keywords of `run`. That model names themes and drafts points.
     """
     check_scenario(scenario)
-    scenario = mask_scenario(scenario)
+    scenario = protect_texts(scenario, read_withheld(withhold))
     check_number("number", number, 1, MOST_THEMES)
     check_number("seed", seed, 0)
     refuse_unknown(settings, keywords_of(ModelSettings))
@@ -70,7 +70,7 @@ def themes(
     if model.dry_run and model.llm is None:
         raise InputError("[[--dry-run]] needs a language model. Add [[--llm]].")
     listed = [] if theme_list is None else read_theme_list(theme_list)
-    moved, withheld = [] if edits is None else read_edits(edits), read_withheld(withhold, scenario.source)
+    moved = [] if edits is None else read_edits(edits)
     _check_against(asked, listed, moved)
     texts = [answer.text for answers in asked.values() for answer in answers]
     readers = open_readers(texts, embeddings, judge, model)
@@ -93,7 +93,7 @@ def themes(
         rehearse if model.dry_run else partial(write_themes, client) if client else None,
         number,
         (proposal or "").strip(),
-        withheld=withheld,
+        may_quote=scenario.source.may_quote,
         weights=None if weights is None else dict(zip(scenario.participants, weights.tolist(), strict=True)),
         seed=seed,
     )
@@ -108,9 +108,7 @@ def themes(
         questions.append(replace(found, empty=scenario.source.empty_answers.get(question, {})))
     if model.dry_run:
         return CostEstimate.of(unsent)
-    warnings = [
-        f"No answer holds the withheld text {one_line(each, 60)!r}." for each in withheld.unused(texts)
-    ]
+    warnings = []
     if client and (missing := ledger.usage.missing_answers):
         warnings.append(
             f"{client.name} gave no usable names for {missing} of the questions, so their labels stay."

@@ -142,8 +142,8 @@ class Ratings:
     def vote_of(self, ratings: ArrayLike) -> Integers:
         """Agree if approving, disagree below the scale's midpoint, and pass from the midpoint up."""
         values = np.asarray(ratings, np.int16)
-        against = np.where(2 * values < self.lowest + self.highest, np.int16(DISAGREE), np.int16(PASS))
-        return np.where(values >= self.approving, np.int16(AGREE), against)
+        agrees = values >= self.approving
+        return agrees.astype(np.int16) - (~agrees & (2 * values < self.lowest + self.highest))
 
     def as_votes(self) -> Votes:
         return replace(self.entries, value=self.vote_of(self.entries.value))

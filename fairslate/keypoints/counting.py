@@ -19,20 +19,19 @@ from fairslate.keypoints.sides import Sides, side_of
 from fairslate.keypoints.space import Space
 from fairslate.keypoints.theme_list import Listed
 from fairslate.text.sentences import word_count
-from fairslate.text.withheld import Withheld
 
 
 @dataclass(frozen=True, eq=False)
 class Findings:
     """`theme`, `stands_for` and `quotable` are by passage, and `theme` is a position in `names`, or -1.
 
-    `moves` holds the facilitator's own theme for pairs of an answer and a passage.
+    `withheld` is by answer. `moves` holds the facilitator's own theme for pairs of an answer and a passage.
     """
 
     question: str
     answers: Sequence[Answer]
     passages: Passages
-    withheld: Withheld
+    withheld: Flags
     weights: Mapping[str, float] | None
     space: Space
     theme: Integers
@@ -135,7 +134,7 @@ class _Count:
             held[int(self.answer[entry])].append((int(self.place[entry]), int(self.theme[entry])))
         placings = []
         for at, answer in enumerate(found.answers):
-            hidden = answer.text in found.withheld
+            hidden = bool(found.withheld[at])
             mentions = tuple(
                 Mention(
                     rank[theme],

@@ -5,13 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from fairslate.core.errors import InputError
-from fairslate.core.scenario import Source
 from fairslate.keypoints.sides import SIDES
 from fairslate.keypoints.theme_list import cells_under
 from fairslate.scenarios.readers.encoding import decode
 from fairslate.scenarios.readers.sources import InputFile
 from fairslate.scenarios.readers.tables import plain_id, read_table
-from fairslate.text.withheld import Withheld
 
 NO_THEME, NO_ANSWER = "(no theme)", "(no answer)"
 
@@ -53,8 +51,8 @@ def read_edits(source: Any) -> list[Edit]:
     return edits
 
 
-def read_withheld(listed: Any, source: Source) -> Withheld:
-    """The texts that masking keeps back, and any `listed` in a list, or in a file with one on each line."""
-    if not (listed is None or isinstance(listed, list | tuple)):
-        listed = decode(InputFile(Path(listed)).read(), str(listed))[0].splitlines()
-    return Withheld(listed or (), source.may_quote)
+def read_withheld(listed: Any) -> list[str]:
+    """The phrases in a list, or in a file with one on each line."""
+    if listed is None or isinstance(listed, list | tuple):
+        return list(listed or ())
+    return decode(InputFile(Path(listed)).read(), str(listed))[0].splitlines()

@@ -1,7 +1,7 @@
 """The steps from one question's answers to its themes, sides and key points."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -26,7 +26,6 @@ from fairslate.text.claims import asks_about_others, claim_in, proposal_in
 from fairslate.text.keywords import Keywords
 from fairslate.text.sentences import word_count
 from fairslate.text.terms import plain
-from fairslate.text.withheld import Withheld
 
 #: From the question and each theme's quotes: a name for each theme, or "", and key points for each.
 Writer = Callable[[str, Sequence[Sequence[str]]], tuple[Sequence[str], Sequence[Sequence[str]]]]
@@ -50,7 +49,7 @@ class Method:
     proposal: str = ""
     listed: Sequence[Listed] = ()
     edits: Sequence[Edit] = ()
-    withheld: Withheld = field(default_factory=Withheld)
+    may_quote: Callable[[str], bool] = lambda text: True
     weights: Mapping[str, float] | None = None
     quick: bool = False
     seed: int = 0
@@ -76,8 +75,8 @@ class _Search:
             [*texts, *(r.text for r in method.listed)], self.keywords, method.embed, question, len(texts)
         )
         self.space, self.listed_space = both[: len(texts)], both[len(texts) :]
-        hidden = np.array([answer.text in method.withheld for answer in answers], np.float32)
-        self.quotable = hidden @ passages.held == 0
+        self.withheld = np.array([not method.may_quote(answer.text) for answer in answers])
+        self.quotable = self.withheld.astype(np.float32) @ passages.held == 0
         self.stands_for = choose_checked(passages, MOST_CHECKED if method.judge else len(texts), method.seed)
         self.theme = grouping.group_passages(passages, self.space, method.number, method.seed)
         self.names: dict[str, NamedBy] = {}
@@ -103,7 +102,7 @@ class _Search:
             self.question,
             self.answers,
             self.passages,
-            method.withheld,
+            self.withheld,
             method.weights,
             space=self.space,
             theme=self.theme,

@@ -12,7 +12,6 @@ from fairslate.keypoints.finding import Method, find_themes
 from fairslate.keypoints.question import QuestionThemes
 from fairslate.keypoints.readers import open_readers
 from fairslate.pipeline.options import RunOptions
-from fairslate.text.withheld import Withheld
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ def read_written_answers(scenario: Scenario, options: RunOptions) -> WrittenAnsw
         return WrittenAnswers()
     weights = scenario.weights
     method = Method(
-        withheld=Withheld(may_quote=scenario.source.may_quote),
+        may_quote=scenario.source.may_quote,
         weights=None if weights is None else dict(zip(scenario.participants, weights.tolist(), strict=True)),
         seed=options.seed,
     )

@@ -2,13 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from fairslate.core.masking import MaskedText, Masking
-from fairslate.core.persona import Attribute
+from fairslate.core.persona import Answer, Attribute
 from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
 from fairslate.privacy.contacts import Detail, blank_out, find_contacts, merge
@@ -32,6 +33,17 @@ def is_quotable(text: str) -> bool:
     return is_civil(text) and not (lacks_capitals(text) and may_hold_name(text))
 
 
+class _Texts(NamedTuple):
+    """Each text under its writer and its question. Names are sought in those `written`, and not in `others`.
+
+    `public` is the organiser's wording, and whatever was put to everyone.
+    """
+
+    written: list[tuple[str, str, str]]
+    others: list[tuple[str, str, str]]
+    public: list[str]
+
+
 def mask_scenario(scenario: Scenario, *, keep_details: bool = False) -> Scenario:
     """The scenario without contact details and addresses, and without people's names in its written answers.
 
@@ -41,24 +53,37 @@ def mask_scenario(scenario: Scenario, *, keep_details: bool = False) -> Scenario
         return scenario
     if keep_details:
         return replace(scenario, source=replace(scenario.source, masking=Masking(may_quote=is_civil)))
+    texts = _gather_texts(scenario)
+    answers = {text for _, _, text in texts.written}
+    details = _find_details(texts, answers)
+    masked = {text: blank_out(text, found) for text, found in details.items()}
+    kinds = {text: tuple(each.kind for each in found) for text, found in details.items()}
+    places = {(who, text): asked for who, asked, text in (*texts.written, *texts.others) if text in masked}
+    listed = tuple(MaskedText(who, asked, kinds[text], masked[text]) for (who, text), asked in places.items())
+    checked = 5 * sum(map(lacks_capitals, answers)) <= len(answers)
+    source = replace(scenario.source, masking=Masking(listed, checked, is_quotable))
+    scenario = replace(scenario, source=source)
+    return _replace_texts(scenario, masked) if masked else scenario
+
+
+def _gather_texts(scenario: Scenario) -> _Texts:
     reasons = scenario.ratings.explanations if scenario.ratings else {}
     written = [(each.participant, each.question, each.text) for each in scenario.answers if not each.inferred]
     written += [(who, "", text) for (who, _), text in reasons.items()]
-    statements = [*scenario.statements, *(each.statement for each in scenario.set_aside)]
     answered = {text for _, _, text in written}
+    statements = [*scenario.statements, *(each.statement for each in scenario.set_aside)]
+    others = [(s.author or "", s.question, s.text) for s in statements if s.text and not s.seeded]
     # Statements that were never put to everyone are written answers too.
     if scenario.sampled or (scenario.real_votes is None and scenario.ballots is None):
-        theirs = [each for each in statements if each.text and not each.seeded and each.text not in answered]
-        written += [(each.author or "", each.question, each.text) for each in theirs]
-        answered.update(each.text for each in theirs)
-    others = [(s.author or "", s.question, s.text) for s in statements if s.text and not s.seeded]
+        written += [each for each in others if each[2] not in answered]
+        answered.update(text for _, _, text in others)
     others += [("", each.name, value) for each in scenario.attributes for value in _values(each, rare=True)]
     others += [
         ("", each.wording, text)
         for each in scenario.questions
         if each.kind != "number"
-        for text, count in zip(each.options, each.totals(), strict=True)
-        if each.kind == "text" or count < FEWEST_SHARING
+        for text, count in zip(each.options, each.totals().tolist(), strict=True)
+        if text not in answered and (each.kind == "text" or count < FEWEST_SHARING)
     ]
     public = [
         scenario.source.title,
@@ -67,17 +92,7 @@ def mask_scenario(scenario: Scenario, *, keep_details: bool = False) -> Scenario
         *(each.text for each in statements if each.text not in answered),
         *(value for each in scenario.attributes for value in _values(each, rare=False)),
     ]
-    details = _find_details(written, others, " | ".join(map(_fold, public)))
-    masked = {text: blank_out(text, found) for text, found in details.items()}
-    listed = {
-        (who, text): MaskedText(who, question, tuple(each.kind for each in details[text]), masked[text])
-        for who, question, text in (*written, *(each for each in others if each[2] not in answered))
-        if text in masked
-    }
-    checked = 5 * sum(map(lacks_capitals, answered)) <= len(answered)
-    masking = Masking(tuple(listed.values()), checked, is_quotable)
-    scenario = replace(scenario, source=replace(scenario.source, masking=masking))
-    return _replace_texts(scenario, masked) if masked else scenario
+    return _Texts(written, [each for each in others if each[2] not in answered], public)
 
 
 def _values(attribute: Attribute, rare: bool) -> list[str]:
@@ -91,38 +106,42 @@ def _values(attribute: Attribute, rare: bool) -> list[str]:
 
 
 def _fold(text: str) -> str:
+    """Unlike `terms.plain`, this parts words at an apostrophe, so that "Lee's" holds "Lee"."""
     return " ".join(_WORD.findall(text.casefold()))
 
 
-def _find_details(
-    written: Sequence[tuple[str, str, str]], others: Sequence[tuple[str, str, str]], public: str
-) -> dict[str, list[Detail]]:
-    """Each text's details, in order. Names are sought in what was `written`, and not in `public`."""
-    found = {text: list(find_contacts(text)) for _, _, text in (*written, *others)}
-    answers = dict.fromkeys(text for _, _, text in written)
-    find_names = NameFinder(answers) if answers else None
+def _find_details(texts: _Texts, answers: Collection[str]) -> dict[str, list[Detail]]:
+    """The details of each text that has any, in order. `answers` are the distinct texts that were written."""
+    found = {text: list(find_contacts(text)) for text in {*answers, *(each[2] for each in texts.others)}}
+    public, find_names = f" {' | '.join(map(_fold, texts.public))} ", NameFinder(answers)
     for text in answers:
-        assert find_names is not None
-        found[text] += (
-            each
-            for each in find_names(text)
-            if f" {_fold(text[each.start : each.end])} " not in f" {public} "
-        )
-    # Copies of one letter are one text, and one person's many answers are one person.
-    people, texts = defaultdict(set), defaultdict(set)
-    for who, _, text in (*written, *others):
-        for each in found[text]:
-            if each.kind in ("name", "address"):
-                people[key := _fold(text[each.start : each.end])].add(who)
-                texts[key].add(text)
-    needed = max(FEWEST_SHARING, SHARE_SHARING * len({who for who, _, _ in (*written, *others)}))
-    shared = {key for key in people if min(len(people[key]), len(texts[key])) >= needed}
+        found[text] += (each for each in find_names(text) if f" {_spelling(text, each)} " not in public)
+    found = {text: own for text, own in found.items() if own}
+    shared = _find_shared([*texts.written, *texts.others], found)
     kept = {
-        text: merge(each for each in own if _fold(text[each.start : each.end]) not in shared)
+        text: merge(each for each in own if not shared or _spelling(text, each) not in shared)
         for text, own in found.items()
-        if own
     }
     return {text: own for text, own in kept.items() if own}
+
+
+def _find_shared(texts: Sequence[tuple[str, str, str]], found: Mapping[str, list[Detail]]) -> set[str]:
+    """The names and addresses that many use. Copies of a letter count once, as do one person's answers."""
+    needed = max(FEWEST_SHARING, SHARE_SHARING * len({who for who, _, _ in texts}))
+    holders = defaultdict(set)
+    for text, own in found.items():
+        for each in own:
+            if each.kind in ("name", "address"):
+                holders[_spelling(text, each)].add(text)
+    return {
+        key
+        for key, holding in holders.items()
+        if len(holding) >= needed and len({who for who, _, text in texts if text in holding}) >= needed
+    }
+
+
+def _spelling(text: str, detail: Detail) -> str:
+    return _fold(text[detail.start : detail.end])
 
 
 def _replace_texts(scenario: Scenario, masked: Mapping[str, str]) -> Scenario:
@@ -137,7 +156,12 @@ def _replace_texts(scenario: Scenario, masked: Mapping[str, str]) -> Scenario:
         scenario,
         statements=tuple(map(restate, scenario.statements)),
         set_aside=tuple(replace(each, statement=restate(each.statement)) for each in scenario.set_aside),
-        answers=tuple(replace(each, text=new(each.text)) for each in scenario.answers),
+        answers=tuple(
+            Answer(each.participant, masked[each.text], each.question, each.inferred, each.prefers)
+            if each.text in masked
+            else each
+            for each in scenario.answers
+        ),
         ratings=ratings
         and replace(
             ratings,

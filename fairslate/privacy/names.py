@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
 from fairslate.privacy.contacts import Detail
-from fairslate.privacy.lists import name_lists, own_words
+from fairslate.privacy.lists import NameLists, name_lists, own_words
 
 _WORD = re.compile(r"[^\W\d_]+(?:[-'’](?![sS]\b)[^\W\d_]+)*")
+_INTRODUCTIONS = tuple(own_words("introductions"))
 _SIGNED = re.compile(r"(?:[.!?]\s*[-–—~]|\n|(?i:thanks|thank you),)\s*$")
 _CHINESE_SURNAME = (
     "[王李张張刘劉陈陳杨楊赵趙吴吳孙孫朱胡郭罗羅郑鄭梁宋唐韩韓"
@@ -26,6 +28,8 @@ _MAY_BE_CHINESE_NAME = re.compile(
 
 def lacks_capitals(text: str) -> bool:
     """Whether a text is mostly in a script with no capital letters, where names do not stand out."""
+    if text.isascii():
+        return False
     letters = [each for each in text[:200] if each.isalpha()]
     return 2 * sum(each.lower() == each.upper() for each in letters) > len(letters)
 
@@ -46,18 +50,37 @@ class NameFinder:
     """Call it with one of the texts. Their own use of words tells Mark from a mark on a wall."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        self._lists = name_lists()
-        self._lower = {word for text in texts for word in _WORD.findall(text) if word.islower()}
+        tokens = {token for text in texts for token in text.split()}
+        words = {word for token in tokens for word in _WORD.findall(token)}
+        self._lower = set(filter(str.islower, words))
+        self._starts = set(filter(self._may_start_name, words))
+
+    @cached_property
+    def _lists(self) -> NameLists:
+        return name_lists()
+
+    def _may_start_name(self, word: str) -> bool:
+        """A quick test that passes over most words, whatever stands around them."""
+        lower, lists = word.lower(), self._lists
+        if word[0].isupper():
+            return lower not in own_words("ordinary") or (
+                lower != "the" and lower in own_words("place_starts")
+            )
+        return lower not in lists.common and (lower in lists.given or lower in lists.surnames)
 
     def __call__(self, text: str) -> Iterator[Detail]:
         if not text.isascii():
             yield from (Detail(*found.span(), "name") for found in _UNSPACED.finditer(text))
         words, at = list(_WORD.finditer(text)), 0
         while at < len(words):
+            if words[at][0] not in self._starts:
+                at += 1
+                continue
             end = self._run_from(text, words, at)
             if length := self._name_length(text, words, at, end):
                 yield Detail(words[at].start(), words[at + length - 1].end(), "name")
-            is_place = end > at + 1 and words[at][0].lower() in own_words("place_starts") - {"the"}
+            first = words[at][0].lower()
+            is_place = end > at + 1 and first != "the" and first in own_words("place_starts")
             at = end if is_place else at + max(1, length)
 
     def _is_common(self, word: str) -> bool:
@@ -79,15 +102,13 @@ class NameFinder:
     def _name_length(self, text: str, words: Sequence[re.Match[str]], at: int, end: int) -> int:
         """How many words from here are a name. The capitalised ones run to `end`."""
         lists, first = self._lists, words[at][0].lower()
-        if end == at and first not in lists.given and first not in lists.surnames:
-            return 0
         previous = words[at - 1][0].lower() if at else ""
         gap = text[words[at - 1].end() if at else 0 : words[at].start()]
         titled = previous in own_words("titles") and (
             gap == " " or (len(previous) <= 4 and gap in (".", ". "))
         )
         introduced = text[max(0, words[at].start() - 12) : words[at].start()].lower().rstrip(" :")
-        announced = introduced.endswith(tuple(own_words("introductions"))) or (
+        announced = introduced.endswith(_INTRODUCTIONS) or (
             previous in own_words("before_names") and gap.strip() in ("", ",", "(")
         )
         if end == at:
@@ -110,7 +131,9 @@ class NameFinder:
             "school",
         ):
             return 0
-        placed = previous in own_words("before_places") | own_words("place_starts") and gap == " "
+        placed = gap == " " and (
+            previous in own_words("before_places") or previous in own_words("place_starts")
+        )
         if len(run) > 1:
             if not self._is_common(first) and words[at][0].isupper() and len(first) > 1 and not known:
                 return 0  # An acronym.

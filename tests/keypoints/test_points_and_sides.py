@@ -137,12 +137,16 @@ def test_a_mistyped_edit_is_explained(row, message):
 
 
 def test_a_withheld_text_is_counted_and_appears_in_no_file(tmp_path):
-    (tmp_path / "withhold.txt").write_text('"LOSS of  parking"\nnobody said this\n', encoding="utf-16")
+    (tmp_path / "withhold.txt").write_text('"LOSS of  parking"\n', encoding="utf-16")
     result = lane(withhold=tmp_path / "withhold.txt")
     result.save(tmp_path / "out")
     assert [theme.people for theme in result.questions[0].themes] == [20, 10]
     assert not any("parking" in path.read_text(encoding="utf-8") for path in (tmp_path / "out").iterdir())
-    assert result.warnings == ("No answer holds the withheld text 'nobody said this'.",)
+
+
+def test_a_mistyped_withheld_text_stops_the_run_since_the_answer_would_be_quoted():
+    with pytest.raises(InputError, match="no written answer holds 'loss of praking'"):
+        lane(withhold=["loss of praking"])
 
 
 @pytest.mark.parametrize(
