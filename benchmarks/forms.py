@@ -52,7 +52,7 @@ def written(rng, row):
     return f"The {thing} {where} has been {fault} for {rng.integers(2, 400)} days."
 
 
-def write_form(path, rows):
+def write_form(path, rows, distinct=False):
     rng = np.random.default_rng(0)
     columns = {"Respondent ID": np.arange(rows), "Age": rng.integers(18, 90, rows)}
     for number in range(293):
@@ -60,7 +60,9 @@ def write_form(path, rows):
         codes = rng.integers(len(answers), size=rows)
         columns[f"The town should fund project {number}."] = pd.Categorical.from_codes(codes, answers)
     for number in range(5):
-        columns[f"What else, on topic {number}?"] = [written(rng, row) for row in range(rows)]
+        columns[f"What else, on topic {number}?"] = [
+            written(rng, row) if distinct else f"Mend the lamp at number {row}." for row in range(rows)
+        ]
     pd.DataFrame(columns).to_csv(path, index=False)
 
 
@@ -68,9 +70,10 @@ if __name__ == "__main__":
     print_hardware()
     print("| work | measured | target | |\n|---|---|---|---|", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
-        for rows in 5000, 50_000:
-            write_form(form := Path(scratch) / "form.csv", rows)
+        for rows, distinct in (5000, False), (50_000, False), (50_000, True):
+            write_form(form := Path(scratch) / "form.csv", rows, distinct)
             cost = command_cost([sys.executable, "-c", LOAD, form])
             met = cost.seconds <= 10 and cost.megabytes <= 1000 and cost.output.split()[-1] == "293"
             target = ("≤ 10 s, 1 GB", met) if rows == 50_000 else ()
-            print_row(f"`load`, a form of {rows:,} rows and 300 columns", cost, *target)
+            texts = "five different written answers" if distinct else "one written answer, five times"
+            print_row(f"`load`, a form of {rows:,} rows and 300 columns, each with {texts}", cost, *target)
