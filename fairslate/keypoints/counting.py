@@ -9,10 +9,10 @@ import numpy as np
 from fairslate.core.arrays import Flags, Floats, Integers
 from fairslate.core.intervals import Interval, Z
 from fairslate.core.persona import Answer
+from fairslate.keypoints.candidates import PERHAPS, SURELY, Point
 from fairslate.keypoints.edits import NO_THEME
 from fairslate.keypoints.grouping import centrality
 from fairslate.keypoints.passages import COPIES, LETTER_WORDS, Passages
-from fairslate.keypoints.points import PERHAPS, SURELY, Point
 from fairslate.keypoints.question import KeyPoint, Mention, NamedBy, Placing, QuestionThemes, Theme
 from fairslate.keypoints.quotes import choose_quotes
 from fairslate.keypoints.sides import Sides, side_of

@@ -10,12 +10,13 @@ from fairslate.core.arrays import Floats, Integers
 from fairslate.core.persona import Answer
 from fairslate.core.scenario import Embed
 from fairslate.keypoints import grouping
+from fairslate.keypoints.candidates import Point
 from fairslate.keypoints.code_book import Texts, match_entries
 from fairslate.keypoints.counting import Findings, count_findings
 from fairslate.keypoints.edits import NO_ANSWER, NO_THEME, Edit
-from fairslate.keypoints.merging import merge_themes
+from fairslate.keypoints.merging import follow_points, merge_themes
 from fairslate.keypoints.passages import Passages, passages_of
-from fairslate.keypoints.points import MOST_CHECKED, Point, PointSearch, choose_checked
+from fairslate.keypoints.points import MOST_CHECKED, PointSearch, choose_checked
 from fairslate.keypoints.question import FEWEST_PEOPLE, NamedBy, Placing, QuestionThemes
 from fairslate.keypoints.quotes import choose_quotes, naming_worth, typical_sentence
 from fairslate.keypoints.sides import CERTAIN, Sides, judge_sides, leans_towards
@@ -88,13 +89,17 @@ class _Search:
             np.nan_to_num(sides.leans).clip(-_SURE_LEAN, _SURE_LEAN) if sides else np.zeros(len(self.answers))
         )
         self.sides = _clear_sides(leans @ self.passages.held / self.passages.held.sum(axis=0))
+        self.proposal = sides.proposal if sides else ""
         is_code_book = bool(method.listed) and not any(row.found for row in method.listed)
         if is_code_book:
             self.theme[:] = -1
         if method.judge and not method.number:
             self.theme = merge_themes(self.theme, self.passages, self.space, method.judge, self.question)
         given, written = self._ask_writer()
-        points = self._find_points(self.theme, written)
+        points = self._find_points(self.theme, written, across=bool(method.judge and not method.number))
+        self.theme, kept = follow_points(self.theme, points, self.passages)
+        given = [given[number] for number in kept]
+        points = [replace(point, theme=int(self.theme[point.members[0]])) for point in points]
         fit = grouping.centrality(self.space, self.theme)
         labels = [self._label(number, points, fit) for number in range(self.theme.max() + 1)]
         rows = self._apply_list(labels, given, sides)
@@ -148,9 +153,19 @@ class _Search:
         names, points = self.method.writer(self.question, quotes)
         return names, dict(enumerate(points))
 
-    def _find_points(self, theme: Integers, written: Mapping[int, Sequence[str]]) -> list[Point]:
-        search = PointSearch(self.passages, self.space, self.sides, self.quotable, self.method.judge)
-        return search.find(np.where(self.stands_for > 0, theme, -1), written)
+    def _find_points(
+        self, theme: Integers, written: Mapping[int, Sequence[str]], across: bool = False
+    ) -> list[Point]:
+        search = PointSearch(
+            self.passages,
+            self.space,
+            self.sides,
+            self.quotable,
+            self.method.judge,
+            self.question,
+            self.proposal,
+        )
+        return search.find(np.where(self.stands_for > 0, theme, -1), written, across=across)
 
     def _label(self, number: int, points: Sequence[Point], fit: Floats) -> str:
         """A theme's largest point in a participant's words, or else its most typical sentence.
@@ -163,7 +178,7 @@ class _Search:
         worth = {
             point.text: self.passages.count_people(point.members) * naming_worth(point.text, self.keywords)
             for point in points
-            if point.source in members.tolist()
+            if point.theme == number and point.source in members.tolist()
         }
         if max(worth.values(), default=0) > 1:
             return max(worth, key=worth.__getitem__)

@@ -1,10 +1,13 @@
 """Merge themes that make one complaint in different words, which likeness alone keeps apart."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from fairslate.core.arrays import Integers
+from fairslate.keypoints.candidates import Point
 from fairslate.keypoints.grouping import centrality
 from fairslate.keypoints.passages import Passages
 from fairslate.keypoints.quotes import best_sentence
@@ -17,6 +20,8 @@ _NEAREST, _WITNESSES = 7, 4
 # They must entail the other's claim with this mean chance, and are asked no further below the second.
 _ENTAILED, _HOPELESS = 0.65, 0.4
 _CENTRAL = 12
+# A theme joins another only if this share of its people make that one's points.
+_JOINING = 0.2
 
 
 def merge_themes(theme: Integers, passages: Passages, space: Space, judge: Judge, question: str) -> Integers:
@@ -46,3 +51,23 @@ def merge_themes(theme: Integers, passages: Passages, space: Space, judge: Judge
             return theme
     links = sparse.coo_array(([*totals.values()], tuple(np.transpose([*totals]))), (count, count))
     return np.append(connected_components(links, directed=False)[1], -1)[theme]
+
+
+def follow_points(theme: Integers, points: Sequence[Point], passages: Passages) -> tuple[Integers, list[int]]:
+    """Each passage's theme once it has gone to its point's, and the old numbers of the themes that remain.
+
+    A theme whose people make another's points more than its own is the same complaint, and joins it.
+    """
+    count, theme = int(theme.max()) + 1, theme.copy()
+    made, sizes = np.zeros((count, count)), np.bincount(theme + 1, passages.copies, count + 1)[1:]
+    for point in points:
+        np.add.at(made[:, point.theme], theme[point.members], passages.copies[point.members])
+    for point in points:
+        theme[point.members] = point.theme
+    for own in np.argsort(sizes, kind="stable").tolist():
+        other = int(made[own].argmax())
+        if made[own, other] > max(made[own, own], _JOINING * sizes[own]):
+            theme[theme == own], made[:, other] = other, made[:, other] + made[:, own]
+            made[:, own] = 0
+    kept = np.unique(theme[theme >= 0])
+    return np.where(theme >= 0, np.searchsorted(kept, theme), -1), kept.tolist()

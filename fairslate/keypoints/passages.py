@@ -1,7 +1,7 @@
 """Cut answers into passages of one point each, and keep each passage once, however many people sent it."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -57,6 +57,11 @@ class Passages:
         places = np.repeat(np.arange(len(self.texts)), [*map(len, self.senders)])
         cells = np.ones(len(places), np.float32), (np.concatenate(self.senders), places)
         return sparse.csr_array(cells, (len(self.people), len(self.texts)))
+
+    @cached_property
+    def uses(self) -> Counter[str]:
+        """For each word, the number of passages that hold it."""
+        return Counter(word for text in self.texts for word in set(plain(text).split()))
 
     def count_people(self, places: Sequence[int] | Integers) -> int:
         """How many people sent any of these passages."""

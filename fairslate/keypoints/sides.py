@@ -11,7 +11,7 @@ from fairslate.core.arrays import Flags, Floats, Integers
 from fairslate.core.intervals import Interval, Z
 from fairslate.core.weights import effective_size
 from fairslate.keypoints.space import Space
-from fairslate.oracles.proxies.word_judge import Judge, lean_of
+from fairslate.oracles.proxies.word_judge import Judge
 from fairslate.text.claims import negation_of
 
 SIDES = ("for", "against", "neither")
@@ -20,15 +20,25 @@ MOST_JUDGED = 600
 #: A lean is above 0 for an answer that is for. An answer whose lean is nearer to 0 than this takes no side.
 UNDECIDED = 0.4
 #: The judge's leans may all be off by this much, in either direction.
-BIAS = 1.8
+BIAS = 2.5
 #: The lean of a side that is stated outright, or set by the facilitator.
 CERTAIN = 20.0
 # The like answers' leans count beside an answer's own, but never enough to overturn a clear one.
 _MOST_BORROWED = 3.0
 _SHRINKAGE = 1.0
+# What entailment, neutrality and contradiction count for in a lean. Chances under `_NOISE` tell nothing.
+_LABEL_WEIGHTS, _NOISE, _CLEARLY = (0.15, 0, -1), 1e-4, 0.8
+# Others borrow an answer's side, and hardly how sure the judge was of it.
+_LENT, _HALF_SURE = 6.0, 1.5
 # The log odds that a side is right, for each unit of lean.
-_STEEPNESS = 1.7
+_STEEPNESS = 1.3
 _YES_OR_NO = re.compile(r"\W*(?:(yes|yeah|absolutely|definitely)|no|nope)\s*(?:[,.!;:–-]|$)", re.IGNORECASE)
+_UNSURE = re.compile(
+    r"\W*(?:i.m |i am |i |it |it.s )?(?:really |honestly )?(?:not sure|unsure|undecided|torn|neutral|depends"
+    r"|do(?:n.?t| not) (?:really )?(?:know|mind|care)"
+    r"|(?:have )?(?:no (?:strong )?(?:opinion|view)|mixed feelings))",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,13 +89,16 @@ def _chance_of(side: str, leans: Floats) -> Floats:
 
 
 def leans_towards(proposal: str, texts: Sequence[str], judge: Judge) -> Floats:
-    """How far each text bears out the proposal more than its opposite.
+    """How much more each text contradicts the proposal's opposite than the proposal.
 
-    The judge is quick to see a contradiction in any claim. That habit cancels out between the two.
+    The judge is quick to see a contradiction in any claim. That habit cancels out between the two. A reason
+    seldom entails the claim that it is given for, so entailment counts for little.
     """
-    pairs = [(text, claim) for claim in (proposal, negation_of(proposal)) for text in texts]
-    towards, away = lean_of(judge(pairs)).reshape(2, -1)
-    return (towards - away) / 2
+    towards = judge([(text, proposal) for text in texts])
+    # Whatever clearly bears out the proposal contradicts its opposite, and the judge need not be asked.
+    away, unclear = towards[:, ::-1].copy(), np.flatnonzero(towards[:, 0] < _CLEARLY)
+    away[unclear] = judge([(texts[at], negation_of(proposal)) for at in unclear.tolist()])
+    return np.log((towards + _NOISE) / (away + _NOISE)) @ _LABEL_WEIGHTS
 
 
 def judge_sides(
@@ -103,9 +116,11 @@ def judge_sides(
     own = leans_towards(proposal, distinct[sample].tolist(), judge)
     leans[said] = _carry(own, space[said[first]], sample)[which]
     judged[said] = np.isin(which, sample)
-    for position, text in enumerate(texts if asked else ()):
-        if reply := _YES_OR_NO.match(text):
+    for position, text in enumerate(texts):
+        if asked and (reply := _YES_OR_NO.match(text)):
             leans[position], judged[position] = CERTAIN if reply[1] else -CERTAIN, True
+        elif _UNSURE.match(text) and abs(leans[position]) < _MOST_BORROWED:
+            leans[position] = 0
     return Sides(proposal, leans, judged)
 
 
@@ -116,8 +131,9 @@ def _carry(own: Floats, space: Space, sample: Integers) -> Floats:
     has the same rank in the sample as its prediction has among the sample's held-out predictions.
     """
     inverse = np.linalg.inv(space[sample].similarities(space[sample]) + _SHRINKAGE * np.eye(len(sample)))
-    slopes = inverse @ own
-    held_out = own - slopes / np.diag(inverse)
+    lent = _LENT * np.tanh(own / _HALF_SURE)
+    slopes = inverse @ lent
+    held_out = lent - slopes / np.diag(inverse)
     blended = (own + held_out.clip(-_MOST_BORROWED, _MOST_BORROWED)) / 2
     among = space[sample]
     predicted = space.meaning @ (among.meaning.T @ slopes) + space.wording @ (among.wording.T @ slopes)

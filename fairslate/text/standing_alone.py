@@ -16,6 +16,12 @@ _REFERENCE = (
     r"\b(?:(?:see|said|stated|mentioned) (?:above|before|earlier)|previous|as i said|the (?:former|latter)"
     r"|(?:this|the|these) (?:question|survey|scenario|case|example|statement|argument|topic)s?)\b"
 )
+_FRAGMENT = (
+    r"^(?:whether|to \w+|making|by|with|from|how|what|the (?:should|are|need|have|did|do|could))\b"
+    r"|^(?:if|when|unless|while)\b(?!.*(?:,| then | should ))"
+    r"|\b(?:with|of|about|do|like|for) (?:that|this)(?:\W*$| if | because )|^in (?:that|this) |\*\*"
+    r"|^t?here are (?:several|some|a few|a number of) (?:\w+ )?\w+s (?:that|to|on)\b"
+)
 # Each is a sign, in English, that a text leans on something outside it, with the part of its worth left.
 _SIGNS = [
     (re.compile(pattern, re.IGNORECASE), worth)
@@ -23,15 +29,25 @@ _SIGNS = [
         (_REPLY, 0.1),
         (rf"^{_HEDGE}(?:(?:if|when|unless|while|as) )?{_PRONOUN}", 0.15),
         (_REFERENCE, 0.05),
+        (_FRAGMENT, 0.15),
         (r"\bi (?:\w+ )?(?:think about|discuss|talk)\b|\bi\b.+\bi\b.+\bi\b", 0.3),
         (r"^(?:\S+ ){1,7}(?:it|this|they|them)\b", 0.6),
         (r"\b(?:i (?:was|had|have|went|grew|got|rarely|never|am|don.?t know)|i.(?:m|ve)|my|me)\b", 0.35),
-        (r"[?？]\W*$|\.\.\.$|https?://|\[\w+ removed\]", 0.2),
+        (r"[?？]\W*$|\.\.\.$|:$|https?://|\[\w+ removed\]", 0.2),
     )
 ]
 _POSITION = re.compile(
     r"\b(?:should|must|needs?|ought|right|wrong|important|rules?|allowed?)\b", re.IGNORECASE
 )
+
+
+def needs_its_question(text: str) -> bool:
+    """Whether a text is so brief, or opens in such a way, that only its question says what it is about.
+
+    >>> needs_its_question("They did it well."), needs_its_question("The council mended our road quickly.")
+    (True, False)
+    """
+    return word_count(text) < 5 or bool(_SIGNS[1][0].search(text))
 
 
 def stands_alone(text: str, enough_words: int = 12) -> float:

@@ -1,11 +1,13 @@
 """The terms of a text, in any script and with no model."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
 from itertools import groupby
 
 _STEM = 5
+_ASCII_WORD = re.compile("[a-z0-9]+")
 # Scripts that put no spaces between words: Thai and Lao, Myanmar, Khmer, kana and Chinese characters.
 _UNSPACED = ((0x0E00, 0x0EFF), (0x1000, 0x109F), (0x1780, 0x17FF), (0x3040, 0x30FF), (0x3400, 0x9FFF))
 
@@ -31,6 +33,8 @@ def fold_case(text: str) -> str:
 
 def plain(text: str) -> str:
     """The text's letters and digits, in one case, with a single space wherever anything else stood."""
+    if text.isascii():
+        return " ".join(_ASCII_WORD.findall(text.lower().replace("'", "")))
     return " ".join(run for kind, run in runs(fold_case(text)) if kind != "gap")
 
 

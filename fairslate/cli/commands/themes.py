@@ -100,7 +100,8 @@ def _show_question(found: "QuestionThemes") -> None:
         notes += [f"{theme.share:.0%} by weight"] * found.weighted + ["named by a model"] * (
             theme.named_by == "model"
         )
-        console.paragraph(theme.label + _in_brackets(notes), f"{theme.people:>8,}  ")
+        label = f"About “{theme.label}”" if theme.named_by == "words" else theme.label
+        console.paragraph(label + _in_brackets(notes), f"{theme.people:>8,}  ")
         for point in theme.points[:_POINTS_SHOWN]:
             notes = [
                 point.side,
