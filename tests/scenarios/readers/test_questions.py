@@ -219,20 +219,101 @@ def test_a_cell_merged_down_a_column_counts_in_every_row(tmp_path):
     assert tallies(load(tmp_path / "form.xlsx")) == {A: (2, 0, 0), B: (1, 1, 0)}
 
 
-def test_an_opendocument_sheet(tmp_path):
-    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'.format
-    rows = "".join(
-        f"<table:table-row>{''.join(map(cell, row))}</table:table-row>"
-        for row in rows_of({"id": IDS, A: WORDED})
+def test_an_opendocument_sheet_with_merged_cells(tmp_path):
+    cell = '<table:table-cell office:value-type="string"{1}><text:p>{0}</text:p></table:table-cell>'.format
+    gap, down = '<table:table-cell table:number-columns-repeated="2"/>', ' table:number-rows-spanned="2"'
+    rows = [cell("participant", "") + cell("statement", "") + cell("vote", "")]
+    for who, vote in ("p", "no"), ("q", "yes"):
+        rows.append(cell(who, down) + cell(A, "") + cell("yes", ""))
+        rows.append("<table:covered-table-cell/>" + cell(B, "") + cell(vote, ""))
+    body = f'<table:table-row table:number-rows-repeated="3">{gap}</table:table-row>'
+    body += "".join(f"<table:table-row>{gap}{row}</table:table-row>" for row in rows)
+    spaces = (
+        f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text")
     )
     with zipfile.ZipFile(tmp_path / "form.ods", "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        sheet = f'<table:table table:name="S">{body}</table:table>'
         archive.writestr(
-            "content.xml",
-            f'<office:spreadsheet><table:table table:name="S">{rows}</table:table></office:spreadsheet>',
+            "content.xml", f"<office:spreadsheet {' '.join(spaces)}>{sheet}</office:spreadsheet>"
         )
-    assert tallies(load(tmp_path / "form.ods")) == {A: GRADED}
+    assert tallies(load(tmp_path / "form.ods")) == {A: (2, 0, 0), B: (1, 1, 0)}
+
+
+@pytest.mark.parametrize("header", ["days", "Which days do you usually work?", "Which days have you missed?"])
+def test_ticks_that_ask_no_opinion_are_a_question_with_options(cli, form, tmp_path, header):
+    path = form({A: WORDED, header: ["Mon;Tue", "Tue", "Tue;Wed", "Wed;Mon"] * 3})
+    scenario = load(path)
+    ticks = scenario.questions[1]
+    assert (list(tallies(scenario)), ticks.kind, ticks.statements) == ([A], "ticks", ())
+    assert dict(zip(ticks.options, ticks.totals(), strict=True)) == {"Mon": 6, "Tue": 9, "Wed": 6}
+    assert "The kind ticks" in cli("inspect", path, "--write-columns", "map.csv").out
+    assert load(path, columns=edit(tmp_path / "map.csv", {header: {"kind": "ticks"}})).m == 4
+    assert cli("run", path, "-k", 1, "--out", "out").status == 0
+
+
+def test_words_beside_the_options_are_kept_and_masked(form):
+    cells = [f"{TICKED[0]}, A lift, by the pier", "Ask secret@example.org", *TICKED[2:]]
+    scenario = load(form({"id": IDS, "What should we fund?": cells}))
+    _, other = scenario.questions
+    assert (scenario.m, other.kind, other.wording) == (3, "text", "What should we fund? [Other]")
+    assert (other.answered.tolist(), other.options[0]) == ([0, 1], "A lift, by the pier")
+    assert "secret" not in other.options[1]
+
+
+def test_no_under_a_question_that_asks_which_is_an_empty_box(form):
+    columns = {f"Which should we do? [{A}]": YES, f"Which should we do? [{B}]": ["Yes", "No"] * 6}
+    assert tallies(load(form(columns))) == {A: (4, 0, 8), B: (6, 0, 6)}
+
+
+def test_choices_with_a_comma_are_no_ticks(form):
+    cells = ["Yes, always", "Yes, at times", "Yes", "No, never", "No, not yet", "No"] * 2
+    assert load(form({A: WORDED, "Should the bus stop here?": cells})).m == 1
+
+
+def test_a_question_in_two_branches_is_one_and_a_repeated_one_stops_nothing(tmp_path):
+    rows = [
+        [A, B, A, B],
+        *([word, word, "", "Agree"] if row % 2 else ["", word, word, ""] for row, word in enumerate(WORDED)),
+    ]
+    scenario = load(save(tmp_path / "form.csv", rows))
+    assert tallies(scenario) == {A: GRADED, f"{B} (column 2)": GRADED, f"{B} (column 4)": (6, 0, 0)}
+
+
+def test_questions_that_span_their_items_are_no_title(tmp_path):
+    top = ["Which boats have you sailed?", "", "Do you agree?", ""]
+    rows = [top, *rows_of({"Dinghy": YES, "Yacht": ["Yes", "No"] * 6, A: WORDED, B: WORDED})]
+    scenario = load(save(tmp_path / "form.csv", rows))
+    assert (list(tallies(scenario)), scenario.questions[1].wording) == ([A, B], f"{top[0]} [Yacht]")
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "kind"),
+    [
+        ("Trips [Ferry]", ["N", "N", "S"] * 4, "choice"),
+        ("Seen by? A", ["Yes", "No"] * 6, "choice"),
+        ("Yearly household income", ["Low", "High"] * 6, "fact"),
+        ("When is best?", ["At the very start of the week"] * 4 + [""] * 8, "choice"),
+        (
+            "What is it for?",
+            ["Work/Study, Play", "Rest/Sleep", "Work/Study, Art", "Art, Sport/Games"] + [""] * 8,
+            "choice",
+        ),
+    ],
+)
+def test_a_plain_question_is_neither_votes_nor_left_out(form, header, cells, kind):
+    assert [each.kind for each in load(form({A: WORDED, header: cells})).questions] == ["scale", kind]
+
+
+def test_an_open_question_that_many_answer_alike_is_text(form):
+    scenario = load(form({A: WORDED * 2, "Anything else?": [*SAID[:9], *["No", "None", "Nothing"] * 5]}))
+    assert [each.kind for each in scenario.questions] == ["scale", "text"]
+
+
+def test_a_form_of_nothing_but_an_unknown_scale_stops(form):
+    with pytest.raises(InputError, match="scale in unknown words"):
+        load(form(dict.fromkeys((A, B, C), ["Dire", "Passable", "Superb"] * 4)))
 
 
 def test_weights_count_by_default_and_two_columns_of_them_stop(form):

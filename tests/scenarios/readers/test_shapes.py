@@ -312,7 +312,6 @@ def test_options_name_the_columns(read):
     ("rows", "options", "message"),
     [
         ([*wide(VOTES), ["p0", 1, 1, 1]], {}, "line 6.*already has a row.*`ignore_column='id'`"),
-        (wide(VOTES, [IDEAS[0], *IDEAS[:2]]), {}, "columns numbered 2, 3"),
         ([row[1:3] for row in TABLES["long"]], {}, "`participant_column`"),
         (
             [["participant", "statement", "mark"], *(r[:3] for r in TABLES["long"][1:])],

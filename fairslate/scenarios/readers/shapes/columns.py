@@ -168,8 +168,9 @@ class Column:
     @cached_property
     def is_bookkeeping(self) -> bool:
         names = self.names
-        if len(self.counts) == 1 and self.is_fixed and self.mean_words > 5 and not self.is_tick:
-            return True
+        everyone = len(self.counts) == 1 and self.is_fixed and 2 * self.tally.total() > len(self.table)
+        if everyone and self.mean_words > 5 and not self.is_tick:
+            return True  # Consent, or the question's own text.
         # Everyone who took part gave consent, so a column on which people differ is about something else.
         if self.kind and (
             headers.FOLLOW_UP.search(self.header)
@@ -189,9 +190,8 @@ class Column:
     @cached_property
     def is_private(self) -> bool:
         answers = list(self.counts)
-        named = (
-            len(answers) > 3 and len(answers) > 0.9 * self.counts.total() and all(map(str.istitle, answers))
-        )
+        own = len(answers) > max(3, 0.9 * self.counts.total())
+        named = own and all(answer.istitle() and "/" not in answer for answer in answers)
         return is_private(self.header, answers) or (
             named and not self.is_demographic and identifies_people(answers)
         )
@@ -246,7 +246,17 @@ class Column:
     @property
     def asks_a_fact(self) -> bool:
         """Whether the header asks what the person is or does, and not what they think."""
-        return bool(headers.ABOUT_THE_PERSON.search(self.header))
+        habit = headers.HABIT.search(self.header) and not headers.JUDGES.search(self.stem or self.header)
+        return bool(habit or headers.ABOUT_THE_PERSON.search(self.header))
+
+    @property
+    def names_a_fact(self) -> bool:
+        """Whether a short header ends in what describes a person, as "Yearly family income" does."""
+        words = re.findall(r"\w+", self.header.casefold())
+        known = 0 < len(words) <= 4 and (
+            headers.DEMOGRAPHIC.fullmatch(words[-1]) or headers.BACKGROUND.fullmatch(words[-1])
+        )
+        return bool(known) and "?" not in self.header and not headers.JUDGES.search(self.header)
 
     @property
     def is_code(self) -> bool:
@@ -304,7 +314,9 @@ class Column:
             return False
         asks = self.header.endswith(("?", "？")) or word_count(self.header) >= 5
         sentences = sum(count for word, count in self.counts.items() if word.endswith((".", "!", "。", "！")))
-        written = self.is_varied or 2 * sentences > self.counts.total()
+        # Many people answer "Anything else?" with the same "No".
+        own = sum(count == 1 for count in self.counts.values())
+        written = self.is_varied or max(2 * sentences, 3 * own * (own >= 8)) > self.counts.total()
         return self.mean_words >= 12 or (written and self.mean_words >= (2.5 if asks else 4))
 
 

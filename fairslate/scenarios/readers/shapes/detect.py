@@ -12,8 +12,14 @@ from fairslate.scenarios.readers.private import is_weight
 from fairslate.scenarios.readers.repeats import TIME_COLUMNS
 from fairslate.scenarios.readers.shapes import headers
 from fairslate.scenarios.readers.shapes.columns import Column
-from fairslate.scenarios.readers.shapes.kinds import doubt_the_rest, has_strong_words, settle_kinds
+from fairslate.scenarios.readers.shapes.kinds import (
+    doubt_the_rest,
+    find_lists,
+    has_strong_words,
+    settle_kinds,
+)
 from fairslate.scenarios.readers.shapes.layout import SEVERAL, SINGLE, Layout
+from fairslate.scenarios.readers.shapes.options_in_cells import joined_options
 from fairslate.scenarios.readers.shapes.unclaimed import Unclaimed
 from fairslate.scenarios.readers.shapes.wide import (
     may_be_long,
@@ -55,6 +61,7 @@ def detect_layout(table: Table, options: ReadOptions, mapped: Sequence[MappedCol
     else:
         _claim_wide(free, layout, options)
     _claim_rest(free, layout)
+    find_lists(layout)
     doubt_the_rest(layout, options)
     return layout
 
@@ -209,8 +216,8 @@ def _claim_wide(free: Unclaimed, layout: Layout, options: ReadOptions) -> None:
         if set(found.values()) == {"ranking"} and not layout.kinds and _has_answers(layout, rest, found):
             cause = "a ranking, not read as votes since it would displace the written answers as candidates"
             layout.doubts |= dict.fromkeys(found, cause + ". Set its kind to ranking to read it")
-            layout.ignored += free.take_all(found)
-            layout.unshared.update(found)
+            layout.attributes += free.take_all(found)
+            layout.choices.update(found)
         else:
             layout.kinds |= found
             layout.statements = free.take_all(found)
@@ -255,6 +262,9 @@ def _claim_rest(free: Unclaimed, layout: Layout) -> None:
                 layout.doubts[column] = "has no header, and is not read as opinions. Check --header-row"
         elif column.is_private:
             layout.private.append(column)
+        elif not (column.is_demographic or _is_called(column, headers.TEXT)) and joined_options(column):
+            layout.attributes.append(column)
+            layout.choices.add(column)
         elif _is_heading(column, prose):
             layout.attributes.append(column)
             layout.choices.add(column)
@@ -272,7 +282,13 @@ def _claim_rest(free: Unclaimed, layout: Layout) -> None:
         else:
             layout.attributes.append(column)
             named = coded and not column.is_code and word_count(column.header) <= 3
-            fact = column.is_demographic or column.is_background or column.asks_a_fact or named
+            fact = (
+                column.is_demographic
+                or column.is_background
+                or column.asks_a_fact
+                or column.names_a_fact
+                or named
+            )
             layout.choices |= set() if fact else {column}
     layout.texts.sort(key=lambda column: column.position)
 

@@ -82,7 +82,7 @@ def _allow_slips(scales: dict[Column, Scale], layout: Layout) -> dict[Column, Sc
             continue
         share, first = sum(strays.values()) / column.tally.total(), next(iter(strays))
         # The rows of a grid and words of agreement leave no doubt of the scale, whatever else is offered.
-        sure = bool(column.stem) or column.kind == "agreement"
+        sure = (column.stem and len(column.tally) - len(strays) > 1) or column.kind == "agreement"
         if share <= (0.5 if sure else 0.1) and (sure or max(strays.values()) == 1 or share <= 0.01):
             line = column.table.lines[column.table.texts(column.position).index(first)]
             scales[column] = replace(scale, missing=(*scale.missing, *strays))

@@ -68,6 +68,13 @@ ABOUT_THE_PERSON = re.compile(
     r"^(haben|waren|wohnen) Sie\b|^(avez|habitez)-vous\b",
     re.IGNORECASE,
 )
+#: These ask what someone has done, unless they go on to ask what they thought of it.
+HABIT = re.compile(
+    r"^\W*(wh(ich|at|ere)|how (often|frequently)|welche\w*|wofür|wie (oft|häufig)|quel\w*)\b.*"
+    r"\b((have|did) you(?! (like|enjoy|find))|hast du|haben sie|(be)?nutz(t du|en sie)|avez-vous)\b|"
+    r"^\W*(how (often|frequently) do you|do you (consider yourself|typically)|hast du)\b",
+    re.IGNORECASE,
+)
 #: The question above a row of boxes that describe the person, and the brackets that such boxes offer.
 FACT_BOXES = re.compile(
     r"\b(age|how old|gender|sex|ethnic\w*|race|income|alter|geschlecht|âge|sexe|edad|sexo|género|idade)\b",
@@ -76,10 +83,13 @@ FACT_BOXES = re.compile(
 BRACKET = re.compile(r"\D{0,12}\d\d ?(\+|(-|–|to|à|bis|a) ?\d\d)\D{0,12}")
 JUDGES = re.compile(
     r"\b(should|rate|think|agree|support|prefer|satisf|importan|likely|feel|favou?r|approve|would you|soll|"
+    r"priorit|improve|concern|"
     r"bewert|wichtig|doit|devrait|faut|évalu|deb[ei]|deve|valor|avali|valut|moet|belangrijk)|"
     r"^\W*how (?!many|often|long|old)\w",
     re.IGNORECASE,
 )
+#: Such a question has no yes or no for an answer, so a yes under it is a tick.
+WHICH = re.compile(r"\b(welche[mnrs]?|quel(le)?s|cuáles|all that apply)\b|^\W*(which|what)\b", re.IGNORECASE)
 #: Numbers under such a header stand for categories.
 CATEGORY = re.compile(
     r"^\W*(q\d+\W+)?(which|who|whom|where|when|how often|welche\w*|wen|wo|cuál|dónde)\b.*\?|"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.shapes.columns import Column
 from fairslate.scenarios.readers.shapes.layout import Layout
-from fairslate.scenarios.readers.shapes.options_in_cells import joined_options, never_repeat
+from fairslate.scenarios.readers.shapes.options_in_cells import is_ranking, joined_options, never_repeat
 from fairslate.scenarios.readers.shapes.scales import split_labels
 from fairslate.scenarios.readers.shapes.wide import (
     grids,
@@ -53,28 +53,41 @@ def settle_kinds(layout: Layout) -> None:
             layout.options[column] = given or found
 
 
+def find_lists(layout: Layout) -> None:
+    """Ticks and rankings that give no statements are still questions with options, and no lists of texts."""
+    for column in layout.choices:
+        if options := joined_options(column):
+            layout.options[column] = options
+            layout.lists[column] = "ranking" if is_ranking(column, options) else "ticks"
+            layout.why[column] = f"a list of options. The kind {layout.lists[column]} makes each a statement"
+
+
 def doubt_the_rest(layout: Layout, options: ReadOptions) -> None:
     """Point out whatever could be an opinion and is not read as one."""
     if layout.vote or layout.question or options.shape == "text" or options.statement_column:
         return
     unread = [c for c in (*layout.choices, *layout.why) if c not in layout.given and c not in layout.kinds]
+    unread = sorted(set(unread) - {*layout.lists, *layout.doubts}, key=lambda column: column.position)
     for column in unread:
         if column.kind and not column.is_code:
             layout.doubts[column] = (
                 "kept as a plain question, since nothing shows that it holds votes. If it does, set its kind "
                 f"to {'rating' if column.kind == 'grade' else 'votes'}"
             )
-    alike = unknown_scales(sorted(unread, key=lambda column: column.position))
+    alike = unknown_scales(unread)
     for column in alike:
         layout.options[column] = column.value_labels or tuple(column.counts)
         # Going on without the rows of a grid would report a survey as having no votes.
         rows = sum(other.stem == column.stem for other in alike) > 1 and (column.stem or column.is_code)
+        rows = rows or (len(alike) > 2 and not layout.texts)
         (layout.unclear if rows and not layout.kinds else layout.doubts)[column] = (
             "looks like a scale in unknown words, and is not read as votes. Set its kind to rating and "
             "order its scale from worst to best, or set its kind to choice"
         )
     if not (layout.kinds or layout.texts or layout.unclear or options.shape):
-        for column in sorted(layout.choices - layout.chosen, key=lambda column: column.position):
+        for column in sorted(
+            layout.choices - layout.chosen - layout.lists.keys(), key=lambda column: column.position
+        ):
             if word_count(column.header) >= 3 and 2 <= len(column.counts) <= 20 and not column.numbers():
                 layout.kinds[column] = "options"
                 layout.statements.append(column)

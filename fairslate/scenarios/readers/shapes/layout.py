@@ -27,6 +27,7 @@ class Layout:
 
     `kinds` says what each column of opinions holds, and `options` what can be ticked or ranked in it.
     `choices` are the attributes that may be questions, and `places` the ratings that are ranks.
+    `lists` says which of the choices are ticks or a ranking.
     `chosen` are those whose part the user set, and `bare` the ratings whose direction nothing settles.
     `unshared` are questions that give no attribute or statement, since most people's answers are their own.
     `weights` are all the columns that could be survey weights, of which `weight` is used.
@@ -52,6 +53,7 @@ class Layout:
     weight: Column | None = None
     kinds: dict[Column, str] = field(default_factory=dict)
     options: dict[Column, tuple[str, ...]] = field(default_factory=dict)
+    lists: dict[Column, str] = field(default_factory=dict)
     choices: set[Column] = field(default_factory=set)
     chosen: set[Column] = field(default_factory=set)
     bare: set[Column] = field(default_factory=set)

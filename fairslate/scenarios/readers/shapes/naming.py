@@ -17,7 +17,8 @@ from fairslate.text.sentences import word_count
 _LONGEST_ID = 40
 _ID_WORDS = 3
 _SATISFIED = re.compile(
-    "satis|soddis|zufrieden|tevreden|importan|likely|useful|helpful|wichtig|belangrijk", re.IGNORECASE
+    "satis|soddis|zufrieden|tevreden|importan|likely|useful|helpful|favou?rab|wichtig|belangrijk",
+    re.IGNORECASE,
 )
 
 
@@ -44,19 +45,18 @@ def named_statements(names: Sequence[str]) -> tuple[Statement, ...]:
     )
 
 
-def grid_rows(columns: Sequence[Column]) -> tuple[list[str], list[str]]:
+def grid_rows(columns: Sequence[Column]) -> tuple[dict[Column, str], list[str]]:
     """Each column's statement, and the grids' questions. A row keeps its question if it needs it."""
-    headers = [statement_text(column.header) for column in columns]
     stems = Counter(column.stem for column in columns if column.grid)
-    rows = list(headers)
-    for place, column in enumerate(columns):
+    rows = {}
+    for column in columns:
         # "Parks" means nothing without "How would you rate…"; a sentence stands alone.
         if column.grid and stems[column.stem] > 1:
-            stem, row = column.grid
             agreed = column.kind == "agreement" and not _SATISFIED.search(" ".join(column.counts))
-            rows[place] = row if agreed or word_count(row) >= 3 or not stem else headers[place]
-    repeats = Counter(rows)
-    texts = [row if repeats[row] == 1 else header for row, header in zip(rows, headers, strict=True)]
+            if agreed or word_count(column.grid[1]) >= 3 or not column.stem:
+                rows[column] = column.grid[1]
+    repeats = Counter(rows.values())
+    texts = {c: rows[c] if repeats[rows.get(c, "")] == 1 else statement_text(c.label) for c in columns}
     return texts, [stem for stem, times in stems.items() if times > 1 and stem]
 
 

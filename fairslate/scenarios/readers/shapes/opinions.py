@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fairslate.core.errors import InputError
-from fairslate.core.question import NO_ANSWER, Question, QuestionKind
+from fairslate.core.question import NO_ANSWER, Question
 from fairslate.core.statement import Statement
+from fairslate.core.text import one_line
 from fairslate.core.votes import Ratings, Votes
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.reading import Log
@@ -19,13 +20,17 @@ from fairslate.scenarios.readers.repeats import latest_rows
 from fairslate.scenarios.readers.shapes.columns import Column
 from fairslate.scenarios.readers.shapes.layout import Layout
 from fairslate.scenarios.readers.shapes.naming import grid_rows, named_statements, statement_text
-from fairslate.scenarios.readers.shapes.options_in_cells import read_box, read_ranks, read_ticks, written_in
-from fairslate.scenarios.readers.shapes.questions import plain_question, scale_question, wording_of
+from fairslate.scenarios.readers.shapes.questions import (
+    list_question,
+    plain_question,
+    scale_question,
+)
 from fairslate.scenarios.readers.shapes.scales import VOTES, Scale
 from fairslate.scenarios.readers.tables import Labels, Table, is_missing, quote
 from fairslate.scenarios.readers.vocabulary import BLANK, is_unseen, is_unsure
 
 _NOT_CHOSEN = "An option that someone chose counts as agree. One that they did not choose is a pass."
+_RANKED = "In a ranking, the upper half of a person's places counts as agree, even if they like none of them."
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +38,6 @@ class Opinions:
     statements: tuple[Statement, ...] = ()
     votes: Votes | None = None
     ratings: Ratings | None = None
-    grid_questions: list[str] = field(default_factory=list)
     questions: dict[Column, Question] = field(default_factory=dict)
 
 
@@ -72,13 +76,24 @@ def read_long(layout: Layout, scale: Scale, people: Labels, options: ReadOptions
 
 @dataclass(frozen=True, eq=False)
 class _Item:
-    """One statement of a wide table, with each row's level on its own scale. `option` is what was offered."""
+    """One statement of a wide table, with each row's level on its own scale.
+
+    An option has the question in which it is `offered`, and its `place` there.
+    """
 
     text: str
     column: Column
     scale: Scale
     levels: NDArray[np.int8]
-    option: str = ""
+    offered: Question | None = None
+    place: int = 0
+
+    @property
+    def question(self) -> str:
+        """The question of which this is an option or a row, unless a row's text already has it."""
+        if self.offered:
+            return self.offered.wording
+        return "" if self.column.stem in self.text else self.column.stem
 
 
 def read_wide(layout: Layout, scales: Mapping[Column, Scale], options: ReadOptions, log: Log) -> Opinions:
@@ -86,22 +101,12 @@ def read_wide(layout: Layout, scales: Mapping[Column, Scale], options: ReadOptio
     table = layout.table
     options.limits.check_shape(len(table), len(layout.statements), table.name)
     texts, stems = grid_rows(layout.statements)
-    items = list(_items(layout, scales, texts, log))
-    times = Counter(item.text for item in items)
-    items = [
-        replace(item, text=f"{item.column.stem or item.column.header} [{item.text}]")
-        if times[item.text] > 1 and item.column in layout.options
-        else item
-        for item in items
-    ]
-    for text, count in Counter(item.text for item in items).items():
-        if count > 1 or not text:
-            numbers = [str(item.column.position + 1) for item in items if item.text == text]
-            fault = f"all hold votes on {quote(text)}" if text else "hold votes but have no header"
-            raise InputError(
-                f"{table.name}: the columns numbered {', '.join(numbers)} {fault}. Give each a header of its "
-                f"own, or leave one out with [[--ignore-column]] {numbers[-1]}."
-            )
+    log.guess("grid questions", (one_line(stem, 90) for stem in stems))
+    texts |= {c: statement_text(entry.wording) for c, entry in layout.given.items() if entry.wording}
+    items = [_Item(texts[column], column, scale, scale.read(column)) for column, scale in scales.items()]
+    for columns in _lists(layout):
+        items += _options(columns, layout, texts, log)
+    items = _tell_apart(sorted(items, key=lambda item: item.column.position), layout)
     common = _common_scale([item.scale for item in items]) if layout.graded else VOTES
     levels = np.empty((len(items), len(table)), np.int8)
     for row, item in zip(levels, items, strict=True):
@@ -111,102 +116,68 @@ def read_wide(layout: Layout, scales: Mapping[Column, Scale], options: ReadOptio
         row[:] = own if scale.span == common.span else scale.on(common, own)
     seen = levels != BLANK
     people = np.broadcast_to(np.arange(len(table), dtype=np.int32), seen.shape)[seen]
-    columns = np.repeat(np.arange(len(items), dtype=np.int32), seen.sum(axis=1))
-    entries = Votes(len(table), len(items), people, columns, levels[seen].astype(np.int16))
-    statements = tuple(
-        replace(statement, question=_question_of(item, layout))
-        for statement, item in zip(named_statements([item.text for item in items]), items, strict=True)
-    )
+    numbers = np.repeat(np.arange(len(items), dtype=np.int32), seen.sum(axis=1))
+    entries = Votes(len(table), len(items), people, numbers, levels[seen].astype(np.int16))
+    named = list(zip(items, named_statements([item.text for item in items]), strict=True))
+    statements = tuple(replace(statement, question=item.question) for item, statement in named)
     found = _opinions(layout, statements, entries, [item.scale for item in items], common, {}, log)
-    found.grid_questions.extend(stems)
-    found.questions.update(_questions(layout, items, statements))
-    return found
+    return replace(found, questions=dict(_questions(layout, named)))
 
 
-def _question_of(item: _Item, layout: Layout) -> str:
-    """The question of which a statement is an option or a row, unless its text already has it."""
-    kind = layout.kinds[item.column]
-    whole = kind in ("ticks", "options") or (kind == "ranking" and not item.column.stem)
-    asked = wording_of(item.column, layout) if whole else item.column.stem
-    return "" if asked in item.text and not item.option else asked
+def _lists(layout: Layout) -> Iterable[list[Column]]:
+    """The columns of each question that offers options: its boxes, its places, or its one column."""
+    lists = defaultdict(list)
+    for column in layout.statements:
+        kind = layout.kinds[column]
+        shared = {"tick": column.battery, "ranking": column.stem or column}.get(kind, column)
+        if kind not in ("votes", "rating"):
+            lists[kind, shared].append(column)
+    return lists.values()
 
 
-def _questions(
-    layout: Layout, items: Sequence[_Item], statements: Sequence[Statement]
-) -> dict[Column, Question]:
-    """The questions that the statements were made from, by their first column."""
-    questions, lists = {}, defaultdict(list)
-    for item, statement in zip(items, statements, strict=True):
-        column, kind = item.column, layout.kinds[item.column]
-        if kind in ("votes", "rating"):
-            questions[column] = scale_question(column, layout, item.scale, statement.id)
-        else:
-            lists[column.battery if kind == "tick" else column].append((item, statement))
-    for members in lists.values():
-        first, statement = members[0]
-        column, ids = first.column, {item.option: statement.id for item, statement in members}
-        if layout.kinds[column] == "options":
-            plain = plain_question(column, layout)
-            questions[column] = replace(
-                plain, statements=tuple(ids.get(option, "") for option in plain.options)
-            )
-            continue
-        levels = np.column_stack([item.levels for item, _ in members]).astype(np.int16)
-        ranked = layout.kinds[column] == "ranking"
-        answers = np.where(levels == BLANK, NO_ANSWER, len(ids) + 1 - levels if ranked else levels)
-        wording = statement.question or column.battery
-        kind_of: QuestionKind = "ranking" if ranked else "ticks"
-        questions[column] = Question(
-            wording or "ticks", wording, kind_of, tuple(ids), answers, tuple(ids.values())
-        )
-    return questions
+def _options(columns: list[Column], layout: Layout, texts: Mapping[Column, str], log: Log) -> Iterator[_Item]:
+    first, kind = columns[0], layout.kinds[columns[0]]
+    log.note(_RANKED if kind == "ranking" else _NOT_CHOSEN)
+    asked = plain_question(first, layout) if kind == "options" else list_question(columns, kind, layout)
+    scale, given, names = VOTES, asked.answers, dict(enumerate(asked.options))
+    levels = np.where(given == NO_ANSWER, BLANK, given if kind != "ranking" else len(names) + 1 - given)
+    if kind == "ranking":
+        scale = Scale(1, len(names))
+    elif kind == "options":
+        real = (pair for pair in names.items() if not (is_unseen(pair[1]) or is_unsure(pair[1])))
+        names = {place: statement_text(f"{asked.wording} [{name}]") for place, name in real}
+        chosen = given[:, None] == np.arange(len(asked.options))
+        levels = np.where(np.isin(given, list(names))[:, None], chosen, BLANK)
+    for place, name in names.items():
+        column, text = (columns[place], texts[columns[place]]) if kind == "tick" else (first, name)
+        yield _Item(text, column, scale, levels[:, place].astype(np.int8), asked, place)
 
 
-def _items(layout: Layout, scales: Mapping[Column, Scale], texts: Sequence[str], log: Log) -> Iterator[_Item]:
-    for column, text in zip(layout.statements, texts, strict=True):
-        kind, entry = layout.kinds[column], layout.given.get(column)
-        text = statement_text(entry.wording) if entry and entry.wording else text
-        same = (c for c in layout.statements if c is column or (c.stem and c.stem == column.stem))
-        grid = [] if column in scales else [other for other in same if layout.kinds[other] == kind]
-        if column in scales:
-            yield _Item(text, column, scales[column], scales[column].read(column))
-        elif kind == "tick":
-            log.note(_NOT_CHOSEN)
-            option = column.grid[1] if column.grid and not (entry and entry.wording) else text
-            yield _Item(text, column, VOTES, read_box(column), option)
-        elif kind == "options":
-            log.note(_NOT_CHOSEN)
-            asked = plain_question(column, layout)
-            offered = [
-                place for place, name in enumerate(asked.options) if not (is_unseen(name) or is_unsure(name))
-            ]
-            for place in offered:
-                levels = np.where(np.isin(asked.answers, offered), asked.answers == place, BLANK).astype(
-                    np.int8
-                )
-                name = asked.options[place]
-                yield _Item(statement_text(f"{asked.wording} [{name}]"), column, VOTES, levels, name)
-        elif kind == "ticks":
-            log.note(_NOT_CHOSEN)
-            names = layout.options[column]
-            if other := written_in(column, names):
-                log.warn(
-                    f"{quote(column.label)}: {other:,} of the answers add words that are no option. "
-                    "Those words were not read."
-                )
-            yield from (
-                _Item(n, column, VOTES, row, n)
-                for n, row in zip(names, read_ticks(column, names), strict=True)
-            )
-        elif column is grid[0]:
-            log.note("In a ranking, the upper half of a person's places counts as agree.")
-            names = tuple(dict.fromkeys(name for place in grid for name in layout.options[place]))
-            if not 2 <= len(names) <= 100:
-                raise InputError(f"{quote(column.label)} is no ranking of 2 to 100 options. Change its kind.")
-            scale = Scale(1, len(names))
-            yield from (
-                _Item(n, column, scale, row, n) for n, row in zip(names, read_ranks(grid, names), strict=True)
-            )
+def _tell_apart(items: list[_Item], layout: Layout) -> list[_Item]:
+    """Give statements with one text their questions and, where those are the same too, their columns."""
+    times = Counter(item.text for item in items)
+    items = [
+        replace(i, text=f"{i.question} [{i.text}]") if times[i.text] > 1 and i.question else i for i in items
+    ]
+    times = Counter(item.text for item in items)
+    for place, item in enumerate(items):
+        if times[item.text] > 1:
+            items[place] = replace(item, text=f"{item.text} (column {item.column.position + 1})")
+            layout.doubts[item.column] = "shares its wording with another column, and is read by itself"
+    return items
+
+
+def _questions(layout: Layout, named: Sequence[tuple[_Item, Statement]]) -> Iterator[tuple[Column, Question]]:
+    """The questions that the statements were made from, each with its first column."""
+    ids = {(item.offered, item.place): statement.id for item, statement in named}
+    done = set()
+    for item, statement in named:
+        if (asked := item.offered) is None:
+            yield item.column, scale_question(item.column, layout, item.scale, statement.id)
+        elif asked not in done:
+            done.add(asked)
+            made = tuple(ids.get((asked, place), "") for place in range(len(asked.options)))
+            yield item.column, replace(asked, statements=made)
 
 
 def _common_scale(scales: Sequence[Scale]) -> Scale:

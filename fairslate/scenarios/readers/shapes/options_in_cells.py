@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fairslate.core.question import NO_ANSWER
 from fairslate.scenarios.readers.shapes.columns import NO_TICKS, Column
-from fairslate.scenarios.readers.tables import header_key
-from fairslate.scenarios.readers.vocabulary import BLANK, is_unseen, parse_vote, spelling
+from fairslate.scenarios.readers.vocabulary import is_unseen, parse_vote, spelling
 
 _SEPARATORS = (";", "\n", "|", ",")
 _MOST_OPTIONS = 40
@@ -31,10 +31,16 @@ def joined_options(column: Column, surely: bool = False) -> tuple[str, ...]:
             for part in parts:
                 cells[part].add(cell)
         combined = [part for part in cells if len(cells[part]) > 1 + (len(lists) > 12)]
-        covered = sum(times[part] for part in combined) >= 0.8 * times.total()
+        covered = sum(times[part] for part in combined) >= 0.6 * times.total()
+        later = {part for parts in lists.values() for part in parts[1:]}
+        # The "Yes" of "Yes, often" always opens a pair. Options that can be ticked do not.
+        moves = any(parts[0] in later or parts[2:] for parts in lists.values() if parts)
         several = sum(column.counts[cell] for cell, parts in lists.items() if parts[1:])
         if surely or (
-            covered and 2 <= len(combined) <= _MOST_OPTIONS and 10 * several >= column.counts.total()
+            covered
+            and moves
+            and 2 <= len(combined) <= _MOST_OPTIONS
+            and 10 * several >= column.counts.total()
         ):
             options = _whole_options(separator, list(lists.values()), cells)
             return tuple(o for o, part in options.items() if surely or times[part] > 1 or part in combined)
@@ -63,66 +69,56 @@ def _whole_options(separator: str, lists: list[list[str]], cells: dict[str, set[
     return options
 
 
-def _find_options(options: Sequence[str], cells: Sequence[str]) -> list[list[int]]:
+def _pattern(options: Sequence[str]) -> re.Pattern[str]:
+    """Matches a whole option, the longest first, in a group that is named after its place."""
+    either = "|".join(
+        f"(?P<_{place}>" + r"\s*,\s*".join(re.escape(part.strip()) for part in option.split(",")) + ")"
+        for place, option in sorted(enumerate(options), key=lambda pair: -len(pair[1]))
+    )
+    return re.compile(rf"(?:^|(?<=[;,|\n]))\s*(?:{either or '(?!)'})\s*(?:$|[;,|\n])", re.IGNORECASE)
+
+
+def _find_options(options: Sequence[str], cells: Iterable[str]) -> list[list[int]]:
     """For each cell, the options that it names, in its own order."""
-    key = {re.sub(r"\s*,\s*", ",", option.casefold()): place for place, option in enumerate(options)}
-    either = "|".join(map(re.escape, sorted(key, key=len, reverse=True)))
-    pattern = re.compile(rf"(?:^|(?<=[;,|\n]))\s*({either})\s*(?=$|[;,|\n])")
-    return [
-        [key[name] for name in pattern.findall(re.sub(r"\s*,\s*", ",", cell.casefold()))] for cell in cells
-    ]
+    pattern = _pattern(options)
+    return [[int(str(found.lastgroup)[1:]) for found in pattern.finditer(cell)] for cell in cells]
 
 
 def is_ranking(column: Column, options: Sequence[str]) -> bool:
     """Whether every cell lists all the options, in some order."""
-    return all(len(named) == len(options) for named in _find_options(options, list(column.counts)))
+    return all(len(named) == len(options) for named in _find_options(options, column.counts))
 
 
-def written_in(column: Column, options: Sequence[str]) -> int:
-    """How many people wrote something of their own beside the options."""
-    cells = list(column.tally)
-    known = (
-        header_key("".join(options[place] for place in named)) for named in _find_options(options, cells)
-    )
-    return sum(column.tally[cell] for cell, key in zip(cells, known, strict=True) if header_key(cell) != key)
+def written_in(column: Column, options: Sequence[str]) -> list[str]:
+    """For each row, what the person wrote beside the options, or ""."""
+    pattern = _pattern(options)
+    own = column.table.labels(column.position, lambda cell: pattern.sub("", cell).strip(";,| \n"))
+    texts = ["" if is_unseen(text) else text for text in own.values]
+    return [texts[code] for code in own.codes.tolist()]
 
 
 def read_box(column: Column) -> NDArray[np.int8]:
     """For each row, 1 for a tick and 0 for none. Where "no" has a mark, an empty cell is no answer."""
-
-    def is_unticked(cell: str) -> bool:
-        return spelling(cell) in NO_TICKS or parse_vote(cell) == -1
-
-    empty = BLANK if any(map(is_unticked, column.tally)) else 0
-    return column.table.convert(
-        column.position,
-        lambda cell: empty if is_unseen(cell) else int(not is_unticked(cell)),
-        np.int8,
-        "a tick",
-    )
+    unticked = {cell for cell in column.tally if spelling(cell) in NO_TICKS or parse_vote(cell) == -1}
+    marks = {cell: int(cell not in unticked) for cell in column.tally}
+    empty = NO_ANSWER if unticked else 0
+    return column.table.convert(column.position, lambda cell: marks.get(cell, empty), np.int8, "a tick")
 
 
-def read_ticks(column: Column, options: Sequence[str]) -> NDArray[np.int8]:
-    """Options × rows. 1 for a tick and 0 for none, unless the person skipped the question."""
-    labels = column.table.labels(column.position)
-    votes = np.zeros((len(options), len(labels.values)), np.int8)
-    for place, named in enumerate(_find_options(options, labels.values)):
-        votes[named, place] = 1
-    votes[:, [is_unseen(cell) for cell in labels.values]] = BLANK
-    return votes[:, labels.codes]
+def read_places(columns: Sequence[Column], options: Sequence[str]) -> NDArray[np.int16]:
+    """Rows × options: the place from 1 at which each is named, in one list or in a column for each place.
 
-
-def read_ranks(columns: Sequence[Column], options: Sequence[str]) -> NDArray[np.int8]:
-    """Options × rows, from one list or from a column for each place. First place is the top level."""
-    levels = np.full((len(options), len(columns[0].table)), BLANK, np.int8)
-    for start, column in enumerate(columns):
-        labels = column.table.labels(column.position)
-        own = np.full((len(options), len(labels.values)), BLANK, np.int8)
-        for place, named in enumerate(_find_options(options, labels.values)):
-            own[named, place] = np.maximum(1, len(options) - start - np.arange(len(named)))
-        levels = np.maximum(levels, own[:, labels.codes])
-    # What somebody left out of their ranking comes last.
-    return np.where((levels == BLANK) & (levels != BLANK).any(axis=0), np.int8(1), levels)
+    An option that is not named has 0, and someone who skipped the question has NO_ANSWER throughout.
+    """
+    places = np.full((len(columns[0].table), len(options)), NO_ANSWER, np.int16)
+    for start, column in enumerate(columns, start=1):
+        cells = column.table.labels(column.position)
+        own = np.zeros((len(cells.values), len(options)), np.int16)
+        for code, named in enumerate(_find_options(options, cells.values)):
+            own[code, named] = start + np.arange(len(named))
+        own[[is_unseen(cell) for cell in cells.values]] = NO_ANSWER
+        places = np.where(places > 0, places, np.maximum(places, own[cells.codes]))
+    return places
 
 
 def never_repeat(columns: Sequence[Column]) -> bool:

@@ -123,7 +123,24 @@ def form_table(source: Any, options: ReadOptions, log: Log, expect: Iterable[str
         raise InputError(
             f"{table.name} has a header but no rows under it. Its columns are {table.describe_columns()}."
         )
-    return table
+    return _join_branches(table, log)
+
+
+def _join_branches(table: Table, log: Log) -> Table:
+    """A form with branches has a column for a question in each branch. Move its answers to the first."""
+    # A form is read a column at a time, which is several times faster when each lies together.
+    cells, first = np.asfortranarray(table.cells) if table.header[16:] else table.cells, dict[str, int]()
+    for place, header in enumerate(table.header):
+        earlier = first.setdefault(header, place)
+        if earlier == place or word_count(header) < 5 or cells[:, [earlier, place]].all(axis=1).any():
+            continue
+        if any(set(table.distinct(earlier)) & set(table.distinct(place))):
+            cells[:, earlier], cells[:, place] = cells[:, earlier] + cells[:, place], 0
+            log.note(
+                f"Nobody answered both column {earlier + 1} and {place + 1}, so they are read as one "
+                "question."
+            )
+    return replace(table, cells=cells)
 
 
 def _refuse_data_as_header(table: Table, options: ReadOptions) -> None:
@@ -224,7 +241,6 @@ def read_columns(
         )
     if layout.times:
         log.guess("dates", period("Answers were given", table, layout.times[0].position))
-    log.guess("grid questions", (one_line(question, 90) for question in opinions.grid_questions))
     column = layout.participant
     by_header = column and is_private(column.header) and not header_key(column.header).endswith("id")
     return scenario, bool(layout.anonymise or by_header or identifies_people(people.values))

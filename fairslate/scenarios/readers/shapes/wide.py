@@ -31,11 +31,14 @@ def opinion_kinds(columns: Sequence[Column], texts: Sequence[Column]) -> dict[Co
     summed = {column.stem for column in asked if column.kind or column.is_tick}
     for column in asked:
         named = column in kinds or column.header in summed or header_key(column.header) in TEXT
-        if (
-            not (named or column.asks_a_fact)
-            and (options := joined_options(column))
-            and not column.is_private
-        ):
+        options = () if named or column.asks_a_fact or column.is_private else joined_options(column)
+        # Under a bare label such as "Meals", ticks are as likely a fact as a wish.
+        asks = (
+            word_count(column.header) >= _SENTENCE
+            or "?" in column.header
+            or headers.JUDGES.search(column.header)
+        )
+        if options and (asks or is_ranking(column, options)):
             kinds[column] = "ranking" if is_ranking(column, options) else "ticks"
     for grid in grids([column for column in asked if not column.kind and column not in kinds]):
         kinds |= dict.fromkeys(grid if never_repeat(grid) else (), "ranking")
@@ -81,21 +84,16 @@ def opinion_kinds(columns: Sequence[Column], texts: Sequence[Column]) -> dict[Co
             return False
         if column.kind == "grade" and not column.stem and headers.CATEGORY.search(column.header):
             return False
-        if not (numbers or column.stem) and column.header.endswith("?") and (len(counted) > 1 or kinds):
+        if not (numbers or column.stem) and "?" in column.header and (len(counted) > 1 or kinds):
             return bool(headers.JUDGES.search(column.header))
         if column.kind in usual_kinds:
             return 2 * sentences <= len(voted) or words > 1
         return words > _SENTENCE or (column.kind == "grade" and (words == _SENTENCE or bool(column.stem)))
 
-    def is_unseen_statement(column: Column) -> bool:
-        """An empty column whose header looks like those of the statements."""
-        if column.counts or column.is_private or not voted:
-            return False
-        asks = column.header.endswith("?") or header_key(column.header) in TEXT
-        return not asks and (word_count(column.header) >= _SENTENCE or not sentences)
-
-    found = [*filter(is_statement, voted), *filter(is_unseen_statement, asked)]
-    return dict.fromkeys(found, "") | kinds
+    found = dict.fromkeys(filter(is_statement, voted), "")
+    for grid in grids([c for c in found if set(map(meaning, c.counts)) <= {("yes/no", 1), ("yes/no", -1)}]):
+        found |= dict.fromkeys(grid if headers.WHICH.search(grid[0].stem) else (), "tick")
+    return found | kinds
 
 
 def _rated_under_codes(columns: Sequence[Column], codes: Mapping[Column, Sequence[str]]) -> set[Column]:

@@ -47,7 +47,7 @@ def header_index(rows: Sequence[Sequence[str]], expect: Collection[str]) -> int:
     reaches = [reach(cells) for cells in rows]
     known = [expected_names(cells, expect) for cells in rows[:10]] + [0] * len(rows)
     for index, cells in enumerate(rows[:-1]):
-        if known[index] >= 2:
+        if known[index] >= 2 or _spans_items(cells, rows[index + 1]):
             return index
         usual = median_high(reaches[index + 1 :])
         # In a single column, only its name tells the header from a title.
@@ -73,7 +73,7 @@ def read_header(rows: Sequence[Sequence[str]], start: int) -> Header:
     if import_ids[:1] == [True]:
         return Header(names, start, start + 2)
     data = rows[start + 2 :]
-    if data and _holds_items(names, below[0], data):
+    if data and (_holds_items(names, below[0], data) or _spans_items(names, below[0])):
         return Header(_with_items(names, below[0]), start, start + 2)
     worded = bool(below) and below[0] != names
     worded = worded and (_repeats_qualtrics_names(names, below[0]) or _words_codes(names, below[0], data))
@@ -87,6 +87,13 @@ def read_header(rows: Sequence[Sequence[str]], start: int) -> Header:
 def _repeats_qualtrics_names(names: Sequence[str], below: Sequence[str]) -> bool:
     pairs = zip(map(header_key, names), map(header_key, below), strict=False)
     return any(lower in _QUALTRICS_NAMES and upper in (lower, "v1") for upper, lower in pairs)
+
+
+def _spans_items(names: Sequence[str], below: Sequence[str]) -> bool:
+    """Whether a row holds a few questions, each above the first of its items. Every column has an item."""
+    asked = [name for name in names if name.strip()]
+    sparse = 2 <= len(asked) <= len(below) / 2 and all(map(str.strip, (names[0], *below)))
+    return sparse and 2 * sum("?" in name for name in asked) > len(asked)
 
 
 def _holds_items(names: Sequence[str], below: Sequence[str], data: Sequence[Sequence[str]]) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import re
 import zipfile
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -18,6 +18,9 @@ from fairslate.scenarios.readers.tables.cells import cell_text, header_key, quot
 from fairslate.scenarios.readers.tables.header import HEAD_ROWS, Record, expected_names, reach
 from fairslate.scenarios.readers.tables.table import Table
 
+#: The first and the last cell, each as its row and column.
+_Range = tuple[tuple[int, int], tuple[int, int]]
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _UNCALCULATED = re.compile(rb'<c r="([A-Z]+\d+)"(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
@@ -39,6 +42,7 @@ def read_workbook(
         }
         hidden = {each.name for each in book.sheets_metadata if each.visible != SheetVisibleEnum.Visible}
         title = _choose(sheets, hidden, name, options, expect)
+        merged = _merged_in_ods(data, title) if kind == "ods" else sheets[title].merged_cell_ranges
         if zipped:
             _refuse_uncalculated(data, list(sheets).index(title) + 1, name)
     except InputError:
@@ -48,20 +52,22 @@ def read_workbook(
             f"{name} is not a readable workbook ({error}). Save it again as xlsx or CSV, without a password."
         ) from None
     options.limits.check("lines", sheets[title].height, name, "rows")
-    table = assemble(_records(sheets[title]), name, options, expect, headerless, format=kind, sheet=title)
+    table = assemble(
+        _records(sheets[title], merged), name, options, expect, headerless, format=kind, sheet=title
+    )
     if options.sheet is None and len(sheets) > 1:
         note = f"{table.file_name}: only the sheet {quote(title)} was read. Choose another with --sheet."
         return replace(table, notes=(*table.notes, note))
     return table
 
 
-def _records(sheet: Any) -> Iterator[Record]:
+def _records(sheet: Any, ranges: Iterable[_Range] = ()) -> Iterator[Record]:
     """The sheet's rows that hold anything. A cell that is merged down a column counts in each of its rows."""
     if not sheet.height:
         return
     top, left = sheet.start
     # A merged cell in the first row is a header that is two rows high.
-    merged = {(row, column - left): last for (row, column), (last, _) in _merged_ranges(sheet) if row > top}
+    merged = {(row, column - left): last for (row, column), (last, _) in ranges if row > top}
     carried: dict[int, tuple[int, str]] = {}
     for row, values in enumerate(sheet.iter_rows()):
         cells = [cell_text(value).replace("_x000D_", "") for value in values]
@@ -74,14 +80,23 @@ def _records(sheet: Any) -> Iterator[Record]:
             yield row + 1, cells
 
 
-def _merged_ranges(sheet: Any) -> list[tuple[tuple[int, int], tuple[int, int]]]:
-    """The first and last cell of each merged range. The library cannot tell them in an ods file."""
-    from python_calamine import MergedCellsNotSupported
+def _merged_in_ods(data: bytes, title: str) -> list[_Range]:
+    """The cells that are merged down a column, which the library does not tell for this format."""
+    from lxml import etree
 
-    try:
-        return sheet.merged_cell_ranges or []
-    except MergedCellsNotSupported:
+    content, ranges, row = zipfile.Path(io.BytesIO(data), "content.xml").read_bytes(), [], 0
+    if b"number-rows-spanned" not in content:
         return []
+    page = etree.fromstring(content, etree.XMLParser(recover=True, resolve_entities=False))
+    for sheet in (each for each in page.iter(f"{_ODS}table") if each.get(f"{_ODS}name") == title):
+        for line in sheet.iter(f"{_ODS}table-row"):
+            column = 0
+            for cell in line.iterchildren(f"{_ODS}*"):
+                if (height := int(cell.get(f"{_ODS}number-rows-spanned", 1))) > 1:
+                    ranges.append(((row, column), (row + height - 1, column)))
+                column += int(cell.get(f"{_ODS}number-columns-repeated", 1))
+            row += int(line.get(f"{_ODS}number-rows-repeated", 1))
+    return ranges
 
 
 def _refuse_uncalculated(data: bytes, sheet_number: int, name: str) -> None:
