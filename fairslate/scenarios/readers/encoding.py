@@ -6,33 +6,23 @@ from fairslate.core.errors import InputError
 
 # With more code pages to choose from, short Western files are taken for rare ones.
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_CODE_PAGES = (
-    "cp1250",
-    "cp1251",
-    "cp1252",
-    "cp1253",
-    "cp1255",
-    "cp1256",
-    "gb18030",
-    "big5",
-    "cp932",
-    "cp949",
-)
+_CODE_PAGES = (*(f"cp125{page}" for page in "012356"), "gb18030", "big5", "cp932", "cp949")
 _SAMPLE_BYTES = 8_000_000
 
 
 def to_utf8(data: bytes, where: str, given: str | None = None) -> tuple[bytes, str]:
     """A file as UTF-8 without a byte order mark, and the name of the encoding that it came in."""
+    if given is None and data.isascii() and b"\0" not in data:
+        return data, "utf-8"
+    known = _UNICODE + _CODE_PAGES
     name = (
         given
-        or chardet.detect(
-            data, include_encodings=_UNICODE + _CODE_PAGES, max_bytes=_SAMPLE_BYTES, compat_names=False
-        )["encoding"]
+        or chardet.detect(data, include_encodings=known, max_bytes=_SAMPLE_BYTES, compat_names=False)[
+            "encoding"
+        ]
     )
     # The sample may end before the first accent, and a text with control codes gets no name.
     name = "utf-8" if name in (None, "ascii") else name
-    if name == "utf-8" and data.isascii():
-        return data, name
     try:
         text = data.decode(str(name)).removeprefix("\ufeff")
     except (LookupError, ValueError):
@@ -45,5 +35,5 @@ def to_utf8(data: bytes, where: str, given: str | None = None) -> tuple[bytes, s
 
 def decode(data: bytes, where: str, given: str | None = None) -> tuple[str, str]:
     """The text of a file with its line ends made ``\\n``, and the name of its encoding."""
-    data, encoding = to_utf8(data, where, given) if data else (data, "utf-8")
+    data, encoding = to_utf8(data, where, given)
     return data.decode().replace("\r\n", "\n").replace("\r", "\n"), encoding

@@ -86,11 +86,12 @@ def _check_choices(
 
 def _keep_voters(reading: RawInput, name: str, min_votes: int | None) -> Scenario:
     scenario = reading.scenario
-    if scenario.real_votes is None:
+    cast = scenario.ratings.entries if scenario.ratings else scenario.votes
+    if cast is None:
         return scenario
     # Nobody is shown a rejected statement, so "all the statements" does not include those.
     needed = min(DEFAULT_MIN_VOTES, scenario.m - len(reading.rejected)) if min_votes is None else min_votes
-    counts = scenario.real_votes.per_participant()
+    counts = cast.per_participant() if needed else np.zeros(scenario.n, int)
     kept = np.flatnonzero(counts >= needed)
     if not len(kept):
         raise InputError(

@@ -62,6 +62,8 @@ def test_reading_in_blocks_gives_what_the_csv_module_does(read, monkeypatch, see
     slow, split = read(data), []
     monkeypatch.setattr(delimited, "_LARGE", 300)
     monkeypatch.setattr(arrow, "BLOCK_BYTES", 1000)
+    monkeypatch.setattr(arrow, "_NARROW", rng.choice([2, 16]))
+    monkeypatch.setattr(arrow, "_MANY_WORDS", rng.choice([0, 1000]))
     monkeypatch.setattr(arrow, "_tidy", lambda words, real=arrow._tidy: split.append(1) or real(words))
     fast = read(data)
     assert split or seed % len(odd) == 4

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain, repeat
 
 from fairslate.core.errors import InputError
 from fairslate.core.persona import Answer
@@ -27,39 +28,33 @@ def read_answers(layout: Layout, people: Labels, options: ReadOptions, log: Log)
     """The answers in row order, without empty ones and those to skipped questions."""
     table = layout.table
     asked = table.texts(layout.question.position) if layout.question else None
-    columns = [
-        (
-            "" if header_key(column.header) in _NOT_QUESTIONS or column.header.isdecimal() else column.header,
-            list(map(_without_markup, table.texts(column.position))),
+    authors = [people.values[code] for code in people.codes.tolist()]
+    columns = []
+    for column in layout.texts:
+        wording = (
+            "" if header_key(column.header) in _NOT_QUESTIONS or column.header.isdecimal() else column.header
         )
-        for column in layout.texts
-    ]
-    written = [
-        Answer(people.values[code], cells[row], asked[row] if asked else header)
-        for row, code in enumerate(people.codes.tolist())
-        for header, cells in columns
-    ]
+        texts = map(_without_markup, table.texts(column.position))
+        columns.append(map(Answer, authors, texts, asked or repeat(wording)))
+    written = list(chain.from_iterable(zip(*columns, strict=True)))
+    # A long table repeats a person's answer on each of their rows.
+    written = list(dict.fromkeys(written)) if layout.vote else written
+    questions = dict.fromkeys(answer.question for answer in written)
+    skipped = skipped_questions(questions, options, log)
+    for question in (each for each in questions if each not in skipped and (each or not asked)):
+        log.empty_answers.setdefault(question, Counter())
     empty = set(filter(is_unseen, {answer.text for answer in written}))
-    answers = [answer for answer in written if answer.text not in empty]
-    if len(answers) < len(written) and not (layout.vote or layout.statements):
-        log.note(f"Left out {counted(len(written) - len(answers), 'empty answer')}.")
-    if layout.vote:
-        answers = list(
-            dict.fromkeys(answers)
-        )  # A long table repeats a person's answer on each of their rows.
-    skipped = skipped_questions((answer.question for answer in written), options, log)
-    for answer in dict.fromkeys(written) if layout.vote else written:
-        if answer.question not in skipped and (answer.question or not asked):
-            if answer.question not in log.empty_answers:
-                log.empty_answers[answer.question] = Counter()
-            if answer.text in empty:
-                log.empty_answers[answer.question][answer.text] += 1
-    return tuple(answer for answer in answers if answer.question not in skipped)
+    blank = [answer for answer in written if answer.text in empty]
+    for answer in (each for each in blank if each.question in log.empty_answers):
+        log.empty_answers[answer.question][answer.text] += 1
+    if blank and not (layout.vote or layout.statements):
+        log.note(f"Left out {counted(len(blank), 'empty answer')}.")
+    return tuple(each for each in written if each.text not in empty and each.question not in skipped)
 
 
 def _without_markup(text: str) -> str:
     """The words of an answer that a platform stored as HTML. Any other answer stays as it is."""
-    if not _TAG.search(text):
+    if "<" not in text or not _TAG.search(text):
         return text
     from lxml import html
 

@@ -22,9 +22,9 @@ def joined_options(column: Column, surely: bool = False) -> tuple[str, ...]:
     if not surely and (column.kind or len(column.counts) < 3):
         return ()
     for separator in _SEPARATORS:
-        lists = {cell: [p.strip() for p in cell.split(separator) if p.strip()] for cell in column.counts}
-        if not any(parts[1:] for parts in lists.values()):
+        if not any(separator in cell for cell in column.counts):
             continue
+        lists = {cell: [p.strip() for p in cell.split(separator) if p.strip()] for cell in column.counts}
         cells, times = defaultdict(set), Counter[str]()
         for cell, parts in lists.items():
             times.update(dict.fromkeys(parts, column.counts[cell]))

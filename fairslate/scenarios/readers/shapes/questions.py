@@ -68,10 +68,11 @@ def scale_question(column: Column, layout: Layout, scale: Scale, statement: str)
     # A point that nobody chose is still part of the question. Other rows of a grid show how it is spelled.
     unused = scale.words or ([] if scale.named else map(str, range(scale.lowest, scale.highest + 1)))
     rows = (other.counts for other in layout.kinds if scale.named and other.stem == column.stem != "")
+    taken = {None, BLANK, *(level for option, level in levels.items() if not is_unsure(option))}
     for option in (*unused, *(cell for counts in rows for cell in counts if not is_unsure(cell))):
-        taken = {level for other, level in levels.items() if not is_unsure(other)}
-        if (level := scale.level(option)) not in {None, BLANK, *taken}:
+        if (level := scale.level(option)) not in taken:
             levels[option] = level
+            taken.add(level)
     on = {option: level for option, level in levels.items() if level is not None and level != BLANK}
     options = sorted(levels, key=lambda option: (option not in on, is_unsure(option), on.get(option, 0)))
     votes = dict(zip(on, scale.on(VOTES, np.array(list(on.values()), np.int8)).tolist(), strict=True))

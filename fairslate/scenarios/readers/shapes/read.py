@@ -258,7 +258,7 @@ def _ask_weights(layout: Layout) -> OpenQuestion:
 
 
 def _finish(scenario: Scenario, hide: bool, options: ReadOptions, log: Log) -> RawInput:
-    if scenario.real_votes is None:
+    if scenario.votes is None and scenario.ratings is None:
         scenario = _texts_as_statements(scenario, options, log)
     # Statements that have only numbers are the columns of a conversation's matrix, and Polis's rule applies.
     form = any(entry.kind in OPINIONS and not entry.header.isdecimal() for entry in log.columns)
@@ -281,9 +281,11 @@ def _finish(scenario: Scenario, hide: bool, options: ReadOptions, log: Log) -> R
 
 def _without_the_silent(scenario: Scenario, log: Log) -> Scenario:
     """Skipping questions leaves nobody out of a form. Answering none at all does."""
-    assert scenario.real_votes is not None
+    cast = scenario.ratings.entries if scenario.ratings else scenario.votes
+    assert cast is not None
     writers = {answer.participant for answer in scenario.answers}
-    spoke = (scenario.real_votes.per_participant() > 0) | [name in writers for name in scenario.participants]
+    spoke = np.array([name in writers for name in scenario.participants])
+    spoke[cast.participant] = True
     blank = int((~spoke).sum())
     for attribute in scenario.attributes:
         spoke |= attribute.codes >= 0

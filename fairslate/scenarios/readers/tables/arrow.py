@@ -13,7 +13,7 @@ from fairslate.scenarios.readers.tables.body import Body
 from fairslate.scenarios.readers.tables.cells import tidy
 
 BLOCK_BYTES = 1 << 23
-_TIME_DIGITS = 10
+_TIME_DIGITS, _NARROW, _MANY_WORDS = 10, 16, 50_000
 
 
 class Irregular(Exception):
@@ -26,29 +26,29 @@ def read_rows(data: bytes, start: int, delimiter: str, body: Body) -> None:
     quoted = data.find(b'"', start) >= 0
     if quoted and not _strictly_quoted(rest, delimiter):
         raise Irregular
-    names = list(map(str, range(body.width)))
+    names, wide = list(map(str, range(body.width))), body.width > _NARROW
+    # A survey's answers repeat, so the parser can number them as it goes.
+    types = dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()) if wide else pa.string())
     try:
         batches = csv.open_csv(
             rest,
             csv.ReadOptions(column_names=names, block_size=BLOCK_BYTES),
             csv.ParseOptions(delimiter=delimiter, newlines_in_values=quoted, ignore_empty_lines=False),
-            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+            csv.ConvertOptions(column_types=types, check_utf8=False),
         )
         with ThreadPoolExecutor(2) as threads:
             for batch in batches:
-                codes, words = zip(*threads.map(_encode, batch.columns), strict=True)
-                if (
-                    max(compute.max(compute.utf8_length(each)).as_py() for each in words)
-                    > body.limits.text_length
-                ):
+                codes, words = zip(*(map if wide else threads.map)(_encode, batch.columns), strict=True)
+                cells = np.column_stack(codes)
+                cells += np.cumsum([0, *map(len, words[:-1])], dtype=np.int32)
+                every = pa.concat_arrays(words)
+                if compute.max(compute.utf8_length(every)).as_py() > body.limits.text_length:
                     raise Irregular
                 heights = np.ones(len(batch), np.int32)
-                for column, texts in zip(codes, words, strict=True) if quoted else ():
-                    heights += compute.count_substring(texts, "\n").to_numpy()[column]
-                cells = np.column_stack(codes) + np.cumsum([0, *map(len, words[:-1])], dtype=np.int32)
-                body.add_block(
-                    line + np.cumsum(heights) - heights, cells, np.concatenate(list(map(_tidy, words)))
-                )
+                if quoted:
+                    heights += np.from_dlpack(compute.count_substring(every, "\n"))[cells].sum(1, np.int32)
+                texts = _tidy(every) if wide else np.concatenate(list(map(_tidy, words)))
+                body.add_block(line + np.cumsum(heights) - heights, cells, texts)
                 line += int(heights.sum())
     except pa.ArrowInvalid:
         raise Irregular from None
@@ -64,26 +64,30 @@ def _strictly_quoted(data: pa.Buffer, delimiter: str) -> bool:
 
 def _encode(column: pa.Array) -> tuple[np.ndarray, pa.Array]:
     """Each cell's index among the column's words. Looking for repeats is wasted on times, which have none."""
-    first = column[:2000]
-    if (
-        len(first.unique()) == len(first)
-        and compute.min(compute.binary_length(first)).as_py() >= _TIME_DIGITS
-    ):
-        return np.arange(len(column), dtype=np.int32), column
-    encoded = column.dictionary_encode()
-    return encoded.indices.to_numpy(), encoded.dictionary
+    if not isinstance(column, pa.DictionaryArray):
+        first = column[:2000]
+        if len(first.unique()) == len(first) and _lengths(first).min() >= _TIME_DIGITS:
+            return np.arange(len(column), dtype=np.int32), column
+        column = column.dictionary_encode()
+    return np.from_dlpack(column.indices), column.dictionary
+
+
+def _lengths(words: pa.Array) -> np.ndarray:
+    # Unlike to_numpy, this does not import pandas.
+    return np.from_dlpack(compute.binary_length(words))
 
 
 def _tidy(words: pa.Array) -> np.ndarray:
-    width = len(words[0].as_py())
-    if compute.all(
-        compute.and_(compute.ascii_is_decimal(words), compute.equal(compute.binary_length(words), width))
-    ).as_py():
+    width, text = int(_lengths(words)[0]), np.dtypes.StringDType()
+    if (_lengths(words) == width).all() and compute.all(compute.ascii_is_decimal(words)).as_py():
         digits = words.cast(pa.binary(width))
         return np.frombuffer(digits.buffers()[1], f"S{width}", len(digits), digits.offset * width).astype(
-            np.dtypes.StringDType()
+            text
         )
-    texts = compute.ascii_trim_whitespace(compute.replace_substring(words, "\r\n", "\n")).to_numpy(False)
+    words = compute.replace_substring(words, "\r\n", "\n")
+    if len(words) < _MANY_WORDS:
+        return np.array(list(map(tidy, words.to_pylist())), text)
+    texts = compute.ascii_trim_whitespace(words).to_numpy(False)
     unusual = ~compute.ascii_is_printable(words).to_numpy(False)
     texts[unusual] = list(map(tidy, texts[unusual]))
-    return texts.astype(np.dtypes.StringDType())
+    return texts.astype(text)
