@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -29,7 +28,7 @@ from fairslate.scenarios.readers.tables import (
     read_table,
 )
 from fairslate.scenarios.readers.tables.cells import cell_text
-from fairslate.scenarios.readers.tables.typed import json_records
+from fairslate.scenarios.readers.tables.typed import first_json
 from fairslate.scenarios.readers.vocabulary import spelling
 
 MAX_CHOICES = 200
@@ -137,22 +136,10 @@ def _entries(source: Any) -> Iterator[QuestionEntry]:
         source = source if isinstance(source, InputFile) else InputFile(Path(source))
         if source.name.endswith(".json"):
             text = decode(source.read(), str(source))[0]
-            if text.lstrip().startswith("{") and _is_by_id(whole := json_document(text, str(source))):
+            if text.lstrip().startswith("{") and _is_by_id(whole := first_json(text, str(source))):
                 yield from _from_mapping(whole, str(source))
                 return
     yield from _from_table(read_table(source, expect=(*_ID, *_TEXT, *_CHOICES)))
-
-
-def json_document(text: str, name: str) -> dict[str, Any]:
-    """A file that is one JSON object; or the first line of JSON Lines."""
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        if error.msg != "Extra data":
-            raise InputError(f"{name}, line {error.lineno} is not valid JSON ({error.msg}).") from None
-    except (RecursionError, ValueError):
-        raise InputError(f"{name} is nested too deeply or holds a huge number.") from None
-    return next(json_records(text, name))[1]
 
 
 def _is_by_id(document: Mapping[str, Any]) -> bool:

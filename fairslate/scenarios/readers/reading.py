@@ -51,12 +51,9 @@ class Log:
         self.note(text)
         self.warnings.append(text)
 
-    def encoding(self, codec: str) -> None:
-        self.guess("encoding", codec)
-
     def table(self, table: Table) -> None:
         """Record how a table was saved."""
-        self.encoding(table.encoding or "")
+        self.guess("encoding", table.encoding or "")
         self.guess("delimiter", table.delimiter or "")
         self.guess("sheet", table.sheet or "")
         self.guess("header row", str(table.header_line or ""))

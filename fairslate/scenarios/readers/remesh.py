@@ -17,17 +17,19 @@ from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
 from fairslate.core.text import counted
 from fairslate.core.votes import Votes
+from fairslate.scenarios.readers.attributes import attribute_of, spread
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.reading import Log, RawInput
 from fairslate.scenarios.readers.repeats import latest_rows
 from fairslate.scenarios.readers.shapes.columns import Column
 from fairslate.scenarios.readers.shapes.free_text import skipped_questions
 from fairslate.scenarios.readers.sources import InputFile
-from fairslate.scenarios.readers.tables import Table, header_key, read_table
+from fairslate.scenarios.readers.tables import Labels, Table, header_key, read_table
 from fairslate.scenarios.readers.vocabulary import BLANK, read_votes
 
 _PART = re.compile(r"(verbatim[ _-]map|binary|participants)( ?\(\d+\))?\.\w+$")
 _NAMES = ("participant id", "sample provider id", "question id", "thought id", "thought text", "sentiment")
+_VERBATIM = ("thought id", "thought text", "question text")
 _TITLE = re.compile(r'^"?Title"?[,;\t]"?(.*?)"?[,;\t]*\r?$', re.MULTILINE)
 _INFERRED = re.compile(r"sentiment|categories|tags|.*%\s*agree\)?", re.IGNORECASE)
 
@@ -44,75 +46,51 @@ def remesh_files(sources: Sequence[InputFile]) -> dict[str, InputFile]:
 
 def read_remesh(files: Mapping[str, InputFile], options: ReadOptions) -> RawInput:
     """Each answer is a statement, with its author and question, and is also among the `answers`."""
-    log = Log()
-    log.guess("format", "Remesh export")
+    log = Log({"format": "Remesh export"})
     tables = {part: read_table(file, options, expect=_NAMES) for part, file in files.items()}
     ids = {part: table.ids(table.require("participant id")) for part, table in tables.items()}
     people = tuple(dict.fromkeys(who for part in sorted(ids, reverse=True) for who in ids[part].values))
-    position = {who: place for place, who in enumerate(people)}
-    rows = {
-        part: np.array([position[who] for who in each.values], int)[each.codes] for part, each in ids.items()
-    }
-
-    written = tables["verbatim"]
-    thoughts, texts, asked = (
-        written.texts(written.require(n)) for n in ("thought id", "thought text", "question text")
-    )
-    unvoted = (
-        list(_answers_without_votes(tables["participants"], set(asked), log))
-        if "participants" in tables
-        else []
-    )
+    written, polls = tables["verbatim"], tables.get("participants")
+    thoughts, texts, asked = (written.texts(written.require(n)) for n in _VERBATIM)
+    unvoted = list(_answers_without_votes(polls, ids["participants"], set(asked))) if polls else []
     skipped = skipped_questions([*asked, *(answer.question for answer in unvoted)], options, log)
-    said = {
-        thought: Answer(people[who], text, question)
-        for thought, who, text, question in zip(
-            thoughts, rows["verbatim"].tolist(), texts, asked, strict=True
-        )
-        if question not in skipped
-    }
+    authors = (people[who] for who in ids["verbatim"].among(people))
+    given = zip(thoughts, map(Answer, authors, texts, asked), strict=True)
+    said = {thought: answer for thought, answer in given if answer.question not in skipped}
     options.limits.check_shape(len(people), len(said), written.name)
-    statements = tuple(
-        Statement(thought, answer.text, author=answer.participant, question=answer.question)
-        for thought, answer in said.items()
-    )
-    votes = None
+    statements = (Statement(id, a.text, author=a.participant, question=a.question) for id, a in said.items())
+    answers = (*said.values(), *(answer for answer in unvoted if answer.question not in skipped))
+    scenario = Scenario(people, tuple(statements), answers=answers, sampled=True)
     if "binary" in tables:
-        votes = _votes(tables["binary"], rows["binary"], len(people), list(said), options, log)
+        votes = _votes(tables["binary"], ids["binary"].among(people), len(people), list(said), options, log)
+        scenario = replace(scenario, votes=votes)
     else:
         log.note("There is no *_binary.csv, and so there are no votes, only texts.")
-    attributes: tuple[Attribute, ...] = ()
-    answers = tuple(said.values())
-    if "participants" in tables:
-        attributes = tuple(_attributes(tables["participants"], rows["participants"], len(people), set(asked)))
-        answers += tuple(answer for answer in unvoted if answer.question not in skipped)
+    attributes = (
+        _attributes(polls, ids["participants"].among(people), len(people), set(asked)) if polls else ()
+    )
     log.note("Remesh's own estimates of agreement and sentiment, and its pair choices, were not read.")
     title = _TITLE.search(files["verbatim"].opening().decode(errors="replace"))
     source = log.source(title[1] if title else "")
-    scenario = Scenario(
-        people, statements, votes=votes, attributes=attributes, answers=answers, source=source, sampled=True
-    )
-    return RawInput(scenario, min_votes=0)
+    return RawInput(replace(scenario, attributes=tuple(attributes), source=source), min_votes=0)
 
 
 def _votes(
     table: Table, voters: np.ndarray, n: int, thoughts: list[str], options: ReadOptions, log: Log
 ) -> Votes:
-    named, known = table.ids(table.require("thought id")), {name: j for j, name in enumerate(thoughts)}
-    columns = np.array([known.get(name, -1) for name in named.values], np.int64)[named.codes]
+    columns = table.ids(table.require("thought id")).among(thoughts).astype(np.int64)
     values = read_votes(table, table.require("vote"))
     rows = np.flatnonzero((columns >= 0) & (values != BLANK))
     if lost := len(table) - len(rows):
         log.note(f"Left out {counted(lost, 'vote')}: empty, or on an answer that is skipped or has no text.")
     rows = latest_rows(table, rows, columns[rows] * n + voters[rows], values[rows], (), log)
-    return Votes.of(
-        n, len(thoughts), voters[rows], columns[rows], values[rows] * (-1 if options.flip_votes else 1)
-    )
+    sign = -1 if options.flip_votes else 1
+    return Votes.of(n, len(thoughts), voters[rows], columns[rows], sign * values[rows])
 
 
-def _answers_without_votes(table: Table, questions: set[str], log: Log) -> Iterator[Answer]:
+def _answers_without_votes(table: Table, people: Labels, questions: set[str]) -> Iterator[Answer]:
     """Answers to the questions that were not put to a vote, which only the participants' file holds."""
-    people, known = table.ids(table.require("participant id")), set(map(header_key, questions))
+    known = set(map(header_key, questions))
     for place, header in enumerate(table.header):
         if header_key(header) not in known and _is_written(table, place):
             for who, text in zip(people.codes, table.texts(place), strict=True):
@@ -129,13 +107,9 @@ def _is_written(table: Table, place: int) -> bool:
 def _attributes(table: Table, people: np.ndarray, n: int, questions: set[str]) -> Iterator[Attribute]:
     """The polls: every column but the written answers, the inferences on them, and ids."""
     for column in (Column(table, place) for place in range(len(table.header))):
-        if not column.header or column.header in questions or header_key(column.header) == "muted":
-            continue
-        if not (
-            _INFERRED.fullmatch(column.header) or column.is_private or _is_written(table, column.position)
-        ):
-            cells = table.texts(column.position)
-            found = Attribute.of(column.header, ("" if cell == "--" else cell for cell in cells))
-            codes = np.full(n, -1, np.int32)
-            codes[people] = found.codes
-            yield replace(found, codes=codes)
+        unread = (
+            column.header in ("", *questions) or header_key(column.header) == "muted" or column.is_private
+        )
+        if not (unread or _INFERRED.fullmatch(column.header) or _is_written(table, column.position)):
+            found = attribute_of(table, column.position, ["--"])
+            yield replace(found, codes=spread(found.codes, people, n))

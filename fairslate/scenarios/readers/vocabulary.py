@@ -21,20 +21,10 @@ BLANK = -128
 Family = Literal["number", "agreement", "yes/no"]
 
 _LANGUAGES = tomllib.loads(Path(__file__).with_name("languages.toml").read_text(encoding="utf-8")).values()
-_PARTS = (
-    "for",
-    "against",
-    "not",
-    "neither",
-    "strong",
-    "very",
-    "other",
-    "important",
-    "unimportant",
-    "weak",
-    "middling",
-)
-_GRAMMARS = [{part: set(each.get(part, "").casefold().split()) for part in _PARTS} for each in _LANGUAGES]
+_PARTS = "for against not neither strong very other important unimportant weak middling"
+_GRAMMARS = [
+    {part: set(each.get(part, "").casefold().split()) for part in _PARTS.split()} for each in _LANGUAGES
+]
 _GOOD, _BAD, _NOT = (
     {word for each in _LANGUAGES for part in parts for word in each.get(part, "").casefold().split()}
     for parts in (("good", "for", "important"), ("bad", "against", "unimportant"), ("not",))
@@ -154,7 +144,7 @@ def parse_vote(cell: str) -> int | None:
     return (found[1] > 0) - (found[1] < 0)
 
 
-def read_votes(table: Table, columns: int | Sequence[int], advice: str = "") -> NDArray[np.int8]:
+def read_votes(table: Table, columns: int | Sequence[int]) -> NDArray[np.int8]:
     """One column of votes, or a block of them."""
     expected = "a vote. Write 1, 0 or -1; agree, pass or disagree; yes or no; or leave the cell empty."
-    return table.convert(columns, parse_vote, np.int8, f"{expected} {advice}".strip())
+    return table.convert(columns, parse_vote, np.int8, expected)

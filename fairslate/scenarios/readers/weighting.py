@@ -58,11 +58,9 @@ def _check_weights(scenario: Scenario, name: str, column: str) -> Scenario:
     for faulty, fault in ((~np.isfinite(weights), "no number"), (weights < 0, "a negative number")):
         if faulty.any():
             raise InputError(
-                f"{name}: {quote(column)} has {fault} for "
-                f"{counted(int(faulty.sum()), 'person', 'people')}, first "
-                f"for participant {quote(scenario.participants[int(faulty.argmax())])}. Give each a "
-                "weight, or "
-                "0 to leave them out. [[--unweighted]] counts everyone alike."
+                f"{name}: {quote(column)} has {fault} for {counted(int(faulty.sum()), 'person', 'people')}, "
+                f"first for participant {quote(scenario.participants[int(faulty.argmax())])}. Give each a "
+                "weight, or 0 to leave them out. [[--unweighted]] counts everyone alike."
             )
     if weights.all():
         return scenario
@@ -78,27 +76,21 @@ def read_census(source: Any, scenario: Scenario) -> dict[Attribute, Floats]:
     table = read_table(source, DETECT, expect=_COLUMNS)
     margins: dict[Attribute, Floats] = {}
     for row, (name, value, cell) in enumerate(
-        zip(*(table.texts(table.require(c)) for c in _COLUMNS), strict=True)
+        zip(*map(table.texts, map(table.require, _COLUMNS)), strict=True)
     ):
-        share = parse_number(cell.removesuffix("%").strip().replace(",", "."))
-        if share is None or not 0 < share < np.inf:
-            raise InputError(f"{table.where(row)}: the share must be a number above 0, not {quote(cell)}.")
-        attribute = attribute_called(scenario, name, table.where(row))
-        shares, code = (
-            margins.setdefault(attribute, np.zeros(len(attribute.values))),
-            code_of(attribute, value, table.where(row)),
-        )
-        if shares[code]:
-            raise InputError(
-                f"{table.where(row)}: {quote(value)} already has a share. Delete one of the rows."
-            )
+        share, where = parse_number(cell.removesuffix("%").strip().replace(",", ".")), table.where(row)
+        if share is None or share <= 0:
+            raise InputError(f"{where}: the share must be a number above 0, not {quote(cell)}.")
+        attribute = attribute_called(scenario, name, where)
+        shares = margins.setdefault(attribute, np.zeros(len(attribute.values)))
+        if shares[code := code_of(attribute, value, where)]:
+            raise InputError(f"{where}: {quote(value)} already has a share. Delete one of the rows.")
         shares[code] = share
     if not margins:
         raise InputError(f"{table.name} has no rows. Give one for each value of an attribute.")
     for attribute, shares in margins.items():
-        if lacking := [
-            attribute.values[code] for code in np.unique(attribute.codes) if code >= 0 and not shares[code]
-        ]:
+        given = np.unique(attribute.codes[attribute.codes >= 0])
+        if lacking := [attribute.values[code] for code in given if not shares[code]]:
             raise InputError(
                 f"{table.name} has no share for {quote(lacking[0])}, which some people gave for "
                 f"{quote(attribute.name)}. Add its row."
@@ -124,7 +116,6 @@ def rake(weights: Floats, margins: Mapping[Attribute, Floats]) -> Floats:
         if gap < _CLOSE:
             return weights / weights.mean()
     raise InputError(
-        "[[--census]]: "
-        "no weights meet all these shares at once, since some kinds of people did not take part. "
-        "Merge small values, or use fewer attributes."
+        "[[--census]]: no weights meet all these shares at once, since some kinds of people did not take "
+        "part. Merge small values, or use fewer attributes."
     )

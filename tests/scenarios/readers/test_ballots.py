@@ -86,7 +86,7 @@ def test_pb_weights(read):
         (CAT.replace("TYPE: cat", "TYPE: soi"), "type 'soi'"),
         (PB.replace("c;;F\n", ""), "declares 3 voters but holds 2"),
         (PB.replace("b;8", "b;80"), "line 15.*project '80'"),
-        (PB.replace("b;8", "a;8"), "line 15.*listed twice"),
+        (PB.replace("b;8", "a;8"), "line 15.*already on line 14"),
         (PB.replace("approval", "ordinal"), "'ordinal' votes"),
     ],
 )

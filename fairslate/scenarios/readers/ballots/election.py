@@ -70,9 +70,7 @@ class Election:
 def ballot_text(file: InputFile, kind: str, options: ReadOptions) -> tuple[str, Log]:
     """A ballot file's text, and a log that names its format and encoding."""
     text, encoding = decode(file.read(options.limits, "ballot_mb"), str(file), options.encoding)
-    log = Log()
-    log.guess("format", kind)
-    log.encoding(encoding)
+    log = Log({"format": kind, "encoding": encoding})
     if options.min_votes:
         log.note("Ballots are complete, so --min-votes leaves no one out.")
     if options.flip_votes:

@@ -12,6 +12,7 @@ import numpy as np
 from fairslate.core.errors import InputError
 from fairslate.core.persona import Attribute
 from fairslate.core.statement import Statement
+from fairslate.scenarios.readers.attributes import attribute_of
 from fairslate.scenarios.readers.ballots.election import Election, ballot_text, check_count, whole_number
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.private import identifies_people
@@ -41,11 +42,11 @@ def read_pb(file: InputFile, options: ReadOptions) -> RawInput:
         declared = meta.get(header_key(field))
         check_count(whole_number(declared, name, field) if declared else None, len(table), name, what, field)
 
-    ids = _distinct_ids(projects, projects.require("project_id"))
+    ids = projects.unique_ids(projects.require("project_id"), "project").values
     titles = projects.find("name")
     candidates = list(map(Statement, ids, [""] * len(ids) if titles is None else projects.texts(titles)))
     voter, vote, weight = votes.require("voter_id"), votes.require("vote"), votes.find("weight")
-    voters = _distinct_ids(votes, voter)
+    voters = votes.unique_ids(voter, "voter").values
     weights = [1] * len(votes)
     if weight is not None:
         weights = [
@@ -54,7 +55,7 @@ def read_pb(file: InputFile, options: ReadOptions) -> RawInput:
     scenario = Election(candidates, list(_ballots(votes, vote, ids)), weights).scenario(name, options.limits)
     if set(weights) == {1} and not identifies_people(voters):
         scenario = replace(scenario, participants=tuple(voters))
-    attributes = _attributes(votes, {voter, vote, weight}, weights, options)
+    attributes = tuple(_attributes(votes, {voter, vote, weight}, weights, options))
     log.guess("attribute columns", (attribute.name for attribute in attributes))
     log.note("Projects' costs and the budget are ignored: every project takes one seat.")
     return RawInput(replace(scenario, attributes=attributes, source=log.source(meta.get("description", ""))))
@@ -82,39 +83,23 @@ def _table(records: list[Record], name: str, options: ReadOptions, log: Log) -> 
     return table
 
 
-def _distinct_ids(table: Table, column: int) -> list[str]:
-    ids = table.ids(column)
-    if len(ids.values) < len(table):
-        row = int(np.argmax(ids.codes != np.arange(len(table))))
-        raise InputError(
-            f"{table.where(row, column)}: {quote(table.cell(row, column))} is listed twice. Keep one."
-        )
-    return ids.values
-
-
 def _ballots(votes: Table, column: int, projects: list[str]) -> Iterator[list[int]]:
     position = {project: place for place, project in enumerate(projects)}
     for row, cell in enumerate(votes.texts(column)):
-        named = (
-            [] if is_missing(cell) else [plain_id(part.strip()) for part in cell.split(",") if part.strip()]
-        )
-        for project in named:
-            if project not in position:
-                raise InputError(
-                    f"{votes.where(row, column)}: project {quote(project)} is not under PROJECTS."
-                )
+        named = [plain_id(part.strip()) for part in cell.split(",") if part.strip() and not is_missing(cell)]
+        if unknown := [project for project in named if project not in position]:
+            raise InputError(
+                f"{votes.where(row, column)}: project {quote(unknown[0])} is not under PROJECTS."
+            )
         yield [position[project] for project in named]
 
 
 def _attributes(
     votes: Table, used: set[int | None], weights: list[int], options: ReadOptions
-) -> tuple[Attribute, ...]:
+) -> Iterator[Attribute]:
     ignored = set(map(header_key, ("points", *options.ignore_column)))
-    attributes = []
     for column in (Column(votes, place) for place in range(len(votes.header)) if place not in used):
-        if column.counts and not (
-            column.is_private or column.is_bookkeeping or header_key(column.header) in ignored
-        ):
-            found = Attribute.of(column.label, map(plain_id, votes.texts(column.position)))
-            attributes.append(replace(found, codes=np.repeat(found.codes, weights)))
-    return tuple(attributes)
+        unread = column.is_private or column.is_bookkeeping or header_key(column.header) in ignored
+        if column.counts and not unread:
+            found = attribute_of(votes, column.position)
+            yield Attribute(column.label, found.values, np.repeat(found.codes, weights))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from fairslate.core.errors import InputError
 from fairslate.core.statement import Statement
@@ -17,7 +17,6 @@ from fairslate.scenarios.readers.reading import RawInput
 from fairslate.scenarios.readers.sources import InputFile
 from fairslate.scenarios.readers.tables import header_key, quote
 
-_NAMED = re.compile(r"(alternative|category)name(\d{1,9})")
 _CATEGORY = r"\{[\d\s,]*+\}|\d++"
 _CATEGORIES = re.compile(rf"\s*+(?:{_CATEGORY})(?:\s*+,\s*+(?:{_CATEGORY}))*+\s*+", re.ASCII)
 _APPROVING = re.compile(
@@ -27,13 +26,19 @@ _APPROVING = re.compile(
 
 @dataclass
 class _Header:
-    fields: dict[str, str] = field(default_factory=dict)
-    alternatives: dict[int, str] = field(default_factory=dict)
-    categories: dict[int, str] = field(default_factory=dict)
+    """The comment lines of the file called `name`, by their labels' keys."""
 
-    def count(self, label: str, name: str) -> int | None:
+    name: str
+    fields: dict[str, str]
+
+    def count(self, label: str) -> int | None:
         value = self.fields.get(header_key(label))
-        return whole_number(value, name, label) if value else None
+        return whole_number(value, self.name, label) if value else None
+
+    def names(self, what: str) -> dict[int, str]:
+        """The name of each "alternative" or "category", in the order of their numbers."""
+        found = {key: re.fullmatch(rf"{what}name(\d{{1,9}})", key) for key in self.fields}
+        return dict(sorted((int(match[1]), self.fields[key]) for key, match in found.items() if match))
 
 
 def read_cat(file: InputFile, options: ReadOptions) -> RawInput:
@@ -41,21 +46,24 @@ def read_cat(file: InputFile, options: ReadOptions) -> RawInput:
     name = str(file)
     text, log = ballot_text(file, "PrefLib", options)
     lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), start=1) if line.strip()]
-    header = _read_header([line for _, line in lines if line.startswith("#")], name)
-    options.limits.check_shape(
-        header.count("NUMBER VOTERS", name) or 0, header.count("NUMBER ALTERNATIVES", name) or 0, name
-    )
+    comments = (line.partition(":") for _, line in lines if line.startswith("#"))
+    header = _Header(name, {header_key(label): value.strip() for label, _, value in comments})
+    if (kind := header.fields.get("datatype", "").lower()) not in ("cat", ""):
+        raise InputError(
+            f"{name} holds PrefLib data of type {quote(kind)}. Only approvals, type cat, can be read."
+        )
+    voters, labels = header.count("NUMBER VOTERS"), list(header.names("category").values())
+    options.limits.check_shape(voters or 0, header.count("NUMBER ALTERNATIVES") or 0, name)
     rows = [(f"{name}, line {number}", line) for number, line in lines if not line.startswith("#")]
     if not rows:
         raise InputError(f"{name} has no ballots. It may be cut short.")
     parsed = [(where, *_read_line(line, where)) for where, line in rows]
-    size = header.count("NUMBER CATEGORIES", name) or len(header.categories) or len(parsed[0][2])
+    size = header.count("NUMBER CATEGORIES") or len(labels) or len(parsed[0][2])
     for where, _, categories in parsed:
         if len(categories) != size:
             raise InputError(
                 f"{where} has {len(categories)} categories, not {size}. The file may be cut short."
             )
-    labels = [label for _, label in sorted(header.categories.items())]
     labels = labels if len(labels) == size else [""] * size
     approving = _approving(labels, options.approving, name)
     log.guess("approving category", (labels[place] or f"number {place + 1}" for place in approving))
@@ -63,35 +71,17 @@ def read_cat(file: InputFile, options: ReadOptions) -> RawInput:
         log.note(f"Of {size} categories, only {log.detected['approving category']} counts as approval.")
 
     numbers = _alternatives(
-        header, {a for _, _, categories in parsed for c in categories for a in c}, name, options
+        header, {a for _, _, categories in parsed for c in categories for a in c}, options
     )
     position = {number: place for place, number in enumerate(numbers)}
     ballots = [_ballot(categories, approving, position, where) for where, _, categories in parsed]
     weights = [weight for _, weight, _ in parsed]
-    check_count(header.count("NUMBER VOTERS", name), sum(weights), name, "voters", "NUMBER VOTERS")
-    candidates = apply_annotations(
-        [Statement(str(a), header.alternatives.get(a, "")) for a in numbers], text, name
-    )
+    check_count(voters, sum(weights), name, "voters", "NUMBER VOTERS")
+    candidates = apply_annotations([Statement(str(a), label) for a, label in numbers.items()], text, name)
     scenario = Election(candidates, ballots, weights).scenario(name, options.limits)
     log.notes += annotated_notes(text)
     source = log.source(header.fields.get("title", ""), header.fields.get("description", ""))
     return RawInput(replace(scenario, source=source))
-
-
-def _read_header(comments: list[str], name: str) -> _Header:
-    header = _Header()
-    for comment in comments:
-        label, _, value = comment.partition(":")
-        if named := _NAMED.fullmatch(header_key(label)):
-            names = header.alternatives if named[1] == "alternative" else header.categories
-            names[int(named[2])] = value.strip()
-        else:
-            header.fields[header_key(label)] = value.strip()
-    if (kind := header.fields.get("datatype", "").lower()) not in ("cat", ""):
-        raise InputError(
-            f"{name} holds PrefLib data of type {quote(kind)}. Only approvals, type cat, can be read."
-        )
-    return header
 
 
 def _read_line(line: str, where: str) -> tuple[int, list[list[int]]]:
@@ -107,37 +97,30 @@ def _read_line(line: str, where: str) -> tuple[int, list[list[int]]]:
 def _approving(labels: list[str], given: str | int | None, name: str) -> list[int]:
     """The places of the categories that approve: as given (by name, or from 1), or the evident one."""
     keys = [header_key(label) for label in labels]
-    choices = ", ".join(
-        f"{place} ({label})" if label else str(place) for place, label in enumerate(labels[:20], 1)
-    )
+    listed = (f"{place} ({label})" if label else str(place) for place, label in enumerate(labels[:20], 1))
+    advice = f"Give [[--approving]] one or more of: {', '.join(listed)}."
     if given is None:
         found = [place for place, key in enumerate(keys) if _APPROVING.fullmatch(key) or len(keys) == 1]
         if len(found) != 1:
-            raise InputError(
-                f"{name}: it is not clear which category approves. Give [[--approving]] one or more of: "
-                f"{choices}."
-            )
+            raise InputError(f"{name}: it is not clear which category approves. {advice}")
         return found
-    places = {str(place + 1): place for place in range(len(keys))} | {
-        key: place for place, key in enumerate(keys) if key
-    }
+    places = {str(place + 1): place for place in range(len(keys))}
+    places |= {key: place for place, key in enumerate(keys) if key}
     wanted = [header_key(part) for part in str(given).split(",")]
     if not all(key in places for key in wanted):
-        raise InputError(
-            f"{name} has no category {quote(str(given))}. Give [[--approving]] one or more of: {choices}."
-        )
+        raise InputError(f"{name} has no category {quote(str(given))}. {advice}")
     return sorted({places[key] for key in wanted})
 
 
-def _alternatives(header: _Header, used: set[int], name: str, options: ReadOptions) -> list[int]:
-    declared = header.count("NUMBER ALTERNATIVES", name)
-    if header.alternatives:
-        check_count(declared, len(header.alternatives), name, "alternatives", "NUMBER ALTERNATIVES")
-        return sorted(header.alternatives)
+def _alternatives(header: _Header, used: set[int], options: ReadOptions) -> dict[int, str]:
+    declared = header.count("NUMBER ALTERNATIVES")
+    if named := header.names("alternative"):
+        check_count(declared, len(named), header.name, "alternatives", "NUMBER ALTERNATIVES")
+        return named
     first = 0 if 0 in used else 1
     m = max(used, default=0) + 1 - first if declared is None else declared
-    options.limits.check("statements", m, name, "alternatives")
-    return list(range(first, first + m))
+    options.limits.check("statements", m, header.name, "alternatives")
+    return dict.fromkeys(range(first, first + m), "")
 
 
 def _ballot(

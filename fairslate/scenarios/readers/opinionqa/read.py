@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -106,11 +106,8 @@ def read_records(
     unit = "record" if text.lstrip().startswith("[") else "line"
     for number, record in json_records(text, name):
         where = f"{name}, {unit} {number}"
-        id = plain_id(
-            cell_text(
-                next((record[key] for key in ("user_id", "id", "participant") if key in record), "")
-            ).strip()
-        )
+        given = next((record[key] for key in ("user_id", "id", "participant") if key in record), "")
+        id = plain_id(cell_text(given).strip())
         if not id:
             raise InputError(f"{where} has no user_id. Give every person one.")
         answers: dict[str, int] = {}
@@ -192,16 +189,16 @@ def read_waves(waves: Sequence[Mapping[str, InputFile]], name: str, options: Rea
             metadata = read_table(wave["metadata.csv"], expect=["key"])
             names = metadata.texts(metadata.require("key"))
         table = read_table(wave["responses.csv"], options, expect=["QKEY", *entries])
-        person = table.require("QKEY")
         questions = {column: entries[id] for id in entries if (column := table.find(id)) is not None}
-        attributes = {
-            column: _ATTRIBUTES.get(key, key) for key in names if (column := table.find(key)) is not None
-        }
+        attributes = {at: _ATTRIBUTES.get(key, key) for key in names if (at := table.find(key)) is not None}
         if not questions:
             raise InputError(f"{table.name} has a column for none of the questions in {wave['info.csv']}.")
         # Each wave has weights of its own, so those of several waves do not fit together.
         weight = next((c for c, name in enumerate(table.header) if is_weight(name) and not waves[1:]), None)
-        _add_rows(roster, table, person, questions, attributes, None if options.unweighted else weight)
+        for row, person in enumerate(
+            _people(table, questions, attributes, None if options.unweighted else weight)
+        ):
+            roster.add(person, table.where(row), table.name)
         number = re.search(r"_W(\d+)$", next(iter(entries)))
         roster.set_topic(entries, _TOPICS.get(number[1], f"Wave {number[1]}") if number else "")
         roster.notes += table.notes
@@ -210,21 +207,15 @@ def read_waves(waves: Sequence[Mapping[str, InputFile]], name: str, options: Rea
     return roster.survey(name)
 
 
-def _add_rows(
-    roster: Roster,
-    table: Table,
-    person: int,
-    questions: Mapping[int, QuestionEntry],
-    attributes: Mapping[int, str],
-    weight: int | None,
-) -> None:
-    """Add a respondent for each row of a wave. The other arguments say what each column holds."""
-    ids = table.ids(person)
+def _people(
+    table: Table, questions: Mapping[int, QuestionEntry], attributes: Mapping[int, str], weight: int | None
+) -> Iterator[Respondent]:
+    """A respondent for each row of a wave. The other arguments say what each column holds."""
+    ids = table.ids(table.require("QKEY"))
     choices = {entry.question.id: entry.read(table, column).tolist() for column, entry in questions.items()}
     values = {name: table.texts(column) for column, name in attributes.items()}
     weights = [1.0] * len(table) if weight is None else table.numbers(weight).tolist()
     for row, code in enumerate(ids.codes.tolist()):
         known = {name: plain_id(cells[row]) for name, cells in values.items() if not is_missing(cells[row])}
         answers = {id: chosen[row] for id, chosen in choices.items() if chosen[row] >= 0}
-        respondent = Respondent(ids.values[code], known, answers, weight=weights[row])
-        roster.add(respondent, table.where(row), table.name)
+        yield Respondent(ids.values[code], known, answers, weight=weights[row])

@@ -33,16 +33,14 @@ class Roster:
         if earlier := self._people.get(person.id):
             split = (
                 None
-                if None in (earlier.history, person.history)
-                else (*(earlier.history or ()), *(person.history or ()))
+                if earlier.history is None or person.history is None
+                else earlier.history + person.history
             )
-            person = Respondent(
-                person.id,
+            attributes, answers = (
                 {**earlier.attributes, **person.attributes},
                 {**earlier.answers, **person.answers},
-                split,
-                person.weight,
             )
+            person = replace(person, attributes=attributes, answers=answers, history=split)
         self._people[person.id] = person
 
     def set_topic(self, ids: Iterable[str], topic: str) -> None:
@@ -66,12 +64,9 @@ class Roster:
 def _spelled_alike(people: Collection[Respondent]) -> Iterator[Respondent]:
     """Give every attribute value its commonest spelling, so that `female` and `Female` are one group."""
     counts = Counter(pair for person in people for pair in person.attributes.items())
-    usual = {
-        (name, spelling(value)): value
-        for name, value in sorted(counts, key=lambda pair: (counts[pair], pair))
-    }
+    rarest_first = sorted(counts, key=lambda pair: (counts[pair], pair))
+    usual = {(name, spelling(value)): value for name, value in rarest_first}
     for person in people:
         yield replace(
-            person,
-            attributes={name: usual[name, spelling(value)] for name, value in person.attributes.items()},
+            person, attributes={n: usual[n, spelling(value)] for n, value in person.attributes.items()}
         )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,8 +35,9 @@ class Comments:
     statements: tuple[Statement, ...]
     rejected: frozenset[str]
     meta: frozenset[str]
-    totals: NDArray[np.float64] | None
-    """Agrees and disagrees as exported, a row a statement. They count repeated votes."""
+    ids: list[str]
+    totals: NDArray[np.float64]
+    """Agrees and disagrees as exported, or NaN, with a row a statement. They count repeated votes."""
 
 
 def by_number(ids: Iterable[str]) -> list[str]:
@@ -58,13 +60,11 @@ def read_comments(table: Table, limits: Limits, log: Log) -> Comments:
         Statement(
             name,
             text,
-            "generated" if origin == "generated" else "participant",
+            "generated" if by == "generated" else "participant",
             who or None,
-            seeded=origin == "organiser",
+            seeded=by == "organiser",
         )
-        for name, text, who, origin in zip(
-            ids, table.texts(body), authors, _origins(table, authors), strict=True
-        )
+        for name, text, who, by in zip(ids, table.texts(body), authors, _origins(table, authors), strict=True)
     )
     moderation, meta = np.ones(len(ids)), np.zeros(len(ids), dtype=bool)
     if (column := table.find("moderated", "mod")) is not None:
@@ -75,12 +75,8 @@ def read_comments(table: Table, limits: Limits, log: Log) -> Comments:
         log.note(f"{counted(blank, 'statement has', 'statements have')} no text.")
     if waiting := int(np.count_nonzero(moderation == 0)):
         log.note(f"{counted(waiting, 'statement has', 'statements have')} not been moderated yet: kept.")
-    return Comments(
-        statements,
-        rejected=frozenset(ids[row] for row in np.flatnonzero(moderation < 0)),
-        meta=frozenset(ids[row] for row in np.flatnonzero(meta)),
-        totals=_totals(table),
-    )
+    rejected, flagged = (frozenset(compress(ids, flags)) for flags in (moderation < 0, meta))
+    return Comments(statements, rejected, flagged, ids, _totals(table))
 
 
 def _origins(table: Table, authors: list[str]) -> list[str]:
@@ -113,14 +109,9 @@ def _moderation(cell: str) -> float | None:
     return number if number in (-1, 0, 1) else None
 
 
-def _totals(table: Table) -> NDArray[np.float64] | None:
-    columns = [table.find("agrees", "agree-count"), table.find("disagrees", "disagree-count")]
-    found = [column for column in columns if column is not None]
-    if len(found) < 2:
-        return None
-    # The totals only check the votes' signs, so one that cannot be read is passed over.
-    return table.convert(found, lambda cell: _or_nan(parse_number(cell)), np.float64, "a number")
-
-
-def _or_nan(number: float | None) -> float:
-    return np.nan if number is None else number
+def _totals(table: Table) -> NDArray[np.float64]:
+    """They only check the votes' signs, so one that cannot be read is passed over."""
+    agrees, disagrees = table.find("agrees", "agree-count"), table.find("disagrees", "disagree-count")
+    if agrees is None or disagrees is None:
+        return np.full((len(table), 2), np.nan)
+    return np.array([list(map(parse_number, table.texts(column))) for column in (agrees, disagrees)], float).T

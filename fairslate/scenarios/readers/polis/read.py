@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from fairslate.core.errors import InputError
 from fairslate.core.persona import Attribute
 from fairslate.core.scenario import Scenario
+from fairslate.scenarios.readers.attributes import attribute_of, spread
 from fairslate.scenarios.readers.dates import period
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.polis import signs
@@ -29,8 +31,7 @@ from fairslate.scenarios.readers.polis.votes import (
 from fairslate.scenarios.readers.private import is_private
 from fairslate.scenarios.readers.reading import Log, RawInput
 from fairslate.scenarios.readers.sources import MEGABYTE, InputFile
-from fairslate.scenarios.readers.tables import is_missing, plain_id, quote, read_table
-from fairslate.scenarios.readers.vocabulary import spelling
+from fairslate.scenarios.readers.tables import quote, read_table
 
 # A second, larger copy of the votes is not worth its memory when the totals can check the signs.
 _LARGEST_MATRIX_TO_COMPARE = 20 * MEGABYTE
@@ -42,8 +43,7 @@ def read_polis(files: ExportFiles, name: str, options: ReadOptions) -> RawInput:
         raise InputError(
             f"{name} has no comments.csv, which holds a Polis conversation's statements. Add it."
         )
-    log = Log()
-    log.guess("format", "Polis export")
+    log = Log({"format": "Polis export"})
     table = read_table(files.comments, options, expect=COMMENT_COLUMNS)
     log.table(table)
     comments = read_comments(table, options.limits, log)
@@ -59,47 +59,37 @@ def read_polis(files: ExportFiles, name: str, options: ReadOptions) -> RawInput:
         scenario = Scenario(tuple(cast.participants), comments.statements, votes=cast.votes)
     if files.participants:
         attributes = _read_attributes(files.participants, scenario.participants, options, log)
-        scenario = replace(scenario, attributes=attributes)
+        scenario = replace(scenario, attributes=tuple(attributes))
     if "dates" not in log.detected:
         log.guess("dates", period("Statements were written", table, table.find("timestamp")))
-    totals = (
-        () if comments.totals is None else zip(comments.statements, comments.totals.tolist(), strict=True)
-    )
+    totals = zip(comments.statements, comments.totals.tolist(), strict=True)
     exported = {each.id: (int(pair[0]), int(pair[1])) for each, pair in totals if math.isfinite(sum(pair))}
-    return RawInput(
-        replace(scenario, source=replace(log.source(""), exported=exported)), comments.rejected, comments.meta
-    )
+    source = replace(log.source(), exported=exported)
+    return RawInput(replace(scenario, source=source), comments.rejected, comments.meta)
 
 
 def _read_attributes(
-    file: InputFile, participants: Sequence[str], options: ReadOptions, log: Log
-) -> tuple[Attribute, ...]:
+    file: InputFile, people: Sequence[str], options: ReadOptions, log: Log
+) -> Iterator[Attribute]:
     """`participants.csv`: a column of voters' ids, and a column for each attribute."""
     table = read_table(file, options, expect=VOTER)
     if (voter := table.find(*VOTER)) is None:
         log.note(f"{table.file_name} has no voter-id column, so it was not read.")
-        return ()
-    rows = {name: row for row, name in enumerate(table.unique_ids(voter).values)}
-    attributes = []
-    for column, name in enumerate(table.header):
-        written = table.texts(column)
-        usual = {spelling(cell): plain_id(cell) for cell, _ in reversed(Counter(written).most_common())}
-        cells = ["" if is_missing(cell) else usual[spelling(cell)] for cell in written]
-        if column != voter and is_private(name, list(set(cells) - {""})):
-            log.note(f"{table.file_name}: did not read {quote(name)}, which could identify people.")
-        elif column != voter:
-            attributes.append(
-                Attribute.of(name, (cells[rows[who]] if who in rows else "" for who in participants))
-            )
-    return tuple(attributes)
+        return
+    who = table.unique_ids(voter).among(people)
+    table, who = table.rows(who >= 0), who[who >= 0]
+    for found in (attribute_of(table, column) for column in range(len(table.header)) if column != voter):
+        if is_private(found.name, found.values):
+            log.note(f"{table.file_name}: did not read {quote(found.name)}, which could identify people.")
+        else:
+            yield replace(found, codes=spread(found.codes, who, len(people)))
 
 
 def _read_cast(files: ExportFiles, comments: Comments, options: ReadOptions, log: Log) -> Cast | None:
     source = files.votes or files.matrix
     if source is None:
         return None
-    columns = {statement.id: column for column, statement in enumerate(comments.statements)}
-    cast = (read_vote_list if files.votes else read_vote_matrix)(source, columns, options, log)
+    cast = (read_vote_list if files.votes else read_vote_matrix)(source, comments.ids, options, log)
     log.guess("votes from", source.name)
     if not len(cast.votes):
         raise InputError(
@@ -108,13 +98,12 @@ def _read_cast(files: ExportFiles, comments: Comments, options: ReadOptions, log
     if options.flip_votes:
         cast = replace(cast, votes=replace(cast.votes, value=-cast.votes.value))
     log.guess("agree is", "-1" if options.flip_votes else "1")
-    against = _contradiction(cast, files, comments, columns, options, log)
+    against = _contradiction(cast, files, comments, options, log)
     if against and options.flip_votes is None:
         raise InputError(
             f"The votes in {source} look reversed: flipped, they fit {against} better. Agree is -1 in "
-            "Polis's API dumps and 1 in its CSV exports. "
-            "Use [[--flip-votes]], or [[--no-flip-votes]] to read them "
-            "as they are."
+            "Polis's API dumps and 1 in its CSV exports. Use [[--flip-votes]], or [[--no-flip-votes]] to "
+            "read them as they are."
         )
     if against:
         log.warn(
@@ -125,22 +114,17 @@ def _read_cast(files: ExportFiles, comments: Comments, options: ReadOptions, log
 
 
 def _contradiction(
-    cast: Cast,
-    files: ExportFiles,
-    comments: Comments,
-    columns: Mapping[str, int],
-    options: ReadOptions,
-    log: Log,
+    cast: Cast, files: ExportFiles, comments: Comments, options: ReadOptions, log: Log
 ) -> str | None:
     """What, if anything, the votes would fit better if they were flipped."""
-    if comments.totals is not None and signs.reversed_against_totals(cast.votes, comments.totals):
+    if signs.reversed_against_totals(cast.votes, comments.totals):
         return "the totals in comments.csv"
     if files.votes is None or files.matrix is None:
         return None
     try:
-        if comments.totals is not None and files.matrix.size > _LARGEST_MATRIX_TO_COMPARE:
+        if np.isfinite(comments.totals).any() and files.matrix.size > _LARGEST_MATRIX_TO_COMPARE:
             return None
-        matrix = read_vote_matrix(files.matrix, columns, options, Log())
+        matrix = read_vote_matrix(files.matrix, comments.ids, options, Log())
     except InputError:
         log.note(f"{files.matrix.name} could not be read, so the votes were not compared with it.")
         return None

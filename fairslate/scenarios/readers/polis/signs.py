@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from fairslate.core.votes import AGREE, DISAGREE, Votes
 from fairslate.scenarios.readers.polis.votes import Cast
+from fairslate.scenarios.readers.tables import Labels
 
 
 def reversed_against_totals(votes: Votes, totals: NDArray[np.float64]) -> bool:
@@ -17,12 +18,11 @@ def reversed_against_totals(votes: Votes, totals: NDArray[np.float64]) -> bool:
 
 def reversed_against_matrix(cast: Cast, matrix: Cast) -> bool:
     """Whether more of the votes that both files hold are opposite than are the same."""
-    position = {name: place for place, name in enumerate(cast.participants)}
-    people = np.array([position.get(name, -1) for name in matrix.participants], dtype=np.int64)
-    shared = matrix.votes.where(people[matrix.votes.participant] >= 0)
+    people = Labels(matrix.participants, matrix.votes.participant).among(cast.participants).astype(np.int64)
+    shared = matrix.votes.where(people >= 0)
     _, here, there = np.intersect1d(
         cast.votes.participant.astype(np.int64) * cast.votes.m + cast.votes.statement,
-        people[shared.participant] * cast.votes.m + shared.statement,
+        people[people >= 0] * cast.votes.m + shared.statement,
         assume_unique=True,
         return_indices=True,
     )

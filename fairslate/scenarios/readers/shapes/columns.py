@@ -71,12 +71,7 @@ class Column:
         codes, found = set(map(spelling, missing)), Counter[int]()
         for cell, count in self.tally.items():
             number = number_in(cell)
-            if (
-                number is not None
-                and abs(number) <= 100
-                and spelling(cell) not in codes
-                and not is_unsure(cell)
-            ):
+            if number is not None and abs(number) <= 100 and not (spelling(cell) in codes or is_unsure(cell)):
                 found[number] += count
         return found
 
@@ -146,12 +141,13 @@ class Column:
         # Words such as "Neutral" or "Not sure" go with any list of choices, and so are no evidence alone.
         if kinds.total() == kinds["neutral"] < total:
             return None
+        worded = "yes/no" if kinds["yes/no"] > kinds["agreement"] else "agreement"
         if (
             kinds["agreement"]
             and 5 * (kinds["agreement"] + kinds["neutral"]) >= total
             and len(self.counts) < 10
         ):
-            return "yes/no" if kinds["yes/no"] > kinds["agreement"] else "agreement"
+            return worded
         if 2 * (kinds.total() - kinds["large"]) <= total or 4 * kinds["large"] > total:
             return None
         if kinds["sign"] + kinds["grade"] > kinds["agreement"] + kinds["yes/no"]:
@@ -159,7 +155,7 @@ class Column:
             others = sum(count for word, count in self.counts.items() if number_in(word) in (0, -1))
             graded = kinds["grade"] > max(min(total / 10, others), kinds["sign"] > 1)
             return "grade" if graded else "sign"
-        return "yes/no" if kinds["yes/no"] > kinds["agreement"] else "agreement"
+        return worded
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -167,25 +163,21 @@ class Column:
 
     @cached_property
     def is_bookkeeping(self) -> bool:
-        names = self.names
         everyone = len(self.counts) == 1 and self.is_fixed and 2 * self.tally.total() > len(self.table)
         if everyone and self.mean_words > 5 and not self.is_tick:
             return True  # Consent, or the question's own text.
         # Everyone who took part gave consent, so a column on which people differ is about something else.
-        if self.kind and (
-            headers.FOLLOW_UP.search(self.header)
-            or (len(self.counts) == 1 and headers.CONSENT.search(self.header))
-        ):
+        consent = len(self.counts) == 1 and headers.CONSENT.search(self.header)
+        if self.kind and (consent or headers.FOLLOW_UP.search(self.header)):
             return True
         votes = self.is_surely_votes and header_key(self.header) != "locationaccuracy"
-        return not votes and any(is_bookkeeping(name, list(self.counts)) for name in names)
+        return not votes and any(is_bookkeeping(name, list(self.counts)) for name in self.names)
 
     @property
     def is_surely_votes(self) -> bool:
         """Whether the cells outweigh a header such as "Status" or "Income": no count or flag is -1."""
-        return self.kind == "agreement" or (
-            self.kind == "sign" and ("number", -1) in map(meaning, self.counts)
-        )
+        signed = self.kind == "sign" and ("number", -1) in map(meaning, self.counts)
+        return signed or self.kind == "agreement"
 
     @cached_property
     def is_private(self) -> bool:
@@ -198,19 +190,13 @@ class Column:
 
     @property
     def is_demographic(self) -> bool:
-        key = header_key(self.header)
-        counts = headers.COUNT.search(self.header) and self.mean_words < 4 and not self.stated_ends
-        return bool(
-            headers.DEMOGRAPHIC.fullmatch(key)
-            or counts
-            or self.is_fact_box
-            or (self.is_fixed and not self.kind and all(map(headers.BRACKET.fullmatch, self.counts)))
-            or (
-                self.is_background
-                and (not self.kind or (self.kind == "grade" and self.header.islower()))
-                and self.mean_words < 4
-            )
+        counts = headers.COUNT.search(self.header) and not self.stated_ends
+        background = self.is_background and (
+            not self.kind or (self.kind == "grade" and self.header.islower())
         )
+        brackets = self.is_fixed and not self.kind and all(map(headers.BRACKET.fullmatch, self.counts))
+        named = headers.DEMOGRAPHIC.fullmatch(header_key(self.header))
+        return bool(named or self.is_fact_box or brackets or ((counts or background) and self.mean_words < 4))
 
     @property
     def is_fact_box(self) -> bool:
@@ -224,11 +210,9 @@ class Column:
     @property
     def is_survey_weight(self) -> bool:
         """Whether the name and the numbers are those of survey weights, and not of kilograms or a rating."""
-        numbers = (
-            [parse_number(cell.replace(",", ".")) for cell in self.counts]
-            if any(map(is_weight, self.names))
-            else []
-        )
+        if not any(map(is_weight, self.names)):
+            return False
+        numbers = [parse_number(cell.replace(",", ".")) for cell in self.counts]
         known = [number for number in numbers if number is not None]
         if not known or 2 * len(known) < len(numbers) or self.is_surely_votes:
             return False
@@ -278,11 +262,7 @@ class Column:
     @property
     def is_slider(self) -> bool:
         """Whether the cells are numbers from 0 to 100 that no age or count would give."""
-        if (
-            self.kind
-            or not self.counts
-            or not all(number_in(c) is not None or is_unsure(c) for c in self.counts)
-        ):
+        if self.kind or not all(number_in(cell) is not None or is_unsure(cell) for cell in self.counts):
             return False
         codes = {None, *(code for code in _NO_ANSWER_CODES if not 0 <= code <= 100), -1}
         given = [number or 0 for cell in self.counts if (number := number_in(cell)) not in codes]
@@ -299,9 +279,8 @@ class Column:
 
     @cached_property
     def mean_words(self) -> float:
-        return sum(word_count(word) * count for word, count in self.counts.items()) / max(
-            1, self.counts.total()
-        )
+        words = sum(word_count(word) * count for word, count in self.counts.items())
+        return words / max(1, self.counts.total())
 
     @property
     def is_prose(self) -> bool:
@@ -337,7 +316,6 @@ def missing_codes(columns: Sequence[Column]) -> dict[Column, tuple[str, ...]]:
     for column, numbers in given.items():
         own = {code for code in numbers & codes if column.kind or not 0 <= code <= 100}
         own |= numbers & {-1} if not column.kind else set()
-        found[column] = tuple(
-            map(str, sorted(own - ({-1} if column.kind == "sign" and 0 in numbers else set())))
-        )
-    return {column: own for column, own in found.items() if own}
+        own -= {-1} if column.kind == "sign" and 0 in numbers else set()
+        found[column] = tuple(map(str, sorted(own)))
+    return found

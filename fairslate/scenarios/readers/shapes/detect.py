@@ -36,18 +36,16 @@ def detect_layout(table: Table, options: ReadOptions, mapped: Sequence[MappedCol
     if options.shape not in (None, *SHAPES):
         raise unknown("shape", str(options.shape), SHAPES)
     free, layout = Unclaimed(table), Layout(table)
-    layout.asked_for_ratings = options.shape == "ratings" or (options.scale, options.approving) != (
-        None,
-        None,
-    )
+    scaled = options.scale is not None or options.approving is not None
+    layout.asked_for_ratings = options.shape == "ratings" or scaled
     layout.ignored = free.named(options.ignore_column, "[[--ignore-column]]")
-    layout.participant = _first(free.named([options.participant_column], "[[--participant-column]]"))
-    layout.vote = _first(free.named([options.vote_column], "[[--vote-column]]"))
-    layout.question = _first(free.named([options.question_column], "[[--question-column]]"))
+    layout.participant = free.one_named(options.participant_column, "[[--participant-column]]")
+    layout.vote = free.one_named(options.vote_column, "[[--vote-column]]")
+    layout.question = free.one_named(options.question_column, "[[--question-column]]")
     layout.statements = free.named(options.statement_column, "[[--statement-column]]")
     layout.texts = free.named(options.text_column, "[[--text-column]]")
     layout.attributes = free.named(options.attribute_column, "[[--attribute-column]]")
-    weight = _first(free.named([options.weight_column], "[[--weight-column]]"))
+    weight = free.one_named(options.weight_column, "[[--weight-column]]")
     _claim_mapped(free, layout, [each for each in mapped if not (weight and each.kind == "weight")])
     layout.weight = weight or layout.weight
     layout.chosen = {*layout.roles(), *layout.statements}
@@ -73,8 +71,7 @@ def _claim_weights(free: Unclaimed, layout: Layout, options: ReadOptions) -> Non
     unused = {*found, *layout.weights}
     layout.weight = layout.weights[0] if len(layout.weights) == 1 and not options.unweighted else None
     for column in unused - {layout.weight}:
-        layout.ignored.append(column)
-        layout.why[column] = "survey weights that are not used"
+        layout.ignore(column, "survey weights that are not used")
     for column in free.columns.values():
         if is_weight(column.header) and not (layout.weights or column.is_surely_votes):
             layout.doubts[column] = "not taken for survey weights. If it holds them, set its kind to weight"
@@ -90,23 +87,16 @@ def _claim_mapped(free: Unclaimed, layout: Layout, mapped: Sequence[MappedColumn
             layout.choices |= {column} if entry.kind == "choice" else set()
         elif other := getattr(layout, SINGLE[entry.kind]):
             raise InputError(
-                "[[--columns]]: "
-                f"both {quote(other.label)} and {quote(column.label)} would be the {entry.kind} "
-                "column. Set the kind of one to ignore."
+                f"[[--columns]]: both {quote(other.label)} and {quote(column.label)} would be the "
+                f"{entry.kind} column. Set the kind of one to ignore."
             )
         else:
             setattr(layout, SINGLE[entry.kind], column)
-            layout.anonymise |= entry.kind == "id" and _is_called(
-                column, (*headers.PERSONAL, *headers.SPEAKER)
-            )
+            layout.anonymise |= entry.kind == "id" and _is_called(column, headers.PERSONAL + headers.SPEAKER)
 
 
 def _is_called(column: Column, known: Sequence[str]) -> bool:
     return header_key(column.header) in map(header_key, known)
-
-
-def _first(columns: list[Column]) -> Column | None:
-    return columns[0] if columns else None
 
 
 def _claim_long(free: Unclaimed, layout: Layout, options: ReadOptions) -> bool:
@@ -132,46 +122,34 @@ def _claim_long(free: Unclaimed, layout: Layout, options: ReadOptions) -> bool:
         return False
     for column in (vote, wording, number):
         free.columns.pop(column.position if column else -1, None)
-    layout.vote, layout.statement, layout.statement_id, layout.statements = (
-        vote,
-        wording or number,
-        number,
-        [],
+    layout.vote, layout.statement, layout.statement_id = vote, wording or number, number
+    layout.statements = []
+    called, scale = header_key(vote.header), layout.given[vote].scale if vote in layout.given else ""
+    named = (
+        vote.kind != "yes/no"
+        if called in headers.RATING
+        else called not in headers.VOTE and vote.kind == "grade"
     )
-    called = header_key(vote.header)
-    layout.graded = (
-        layout.asked_for_ratings
-        or (called in headers.RATING and vote.kind != "yes/no")
-        or (called not in headers.VOTE and vote.kind == "grade")
-        or has_strong_words(vote)
-        or (
-            vote in layout.given
-            and not layout.given[vote].scale.startswith("votes")
-            and bool(layout.given[vote].scale)
-        )
-    )
-    layout.kinds[vote] = "rating" if layout.graded else "votes"
+    mapped = bool(scale) and not scale.startswith("votes")
+    graded = layout.asked_for_ratings or named or mapped or has_strong_words(vote)
+    layout.kinds[vote] = "rating" if graded else "votes"
     layout.explanation = layout.explanation or free.take(free.peek(headers.EXPLANATION))
     return True
 
 
 def _refuse_unnamed_long(free: Unclaimed, statement: Column | None, options: ReadOptions) -> None:
     """A statement column beside one column of votes is a long table, whatever that column is called."""
+    if statement is None:
+        return
     votes = [c for c in free.columns.values() if c.kind and c is not statement and not c.is_bookkeeping]
     votes = [column for column in votes if not column.is_demographic and header_key(column.header) != "id"]
-    if (
-        statement
-        and statement.is_varied
-        and options.shape is None
-        and votes[1:]
-        and all(word_count(c.header) < 3 for c in votes)
-    ):
+    worded = sum(word_count(column.header) >= 3 for column in votes)
+    if statement.is_varied and options.shape is None and votes[1:] and not worded:
         raise InputError(
             f"{free.table.name} seems to have a row for each statement. Transpose it so that each row is a "
             "person or, if it is that way already, use [[--shape]] wide."
         )
-    worded = sum(word_count(column.header) >= 3 for column in votes) > 1
-    if statement and votes and not (statement.is_varied or worded) and not options.statement_column[1:]:
+    if votes and not (statement.is_varied or worded > 1) and not options.statement_column[1:]:
         raise InputError(
             f"{free.table.name} has a statement column, but no column called vote or rating. Name it, as in "
             f"[[--vote-column {quote(votes[0].header)}]], or use [[--shape]] wide or [[--shape]] text."
@@ -194,9 +172,8 @@ def _claim_wide(free: Unclaimed, layout: Layout, options: ReadOptions) -> None:
     """Take the columns of a table with a row a person, or a row an answer."""
     if not layout.texts:
         text = free.peek((*headers.TEXT, *headers.STATEMENT))
-        layout.texts = free.take_all(
-            [text] if text and text.counts and (not text.kind or header_key(text.header) == "text") else []
-        )
+        if text and text.counts and (not text.kind or header_key(text.header) == "text"):
+            layout.texts = free.take_all([text])
     if len(layout.texts) == 1 and options.shape != "wide":
         layout.question = layout.question or free.take(free.peek(headers.QUESTION))
     if layout.question:
@@ -213,7 +190,8 @@ def _claim_wide(free: Unclaimed, layout: Layout, options: ReadOptions) -> None:
     if not layout.statements and options.shape != "text" and layout.question is None:
         rest = list(free.columns.values())
         found = opinion_kinds(rest, layout.texts)
-        if set(found.values()) == {"ranking"} and not layout.kinds and _has_answers(layout, rest, found):
+        written = layout.texts or any(c.is_prose and c not in found and not c.is_private for c in rest)
+        if set(found.values()) == {"ranking"} and not layout.kinds and written:
             cause = "a ranking, not read as votes since it would displace the written answers as candidates"
             layout.doubts |= dict.fromkeys(found, cause + ". Set its kind to ranking to read it")
             layout.attributes += free.take_all(found)
@@ -223,10 +201,8 @@ def _claim_wide(free: Unclaimed, layout: Layout, options: ReadOptions) -> None:
             layout.statements = free.take_all(found)
         person = [layout.participant] if layout.participant else []
         one_row_each = person and len(free.table.distinct(person[0].position)) == len(free.table)
-        if (
-            options.shape is None
-            and not (one_row_each or layout.given)
-            and may_be_long([*person, *rest], layout.statements)
+        if not (options.shape or one_row_each or layout.given) and may_be_long(
+            person + rest, layout.statements
         ):
             raise InputError(
                 f"{free.table.name} seems to have a row for each vote, but its columns have unfamiliar "
@@ -238,22 +214,15 @@ def _claim_wide(free: Unclaimed, layout: Layout, options: ReadOptions) -> None:
     settle_kinds(layout)
 
 
-def _has_answers(layout: Layout, columns: Sequence[Column], opinions: dict[Column, str]) -> bool:
-    return bool(layout.texts) or any(c.is_prose and c not in opinions and not c.is_private for c in columns)
-
-
 def _claim_rest(free: Unclaimed, layout: Layout) -> None:
     alone = len(free.table.header) == 1
     summed = {column.stem for column in layout.kinds} - {""}
-    coded = 2 * sum(column.is_code for column in (*free.columns.values(), *layout.kinds)) > len(
-        free.table.header
-    )
+    coded = 2 * sum(c.is_code for c in (*free.columns.values(), *layout.kinds)) > len(free.table.header)
     prose = [*layout.texts, *(column for column in free.columns.values() if column.is_prose)]
     contributions = any(headers.BODY.fullmatch(column.header) for column in prose)
     for column in free.columns.values():
         if column.header in summed and not column.kind:
-            layout.ignored.append(column)
-            layout.why[column] = "repeats the columns of its options"
+            layout.ignore(column, "repeats the columns of its options")
         elif column.is_private and not column.kind:
             layout.private.append(column)
         elif column.is_bookkeeping or not column.counts or (not column.header and not column.is_prose):
@@ -270,14 +239,12 @@ def _claim_rest(free: Unclaimed, layout: Layout) -> None:
             layout.choices.add(column)
             layout.why[column] = "a heading that many rows repeat, beside what people wrote"
         elif contributions and header_key(column.header).startswith("title"):
-            layout.ignored.append(column)
+            layout.ignore(column, "the title of the text in the same row")
             layout.unshared.add(column)
-            layout.why[column] = "the title of the text in the same row"
         elif column.is_prose or (not column.kind and (alone or header_key(column.header) in headers.TEXT)):
             (layout.ignored if layout.question else layout.texts).append(column)
         elif column.is_varied and len(column.counts) > 12 and not column.is_demographic:
-            layout.ignored.append(column)  # A value that only one person has would identify them.
-            layout.why[column] = "most people have a value of their own"
+            layout.ignore(column, "most people have a value of their own")  # It would identify them.
             layout.unshared |= {column} if word_count(column.header) >= 3 else set()
         else:
             layout.attributes.append(column)

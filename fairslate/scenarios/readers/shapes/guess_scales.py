@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from fairslate.core.column_map import UPPER_HALF
+from fairslate.core.column_map import UPPER_HALF, MappedColumn
 from fairslate.core.text import counted
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.shapes.columns import Column, missing_codes
@@ -46,7 +46,7 @@ def scales_of(layout: Layout, options: ReadOptions) -> dict[Column, Scale]:
             scales[column] = Scale(1, len(column.labelled_scale), words=column.labelled_scale)
         elif column.kind == "agreement" and kind == "rating":
             scales[column] = AGREEMENT
-        elif column.kind == "yes/no" or (kind == "votes" and column.kind != "grade") or not layout.graded:
+        elif column.kind == "yes/no" or (kind == "votes" and column.kind != "grade"):
             scales[column] = VOTES
         elif column.stated_ends and not layout.vote:
             scales[column] = Scale(*column.stated_ends)
@@ -64,11 +64,15 @@ def scales_of(layout: Layout, options: ReadOptions) -> dict[Column, Scale]:
         if options.approving is not None and kinds[column] == "rating" and scale.named != "votes":
             level = replace(scale, reverse=False).level(str(options.approving))
             scale = approving_from(scale, f"[[--approving {options.approving}]]", level)
-        elif entry and entry.approves.casefold() not in ("", UPPER_HALF):
+        elif entry and _approves(entry):
             given = f"[[--columns]]: {quote(entry.approves)}, which approves {quote(column.label)},"
             scale = approving_from(scale, given, scale.level(entry.approves))
         scales[column] = scale
     return scales
+
+
+def _approves(entry: MappedColumn | None) -> bool:
+    return entry is not None and entry.approves.casefold() not in ("", UPPER_HALF)
 
 
 def _allow_slips(scales: dict[Column, Scale], layout: Layout) -> dict[Column, Scale]:
@@ -110,12 +114,15 @@ def _direct(scales: dict[Column, Scale], layout: Layout, options: ReadOptions) -
             continue
         if direction := -1 if column in layout.places else labelled_direction(column, scale):
             scales[column] = replace(scale, reverse=direction < 0)
-        elif rises_by_custom(column, scale) or not column.counts:
+        elif (
+            rises_by_custom(column, scale)
+            or not column.counts
+            or options.approving is not None
+            or _approves(entry)
+        ):
             customary.append(column)
-        elif options.approving is None and not (entry and entry.approves.casefold() not in ("", UPPER_HALF)):
-            layout.bare.add(column)
         else:
-            customary.append(column)
+            layout.bare.add(column)
     if options.flip_votes is not None:
         for column in layout.bare or customary:
             scales[column] = replace(scales[column], reverse=options.flip_votes)

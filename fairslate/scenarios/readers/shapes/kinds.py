@@ -34,13 +34,8 @@ def settle_kinds(layout: Layout) -> None:
     for column in plain:
         graded = {"grade": True, "agreement": worded, "sign": signs, None: worded}.get(column.kind, False)
         layout.kinds[column] = "rating" if graded or (asked and column.kind != "yes/no") else "votes"
-    layout.graded = bool({"rating", "ranking"} & set(layout.kinds.values()))
     for grid in grids(grades):
-        if (
-            len(grid) > 2
-            and max(max(c.numbers(), default=0) for c in grid) == len(grid)
-            and never_repeat(grid)
-        ):
+        if 2 < len(grid) == max(max(c.numbers(), default=0) for c in grid) and never_repeat(grid):
             layout.places.update(grid)
             layout.why |= dict.fromkeys(grid, "places in a ranking, where 1 is best")
     for column, kind in layout.kinds.items():

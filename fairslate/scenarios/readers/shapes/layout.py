@@ -47,7 +47,6 @@ class Layout:
     times: list[Column] = field(default_factory=list)
     private: list[Column] = field(default_factory=list)
     ignored: list[Column] = field(default_factory=list)
-    graded: bool = False
     asked_for_ratings: bool = False
     anonymise: bool = False
     weight: Column | None = None
@@ -66,6 +65,14 @@ class Layout:
     doubts: dict[Column, str] = field(default_factory=dict)
     unclear: dict[Column, str] = field(default_factory=dict)
 
+    @property
+    def graded(self) -> bool:
+        return not {"rating", "ranking"}.isdisjoint(self.kinds.values())
+
+    def ignore(self, column: Column, why: str) -> None:
+        self.ignored.append(column)
+        self.why[column] = why
+
     def keep_as_question(self, column: Column, cause: str) -> None:
         """Make a column that was taken for votes a plain question, with a warning that gives the cause."""
         del self.kinds[column]
@@ -73,7 +80,6 @@ class Layout:
         self.attributes.append(column)
         self.choices.add(column)
         self.doubts[column] = f"kept as a plain question, since {cause}"
-        self.graded = bool({"rating", "ranking"} & set(self.kinds.values()))
 
     def roles(self) -> dict[Column, str]:
         """Each column's kind, as a map names it."""

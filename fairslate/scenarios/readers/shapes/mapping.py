@@ -16,6 +16,7 @@ from fairslate.scenarios.readers.shapes.scales import Scale
 from fairslate.scenarios.readers.tables import quote, read_table
 
 _GUARD = re.compile(r"^'(?=[-+=@])")  # What keeps a spreadsheet from taking a cell for a formula.
+_APPROVAL = {"tick": "a tick", "ticks": "a tick", "options": "a choice", "ranking": "the upper half"}
 _WHY = {
     "id": "says whose row it is",
     "text": "written answers",
@@ -43,9 +44,7 @@ def read_column_map(source: Any) -> tuple[MappedColumn, ...]:
     places = {name: place for name in (*FIELDS, "format") if (place := table.find(name)) is not None}
     entries = []
     for row in range(len(table)):
-        cells: dict[str, Any] = {
-            name: _GUARD.sub("", table.cell(row, place)) for name, place in places.items()
-        }
+        cells: dict[str, Any] = {name: _GUARD.sub("", table.cell(row, at)) for name, at in places.items()}
         if not re.fullmatch(rf"({FORMAT}([.,]0*)?)?", cells.pop("format", "")):
             raise InputError(f"{table.where(row)}: this map is in a newer format. Update fairslate.")
         number, kind = cells.pop("column", ""), cells.pop("kind").casefold()
@@ -68,12 +67,7 @@ def column_map(layout: Layout, scales: Mapping[Column, Scale]) -> tuple[MappedCo
             missing=" | ".join(layout.missing.get(column, ())),
             wording=given.wording if given else "",
             why="set in the map" if given else why or _WHY.get(kind, "named so"),
-            approval={
-                "tick": "a tick",
-                "ticks": "a tick",
-                "options": "a choice",
-                "ranking": "the upper half",
-            }.get(kind, ""),
+            approval=_APPROVAL.get(kind, ""),
             examples=() if kind in ("id", "private", "ignore", "time") else _examples(column),
         )
         entry = scales[column].described(entry) if column in scales else entry

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -11,9 +10,10 @@ from fairslate.core.arrays import Floats
 from fairslate.core.errors import InputError
 from fairslate.core.persona import Attribute
 from fairslate.core.scenario import Scenario
+from fairslate.scenarios.readers.attributes import attribute_of, spread
 from fairslate.scenarios.readers.shapes.layout import Layout
 from fairslate.scenarios.readers.shapes.questions import wording_of
-from fairslate.scenarios.readers.tables import Labels, is_missing, parse_number, plain_id, quote
+from fairslate.scenarios.readers.tables import Labels, parse_number, plain_id, quote
 
 
 def read_people(layout: Layout) -> Labels:
@@ -43,17 +43,11 @@ def read_attributes(layout: Layout, people: Labels) -> tuple[Attribute, ...]:
     """The attribute columns. One that differs between a person's rows moves to the layout's ignored ones."""
     attributes = []
     for column in list(layout.attributes):
-        found = _one_spelling(
-            layout.table.labels(column.position, lambda cell: plain_id(" ".join(cell.split())))
-        )
-        missing, name = layout.missing.get(column, ()), wording_of(column, layout)
-        distinct = Attribute.of(name, ("" if value in missing else value for value in found.values))
-        rows = distinct.codes[found.codes]
-        known = rows >= 0
-        codes = np.full(len(people.values), -1, np.int32)
-        codes[people.codes[known]] = rows[known]
-        if (codes[people.codes[known]] == rows[known]).all():
-            attributes.append(replace(distinct, codes=codes))
+        each = attribute_of(layout.table, column.position, layout.missing.get(column, ()))
+        known = each.codes >= 0
+        codes = spread(each.codes[known], people.codes[known], len(people.values))
+        if (codes[people.codes[known]] == each.codes[known]).all():
+            attributes.append(Attribute(wording_of(column, layout), each.values, codes))
         else:
             layout.attributes.remove(column)
             layout.ignored.append(column)
@@ -83,13 +77,4 @@ def anonymise(scenario: Scenario) -> Scenario:
         statements=tuple(replace(s, author=s.author and number[s.author]) for s in scenario.statements),
         answers=tuple(replace(answer, participant=number[answer.participant]) for answer in scenario.answers),
         ratings=ratings,
-    )
-
-
-def _one_spelling(labels: Labels) -> Labels:
-    """Give "north", "North" and "NORTH" the commonest of those spellings, and "N/A" none."""
-    counts = Counter(dict(zip(labels.values, np.bincount(labels.codes).tolist(), strict=True)))
-    usual = {value.casefold(): value for value, _ in reversed(counts.most_common())}
-    return Labels(
-        ["" if is_missing(value) else usual[value.casefold()] for value in labels.values], labels.codes
     )

@@ -12,6 +12,7 @@ from fairslate.core.arrays import Integers
 from fairslate.core.errors import InputError
 from fairslate.core.persona import Answer
 from fairslate.core.question import NO_ANSWER, Question, QuestionKind
+from fairslate.scenarios.readers.attributes import spread
 from fairslate.scenarios.readers.shapes.columns import Column
 from fairslate.scenarios.readers.shapes.layout import Layout
 from fairslate.scenarios.readers.shapes.options_in_cells import read_box, read_places, written_in
@@ -115,9 +116,7 @@ def survey_questions(
     found = [(column.position, question) for column, question in voted.items()]
     for column in (*layout.attributes, *layout.unshared):
         question = _unvoted_question(column, layout)
-        own = np.full((len(people.values), *question.answers.shape[1:]), NO_ANSWER, question.answers.dtype)
-        rows = question.answered
-        own[people.codes[rows]] = question.answers[rows]
+        own = spread(question.answers[question.answered], people.codes[question.answered], len(people.values))
         found.append((column.position, replace(question, answers=own)))
     for column in sorted(layout.options, key=lambda column: column.position):
         if layout.kinds.get(column) == "ticks" or column in layout.lists:

@@ -9,11 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from fairslate.core.arrays import Integers
+from fairslate.core.arrays import Flags
 from fairslate.core.column_map import HOW_TO_EDIT, OPINIONS, ColumnError, OpenQuestion
 from fairslate.core.errors import InputError
+from fairslate.core.persona import Attribute
+from fairslate.core.question import Question
 from fairslate.core.scenario import Scenario
 from fairslate.core.text import counted, one_line
+from fairslate.scenarios.readers.attributes import spread
 from fairslate.scenarios.readers.dates import period
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.polis.comments import COMMENT_COLUMNS
@@ -35,7 +38,7 @@ from fairslate.scenarios.readers.shapes.questions import survey_questions
 from fairslate.scenarios.readers.shapes.scales import Scale
 from fairslate.scenarios.readers.shapes.unclaimed import places_of
 from fairslate.scenarios.readers.sources import InputFile
-from fairslate.scenarios.readers.tables import Table, header_key, quote, read_table
+from fairslate.scenarios.readers.tables import Labels, Table, header_key, quote, read_table
 from fairslate.scenarios.readers.vocabulary import meaning
 from fairslate.text.sentences import word_count
 
@@ -78,16 +81,11 @@ def read_survey_folder(ratings: InputFile, responses: InputFile, options: ReadOp
             "their column with [[--participant-column]], or read one of the files alone."
         )
     people = tuple(dict.fromkeys([*rated.participants, *wrote.participants]))
-    attributes = {
-        a.name: replace(a, codes=_spread(a.codes, part, people))
-        for part in (wrote, rated)
-        for a in part.attributes
-    }
-    questions = {
-        q.id: replace(q, answers=_spread(q.answers, part, people))
-        for part in (wrote, rated)
-        for q in part.questions
-    }
+    attributes, questions = dict[str, Attribute](), dict[str, Question]()
+    for part in (wrote, rated):
+        who = Labels(list(part.participants), np.arange(part.n, dtype=np.int32)).among(people)
+        attributes |= {a.name: replace(a, codes=spread(a.codes, who, len(people))) for a in part.attributes}
+        questions |= {q.id: replace(q, answers=spread(q.answers, who, len(people))) for q in part.questions}
     if unrated := len(people) - rated.n:
         log.note(f"{counted(unrated, 'person', 'people')} wrote but rated nothing. --min-votes 0 keeps them.")
     joined = replace(
@@ -114,10 +112,8 @@ def form_table(source: Any, options: ReadOptions, log: Log, expect: Iterable[str
     log.table(table)
     status = table.find("response type", "status") if {"StartDate", "V1"} & {*table.short_header} else None
     if status is not None and (tests := np.isin(table.texts(status), _TEST_RESPONSES)).any():
-        log.note(
-            f"Left out {counted(int(tests.sum()), 'response')} that Qualtrics marks as a preview, test or "
-            "spam."
-        )
+        marked = counted(int(tests.sum()), "response")
+        log.note(f"Left out {marked} that Qualtrics marks as a preview, test or spam.")
         table = table.rows(~tests)
     if not len(table):
         raise InputError(
@@ -155,8 +151,7 @@ def _refuse_data_as_header(table: Table, options: ReadOptions) -> None:
         raise InputError(
             f"{table.name}, line {table.header_line} looks like an answer, not a header ({quote(first)}). "
             f"Use [[--header-row 0]] if the file has no header, or [[--header-row]] {table.header_line} if "
-            "this is "
-            "one."
+            "this is one."
         )
 
 
@@ -182,16 +177,10 @@ def _read(table: Table, options: ReadOptions, log: Log) -> tuple[Scenario, bool]
 def _refuse_unclear(layout: Layout, options: ReadOptions) -> None:
     table = layout.table
     for column, cause in layout.unclear.items():
-        words = (
-            f" ({' | '.join(quote(word, 30) for word in layout.options[column])})"
-            if column in layout.options
-            else ""
-        )
+        words = " | ".join(quote(word, 30) for word in layout.options[column])
         more = f" So do {len(layout.unclear) - 1:,} more." if len(layout.unclear) > 1 else ""
-        raise InputError(
-            f"{table.name}: column {column.position + 1}, {quote(column.label)}{words}, "
-            f"{cause}.{more} {HOW_TO_EDIT}."
-        )
+        place = f"column {column.position + 1}, {quote(column.label)}"
+        raise InputError(f"{table.name}: {place} ({words}), {cause}.{more} {HOW_TO_EDIT}.")
     if options.shape in ("wide", "ratings") and not (layout.vote or layout.statements):
         raise InputError(
             f"{table.name}: no column holds votes or ratings. Name them with [[--statement-column]]."
@@ -200,9 +189,8 @@ def _refuse_unclear(layout: Layout, options: ReadOptions) -> None:
         doubt = next((f" {quote(column.label)} is {cause}." for column, cause in layout.doubts.items()), "")
         raise InputError(
             f"{table.name}: found no votes, ratings or free text.{doubt} Its columns are "
-            f"{table.describe_columns()}. "
-            "Name them with [[--statement-column]] and [[--vote-column]], or with "
-            f"[[--text-column]]. Or set their kinds: {HOW_TO_EDIT}."
+            f"{table.describe_columns()}. Name them with [[--statement-column]] and [[--vote-column]], or "
+            f"with [[--text-column]]. Or set their kinds: {HOW_TO_EDIT}."
         )
 
 
@@ -235,10 +223,8 @@ def read_columns(
     _describe(layout, log)
     _warn(layout, log)
     if layout.weight:
-        log.note(
-            f"People count by the survey weights in {quote(layout.weight.label)}. "
-            "--unweighted counts them alike."
-        )
+        column_name = quote(layout.weight.label)
+        log.note(f"People count by the survey weights in {column_name}. --unweighted counts them alike.")
     if layout.times:
         log.guess("dates", period("Answers were given", table, layout.times[0].position))
     column = layout.participant
@@ -265,18 +251,14 @@ def _finish(scenario: Scenario, hide: bool, options: ReadOptions, log: Log) -> R
     if form and options.min_votes is None:
         scenario = _without_the_silent(scenario, log)
     if form:
-        scenario = replace(
-            scenario, statements=tuple(replace(s, seeded=s.author is None) for s in scenario.statements)
-        )
+        statements = tuple(replace(each, seeded=each.author is None) for each in scenario.statements)
+        scenario = replace(scenario, statements=statements)
     if hide:
         scenario = anonymise(scenario)
         log.note("The participants' ids are names or addresses, so they were replaced by numbers.")
-    left_out = scenario.source.participants_left_out
-    return RawInput(
-        replace(scenario, source=replace(log.source(""), participants_left_out=left_out)),
-        min_votes=0 if form else None,
-        weight_column=next((entry.header for entry in log.columns if entry.kind == "weight"), ""),
-    )
+    source = replace(log.source(), participants_left_out=scenario.source.participants_left_out)
+    weight = next((entry.header for entry in log.columns if entry.kind == "weight"), "")
+    return RawInput(replace(scenario, source=source), min_votes=0 if form else None, weight_column=weight)
 
 
 def _without_the_silent(scenario: Scenario, log: Log) -> Scenario:
@@ -294,14 +276,15 @@ def _without_the_silent(scenario: Scenario, log: Log) -> Scenario:
             f"{counted(kept_blank, 'person', 'people')} gave no opinion, so that all their views are "
             "predicted. --min-votes 1 leaves them out."
         )
-    if spoke.all():
+    return _keep(scenario, spoke, "answered nothing. --min-votes 0 keeps them", log)
+
+
+def _keep(scenario: Scenario, kept: Flags, cause: str, log: Log) -> Scenario:
+    if not (gone := int((~kept).sum())):
         return scenario
-    silent = int((~spoke).sum())
-    log.note(
-        f"Left out {counted(silent, 'person', 'people')} who answered nothing. --min-votes 0 keeps them."
-    )
-    kept = scenario.among(np.flatnonzero(spoke))
-    return replace(kept, source=replace(kept.source, participants_left_out=silent))
+    log.note(f"Left out {counted(gone, 'person', 'people')} who {cause}.")
+    scenario = scenario.among(np.flatnonzero(kept))
+    return replace(scenario, source=replace(scenario.source, participants_left_out=gone))
 
 
 def _texts_as_statements(scenario: Scenario, options: ReadOptions, log: Log) -> Scenario:
@@ -310,40 +293,29 @@ def _texts_as_statements(scenario: Scenario, options: ReadOptions, log: Log) -> 
         raise InputError("The input has no usable text: every answer is empty or skipped.")
     options.limits.check("statements", len(scenario.answers), "The input", "written answers")
     writers = {answer.participant for answer in scenario.answers}
-    kept = scenario.among(np.flatnonzero([name in writers for name in scenario.participants]))
-    if silent := scenario.n - kept.n:
-        log.note(f"Left out {counted(silent, 'person', 'people')} who wrote nothing.")
+    kept = _keep(
+        scenario, np.array([name in writers for name in scenario.participants]), "wrote nothing", log
+    )
     log.note(
         "There are no votes, only free text. `themes`, `run --judge local` and `run --llm` work from that."
     )
-    return replace(
-        kept,
-        statements=own_statements(kept.answers),
-        source=replace(kept.source, participants_left_out=silent),
-    )
+    return replace(kept, statements=own_statements(kept.answers))
 
 
 def _describe(layout: Layout, log: Log) -> None:
-    def labels(columns: list[Column]) -> list[str]:
-        more = [f"and {len(columns) - 12:,} more"] if len(columns) > 12 else []
-        return [one_line(column.label, 40) for column in columns[:12]] + more
-
-    arrangement = "long" if layout.vote else "wide" if layout.statements else None
-    log.guess(
-        "shape", f"{'ratings' if layout.graded else 'votes'}, {arrangement}" if arrangement else "free text"
-    )
+    shape = f"{'ratings' if layout.graded else 'votes'}, {'long' if layout.vote else 'wide'}"
+    log.guess("shape", shape if layout.vote or layout.statements else "free text")
     log.guess(
         "participant column", layout.participant.label if layout.participant else "none: a row a person"
     )
-    for role in ("statement", "vote", "question"):
-        log.guess(f"{role} column", labels(list(filter(None, [getattr(layout, role)]))))
-    log.guess("statement columns", labels(layout.statements))
-    log.guess("text columns", labels(layout.texts))
-    log.guess("attribute columns", labels(layout.attributes))
-    log.guess("private columns", labels(layout.private))
     unused = [layout.explanation] if layout.explanation and not layout.graded else []
-    ignored = [*([] if layout.vote else layout.times), *layout.ignored, *unused]
-    log.guess("ignored columns", labels(ignored))
+    named = {f"{role} column": [getattr(layout, role)] for role in ("statement", "vote", "question")}
+    named |= {f"{role} columns": getattr(layout, f"{role}s") for role in ("statement", "text", "attribute")}
+    named["private columns"] = layout.private
+    named["ignored columns"] = [*([] if layout.vote else layout.times), *layout.ignored, *unused]
+    for role, columns in named.items():
+        more = [f"and {len(columns) - 12:,} more"] if len(columns) > 12 else []
+        log.guess(role, [*(one_line(column.label, 40) for column in columns[:12] if column), *more])
     if layout.private:
         log.note(f"Did not read {counted(len(layout.private), 'column')} that could identify people.")
 
@@ -379,10 +351,3 @@ def _applicable(options: ReadOptions, table: Table, other: Table) -> ReadOptions
         attribute_column=own(options.attribute_column),
         columns=tuple(mapped),
     )
-
-
-def _spread(codes: Integers, part: Scenario, people: tuple[str, ...]) -> Integers:
-    """The codes of one table's participants for all `people`, with -1 for those that it lacks."""
-    rows = {name: row for row, name in enumerate(part.participants)}
-    padded = np.concatenate([codes, np.full_like(codes[:1], -1)])
-    return padded[[rows.get(name, -1) for name in people]]

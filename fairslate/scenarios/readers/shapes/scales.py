@@ -152,9 +152,8 @@ def stated_scale(scale: str | tuple[int, int]) -> Scale:
     match = _RANGE.fullmatch(scale if isinstance(scale, str) else ":".join(map(str, np.ravel(scale))))
     if not match or not -100 <= int(match[1]) < int(match[2]) <= 100:
         raise InputError(
-            f"[[--scale]] {scale} is not a scale. "
-            "Give the lowest and highest rating, from -100 to 100, as in "
-            "[[--scale 1-5]]. If low ratings approve, add [[--flip-votes]]."
+            f"[[--scale]] {scale} is not a scale. Give the lowest and highest rating, from -100 to 100, as "
+            "in [[--scale 1-5]]. If low ratings approve, add [[--flip-votes]]."
         )
     return Scale(int(match[1]), int(match[2]))
 

@@ -33,7 +33,7 @@ class Unclaimed:
     def take_all(self, columns: Iterable[Column]) -> list[Column]:
         return [self.columns.pop(column.position) for column in list(columns)]
 
-    def named(self, given: Iterable[str | None], option: str) -> list[Column]:
+    def named(self, given: Iterable[str], option: str) -> list[Column]:
         """The columns that the user named: by header, by number from 1, or by a unique part of a header."""
         found = []
         for name in dict.fromkeys(filter(None, given)):
@@ -42,6 +42,9 @@ class Unclaimed:
                 raise InputError(f"{option} {quote(name)}: another option already names that column.")
             found.append(self.columns.pop(position))
         return found
+
+    def one_named(self, name: str | None, option: str) -> Column | None:
+        return self.named([name], option)[0] if name else None
 
     def mapped(self, entries: Iterable[MappedColumn]) -> dict[Column, MappedColumn]:
         """The columns that a map settles. Its lines are matched by header, and by number among equal ones."""

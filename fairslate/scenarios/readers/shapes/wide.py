@@ -44,9 +44,7 @@ def opinion_kinds(columns: Sequence[Column], texts: Sequence[Column]) -> dict[Co
         kinds |= dict.fromkeys(grid if never_repeat(grid) else (), "ranking")
     kinds |= {c: "rating" for c in asked if c.labelled_scale and not c.asks_a_fact and c not in kinds}
     voted = [column for column in asked if column.kind and column not in kinds]
-    single = [
-        column for grid in grids(voted) if voted[len(grid) :] and _is_one_choice(grid) for column in grid
-    ]
+    single = [c for grid in grids(voted) if voted[len(grid) :] and _is_one_choice(grid) for c in grid]
     voted = [column for column in voted if column not in single]
     codes = missing_codes(voted)
     if any("-1" in codes.get(column, ()) for column in voted if column.kind == "grade"):
@@ -69,12 +67,8 @@ def opinion_kinds(columns: Sequence[Column], texts: Sequence[Column]) -> dict[Co
         words, numbers = word_count(column.header), column.kind in ("grade", "sign")
         if contributions and " " not in column.header and column.kind != "agreement":
             return False  # Beside the text of a contribution, numbers and flags are the platform's own.
-        if (
-            beside_text
-            and words <= _SENTENCE
-            and not column.stem
-            and {*map(spelling, column.counts)} <= {"true", "false"}
-        ):
+        flag = not column.stem and {*map(spelling, column.counts)} <= {"true", "false"}
+        if beside_text and words <= _SENTENCE and flag:
             return False  # A person would have answered yes or no.
         if column.is_surely_votes or column.stated_ends:
             return True
@@ -144,9 +138,8 @@ def _ticks(columns: Sequence[Column]) -> list[Column]:
         said = {meaning(cell) for column in group for cell in column.counts}
         in_grid = len({column.stem for column in group}) == 1 and group[0].stem
         gaps = any(column.tally.total() < len(column.table) for column in group) if len(said) == 1 else False
-        if in_grid and (
-            said == {("number", 0), ("number", 1)} or all(c.is_tick or not c.counts for c in group)
-        ):
+        boxes = said == {("number", 0), ("number", 1)} or all(c.is_tick or not c.counts for c in group)
+        if in_grid and boxes:
             found += group if said else []
         elif gaps and group[1:] and said <= {("number", 1), ("yes/no", 1)}:
             found += group
@@ -155,10 +148,8 @@ def _ticks(columns: Sequence[Column]) -> list[Column]:
 
 def unknown_scales(columns: Sequence[Column]) -> list[Column]:
     """Columns that share a few fixed answers, as the rows of a scale in unknown words do."""
-    fixed = [
-        c for c in columns if 3 <= len(c.counts) <= 9 and not (c.kind or c.is_demographic or c.asks_a_fact)
-    ]
-    fixed = [column for column in fixed if column.counts.total() >= 1.5 * len(column.counts)]
+    fixed = [c for c in columns if 3 <= len(c.counts) <= min(9, c.counts.total() / 1.5)]
+    fixed = [c for c in fixed if not (c.kind or c.is_demographic or c.asks_a_fact)]
     times = Counter(cell for column in fixed for cell in column.counts)
     return [c for c in fixed if sum(times[cell] > 1 for cell in c.counts) >= max(2, 0.7 * len(c.counts))]
 

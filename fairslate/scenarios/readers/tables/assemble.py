@@ -84,8 +84,7 @@ def _header(
     lines = [line for line, _ in head]
     if options.header_row not in lines:
         raise InputError(
-            f"{name}: "
-            f"[[--header-row]] {options.header_row} is blank, or not among the first {len(lines)} rows."
+            f"{name}: [[--header-row]] {options.header_row} is blank, or not in the first {len(lines)} rows."
         )
     return read_header(rows, lines.index(options.header_row))
 
@@ -139,7 +138,7 @@ def _sums_up(table: Table, row: int) -> bool:
         if (
             len(above) < 3
             or (above % 1).any()
-            or not (abs(above.mean() - value) < 0.051 or above.sum() == value)
+            or (abs(above.mean() - value) >= 0.051 and above.sum() != value)
         ):
             return False
         unlike_a_person |= bool(value % 1 or value > above.max() + 1)

@@ -28,13 +28,8 @@ def tidy(cell: str) -> str:
     """A cell without padding or the invisible differences that copying and pasting leave."""
     if cell.isascii():
         return cell.strip()
-    return (
-        unicodedata.normalize("NFC", cell)
-        .replace("\xa0", " ")
-        .strip()
-        .strip("\ufeff\u200b\u200e\u200f")
-        .strip()
-    )
+    spaced = unicodedata.normalize("NFC", cell).replace("\xa0", " ")
+    return spaced.strip().strip("\ufeff\u200b\u200e\u200f").strip()
 
 
 def is_missing(cell: str) -> bool:

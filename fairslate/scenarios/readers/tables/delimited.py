@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
+from typing import Final
 
 from fairslate.core.errors import InputError
 from fairslate.scenarios.readers.options import ReadOptions
@@ -71,11 +72,8 @@ def read_delimited(
 
 def _bulk_start(data: bytes, delimiter: str, skip: int) -> int | None:
     """A place well below the header from which pyarrow can read a large file, if there is one."""
-    if (
-        len(data) < _LARGE
-        or delimiter not in ",;\t|"
-        or (b"\r" in data and data.count(b"\r") != data.count(b"\r\n"))
-    ):
+    old_mac = b"\r" in data and data.count(b"\r") != data.count(b"\r\n")
+    if len(data) < _LARGE or delimiter not in ",;\t|" or old_mac:
         return None
     lines = io.BytesIO(data)
     start = sum(map(len, islice(lines, skip + 2 * HEAD_ROWS)))
@@ -89,12 +87,9 @@ def split_records(
     lines: Iterable[str], name: str, delimiter: str, quotes: bool = True, skipped: int = 0
 ) -> Iterator[Record]:
     """Each row with the line that it starts on, given that ``skipped`` lines came before."""
+    quoting: Final = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
     reader = csv.reader(
-        lines,
-        delimiter=delimiter,
-        strict=True,
-        skipinitialspace=delimiter != " ",
-        quoting=csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE,
+        lines, delimiter=delimiter, strict=True, skipinitialspace=delimiter != " ", quoting=quoting
     )
     line = first = skipped + 1
     try:

@@ -56,11 +56,8 @@ def header_index(rows: Sequence[Sequence[str]], expect: Collection[str]) -> int:
             continue
         filled = sum(bool(cell.strip()) for cell in cells)
         unnamed_index = reaches[index] == 2 == usual
-        if (
-            usual == 1
-            or unnamed_index
-            or (filled >= 2 and (reaches[index] >= usual or filled > max(2, usual / 2)))
-        ):
+        full = filled >= 2 and (reaches[index] >= usual or filled > max(2, usual / 2))
+        if usual == 1 or unnamed_index or full:
             return index
     return len(rows) - 1 if known[len(rows) - 1] else 0
 
@@ -118,11 +115,8 @@ def _words_codes(names: Sequence[str], below: Sequence[str], data: Sequence[Sequ
     asks = 0
     for place in coded:
         cell, answers = below[place], [row[place].strip() for row in data if row[place:]]
-        picked = (len(answers) > 3 and 2 * len(set(answers)) <= len(answers)) or all(
-            map(str.isdecimal, answers)
-        )
+        picked = 3 < len(answers) >= 2 * len(set(answers)) or all(map(str.isdecimal, answers))
         question = cell.endswith(("?", "？")) and not any(answer.endswith("?") for answer in answers[:3])
-        asks += question or (
-            picked and len(cell.split()) > 2 and len(cell) > max(map(len, answers), default=999)
-        )
+        longest = max(map(len, answers), default=999)
+        asks += question or (picked and len(cell.split()) > 2 and len(cell) > longest)
     return len(coded) > 1 and all(below[place] for place in coded) and 3 * asks >= 2 * len(coded)

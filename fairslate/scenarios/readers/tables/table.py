@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from fairslate.core.arrays import Integers
 from fairslate.core.errors import InputError
 from fairslate.scenarios.readers.tables.cells import header_key, is_missing, parse_number, plain_id, quote
 
@@ -19,7 +20,12 @@ class Labels:
     """A column as its distinct values, in order of first appearance, and each row's index into them."""
 
     values: list[str]
-    codes: NDArray[np.int32]
+    codes: Integers
+
+    def among(self, names: Iterable[str]) -> NDArray[np.int32]:
+        """The position of each row's value in `names`, or -1."""
+        places = {name: place for place, name in enumerate(names)}
+        return np.array([places.get(value, -1) for value in self.values], np.int32)[self.codes]
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,13 +133,13 @@ class Table:
             raise InputError(f"{self.where(row, column)} is empty. Fill it in, or delete the row.")
         return labels
 
-    def unique_ids(self, column: int) -> Labels:
-        """A column of participants' ids, none of which may come twice."""
+    def unique_ids(self, column: int, what: str = "participant") -> Labels:
+        """A column of ids, none of which may come twice."""
         ids = self.ids(column)
         if len(ids.values) < len(self):
             row = int(np.argmax(ids.codes != np.arange(len(self))))
             raise InputError(
-                f"{self.where(row)}: participant {quote(ids.values[ids.codes[row]])} is already on line "
+                f"{self.where(row)}: {what} {quote(ids.values[ids.codes[row]])} is already on line "
                 f"{self.lines[ids.codes[row]]}. Delete one of the two rows."
             )
         return ids

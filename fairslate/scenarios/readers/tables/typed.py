@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -71,9 +71,14 @@ def read_frame(frame: Any, options: ReadOptions, expect: Collection[str]) -> Tab
     return assemble(records(), "the DataFrame", replace(options, header_row=0), expect, format="DataFrame")
 
 
-def _parse(text: str, name: str, first_line: int) -> Any:
+def first_json(text: str, name: str) -> Any:
+    """A file that is one JSON object, or the first line of JSON Lines."""
+    return _parse(text, name, 1, lambda text: json.JSONDecoder().raw_decode(text, text.index("{"))[0])
+
+
+def _parse(text: str, name: str, first_line: int, read: Callable[[str], Any] = json.loads) -> Any:
     try:
-        return json.loads(text.rstrip())
+        return read(text.rstrip())
     except json.JSONDecodeError as error:
         line = first_line + error.lineno - 1
         raise InputError(
