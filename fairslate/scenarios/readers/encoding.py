@@ -15,12 +15,10 @@ def to_utf8(data: bytes, where: str, given: str | None = None) -> tuple[bytes, s
     if given is None and data.isascii() and b"\0" not in data:
         return data, "utf-8"
     known = _UNICODE + _CODE_PAGES
-    name = (
-        given
-        or chardet.detect(data, include_encodings=known, max_bytes=_SAMPLE_BYTES, compat_names=False)[
-            "encoding"
-        ]
-    )
+    name = given
+    if name is None:
+        found = chardet.detect(data, include_encodings=known, max_bytes=_SAMPLE_BYTES, compat_names=False)
+        name = found["encoding"]
     # The sample may end before the first accent, and a text with control codes gets no name.
     name = "utf-8" if name in (None, "ascii") else name
     try:

@@ -1,7 +1,5 @@
 """The stated limits on input, which sit well above real use and can be raised."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 

@@ -1,7 +1,5 @@
 """Tell which format an input is in, and hand it to that format's reader."""
 
-from __future__ import annotations
-
 import os
 import re
 from dataclasses import dataclass, replace

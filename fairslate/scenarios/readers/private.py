@@ -1,7 +1,5 @@
 """Columns that identify a person, or that a form tool added. They are never part of a persona."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

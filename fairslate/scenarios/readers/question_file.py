@@ -1,7 +1,5 @@
 """A file of questions' wording and choices, and finding an answer among those choices."""
 
-from __future__ import annotations
-
 import ast
 import re
 from collections.abc import Iterator, Mapping

@@ -1,7 +1,5 @@
 """What a reader hands on: all that the input holds, before anything is left out."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field

@@ -3,8 +3,6 @@
 Remesh's own inferences (the aggregate file, `%agree`, sentiment and categories) are never read.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Settle repeated votes: the latest counts and, on equal times, the later row."""
 
-from __future__ import annotations
-
 import re
 import warnings
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Decide who takes part and which statements are candidates, by the same rules for every format."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 

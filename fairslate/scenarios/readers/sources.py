@@ -1,7 +1,5 @@
 """Files on disk or inside a zip, read within the limits and never unpacked to disk."""
 
-from __future__ import annotations
-
 import io
 import lzma
 import os

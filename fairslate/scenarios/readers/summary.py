@@ -1,7 +1,5 @@
 """The files that describe a folder's data: Polis's ``summary.csv``, and the credit that ``fetch`` saves."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from fairslate.core.errors import InputError

@@ -1,7 +1,5 @@
 """The words and numbers in which people write votes."""
 
-from __future__ import annotations
-
 import re
 import tomllib
 import unicodedata

@@ -1,17 +1,12 @@
 """abcvoting's ``.abc.yaml``."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import yaml
 
 from fairslate.core.errors import InputError
 from fairslate.core.statement import Statement
-from fairslate.scenarios.readers.ballots.annotations import (
-    annotated_notes,
-    apply_annotations,
-)
+from fairslate.scenarios.readers.ballots.annotations import annotated_notes, apply_annotations
 from fairslate.scenarios.readers.ballots.election import Election, ballot_text, ballot_weight, whole_number
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.reading import RawInput

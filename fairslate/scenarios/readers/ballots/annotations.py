@@ -3,8 +3,6 @@
 Other programs skip them. They are JSON, so that any text survives on one line.
 """
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Weighted approval ballots, and their expansion into one bit for each person."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain

@@ -1,7 +1,5 @@
 """Pabulib's participatory-budgeting elections, ``.pb``."""
 
-from __future__ import annotations
-
 import io
 import re
 from collections.abc import Iterator

@@ -1,16 +1,11 @@
 """PrefLib's categorical preferences, ``.cat``."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, replace
 
 from fairslate.core.errors import InputError
 from fairslate.core.statement import Statement
-from fairslate.scenarios.readers.ballots.annotations import (
-    annotated_notes,
-    apply_annotations,
-)
+from fairslate.scenarios.readers.ballots.annotations import annotated_notes, apply_annotations
 from fairslate.scenarios.readers.ballots.election import Election, ballot_text, check_count, whole_number
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.reading import RawInput

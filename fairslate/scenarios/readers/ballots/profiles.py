@@ -1,7 +1,5 @@
 """abcvoting's ``Profile`` objects, which are read without importing abcvoting."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

@@ -1,7 +1,5 @@
 """OpinionQA: a JSON record a person, or a folder for each wave of Pew's American Trends Panel."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence

@@ -1,7 +1,5 @@
 """Gathers respondents, whatever the file's form, and refuses what is repeated or unknown."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The statements of a Polis export."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import compress
@@ -14,14 +12,7 @@ from fairslate.core.statement import Statement
 from fairslate.core.text import counted
 from fairslate.scenarios.readers.limits import Limits
 from fairslate.scenarios.readers.reading import Log
-from fairslate.scenarios.readers.tables import (
-    Table,
-    is_missing,
-    parse_flag,
-    parse_number,
-    plain_id,
-    quote,
-)
+from fairslate.scenarios.readers.tables import Table, is_missing, parse_flag, parse_number, plain_id, quote
 
 STATEMENT_ID = ("comment-id", "tid", "statement-id")
 _BODY = ("comment-body", "txt", "comment", "statement", "text")

@@ -1,7 +1,5 @@
 """Find the files of a Polis export, whatever a download has done to their names."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass

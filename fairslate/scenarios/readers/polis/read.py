@@ -1,7 +1,5 @@
 """Put a Polis export's files together."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -15,19 +13,9 @@ from fairslate.scenarios.readers.attributes import attribute_of, spread
 from fairslate.scenarios.readers.dates import period
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.polis import signs
-from fairslate.scenarios.readers.polis.comments import (
-    COMMENT_COLUMNS,
-    Comments,
-    by_number,
-    read_comments,
-)
+from fairslate.scenarios.readers.polis.comments import COMMENT_COLUMNS, Comments, by_number, read_comments
 from fairslate.scenarios.readers.polis.files import ExportFiles
-from fairslate.scenarios.readers.polis.votes import (
-    VOTER,
-    Cast,
-    read_vote_list,
-    read_vote_matrix,
-)
+from fairslate.scenarios.readers.polis.votes import VOTER, Cast, read_vote_list, read_vote_matrix
 from fairslate.scenarios.readers.private import is_private
 from fairslate.scenarios.readers.reading import Log, RawInput
 from fairslate.scenarios.readers.sources import MEGABYTE, InputFile

@@ -1,7 +1,5 @@
 """Notice votes whose sign is reversed: agree is -1 in Polis's database and +1 in its CSV exports."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.typing import NDArray
 

@@ -1,7 +1,5 @@
 """The votes of a Polis export, from the list or from the matrix."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass

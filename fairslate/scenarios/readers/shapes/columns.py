@@ -1,7 +1,5 @@
 """What each column of a table looks like, judged from its header and its cells."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence

@@ -1,7 +1,5 @@
 """Work out a table's shape and the part that each column plays."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from fairslate.core.column_map import OPINIONS, MappedColumn
@@ -21,10 +19,7 @@ from fairslate.scenarios.readers.shapes.kinds import (
 from fairslate.scenarios.readers.shapes.layout import SEVERAL, SINGLE, Layout
 from fairslate.scenarios.readers.shapes.options_in_cells import joined_options
 from fairslate.scenarios.readers.shapes.unclaimed import Unclaimed
-from fairslate.scenarios.readers.shapes.wide import (
-    may_be_long,
-    opinion_kinds,
-)
+from fairslate.scenarios.readers.shapes.wide import may_be_long, opinion_kinds
 from fairslate.scenarios.readers.tables import Table, header_key, quote
 from fairslate.text.sentences import word_count
 

@@ -1,7 +1,5 @@
 """Which end of a numbered scale approves. It is read from the file or asked, and never assumed."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from fairslate.core.column_map import HOW_TO_EDIT, OpenQuestion

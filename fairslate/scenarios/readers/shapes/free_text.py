@@ -1,7 +1,5 @@
 """People's written answers, each with its question."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence

@@ -1,7 +1,5 @@
 """Give each column of opinions its scale: from the options, the map, its header, or the answers."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -46,7 +44,7 @@ def scales_of(layout: Layout, options: ReadOptions) -> dict[Column, Scale]:
             scales[column] = Scale(1, len(column.labelled_scale), words=column.labelled_scale)
         elif column.kind == "agreement" and kind == "rating":
             scales[column] = AGREEMENT
-        elif column.kind == "yes/no" or (kind == "votes" and column.kind != "grade"):
+        elif column.kind == "yes/no" or (kind == "votes" and column.kind != "grade") or not layout.graded:
             scales[column] = VOTES
         elif column.stated_ends and not layout.vote:
             scales[column] = Scale(*column.stated_ends)

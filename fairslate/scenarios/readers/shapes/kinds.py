@@ -1,17 +1,11 @@
 """Settle what each column of opinions holds, and doubt those that were passed over."""
 
-from __future__ import annotations
-
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.shapes.columns import Column
 from fairslate.scenarios.readers.shapes.layout import Layout
 from fairslate.scenarios.readers.shapes.options_in_cells import is_ranking, joined_options, never_repeat
 from fairslate.scenarios.readers.shapes.scales import split_labels
-from fairslate.scenarios.readers.shapes.wide import (
-    grids,
-    mostly_grades,
-    unknown_scales,
-)
+from fairslate.scenarios.readers.shapes.wide import grids, mostly_grades, unknown_scales
 from fairslate.scenarios.readers.vocabulary import meaning
 from fairslate.text.sentences import word_count
 

@@ -1,7 +1,5 @@
 """The part that each column of a table plays."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 from fairslate.core.column_map import MappedColumn

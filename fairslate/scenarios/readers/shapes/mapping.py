@@ -1,7 +1,5 @@
 """Read a column map, and make one that says how a table was read."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from dataclasses import replace

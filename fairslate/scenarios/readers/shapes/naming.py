@@ -1,7 +1,5 @@
 """Statements' texts and ids, from tables that spell out the text and give no id."""
 
-from __future__ import annotations
-
 import re
 import zlib
 from collections import Counter

@@ -1,7 +1,5 @@
 """Votes and ratings, from a long table or a wide one."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -20,11 +18,7 @@ from fairslate.scenarios.readers.repeats import latest_rows
 from fairslate.scenarios.readers.shapes.columns import Column
 from fairslate.scenarios.readers.shapes.layout import Layout
 from fairslate.scenarios.readers.shapes.naming import grid_rows, named_statements, statement_text
-from fairslate.scenarios.readers.shapes.questions import (
-    list_question,
-    plain_question,
-    scale_question,
-)
+from fairslate.scenarios.readers.shapes.questions import list_question, plain_question, scale_question
 from fairslate.scenarios.readers.shapes.scales import VOTES, Scale
 from fairslate.scenarios.readers.tables import Labels, Table, is_missing, quote
 from fairslate.scenarios.readers.vocabulary import BLANK, is_unseen, is_unsure

@@ -1,7 +1,5 @@
 """Tick boxes and rankings, whose statements are the options that stand in the cells."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence

@@ -1,7 +1,5 @@
 """Whose row each row is, and the attributes that a table gives people."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A table's columns as the questions of a survey, each with everyone's answer."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Read a table of opinions, or a folder with one table of ratings and one of written answers."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace

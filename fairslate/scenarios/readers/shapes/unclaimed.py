@@ -1,7 +1,5 @@
 """The columns of a table that have no role yet."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from fairslate.core.column_map import MappedColumn

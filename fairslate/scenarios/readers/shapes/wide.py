@@ -1,7 +1,5 @@
 """Weigh the evidence that a column of a wide table holds votes. Without any, it is a plain question."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import combinations

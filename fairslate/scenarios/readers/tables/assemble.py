@@ -1,7 +1,5 @@
 """Build a Table from a stream of rows, whatever format they came in."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from itertools import chain, islice

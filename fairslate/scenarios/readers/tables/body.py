@@ -1,7 +1,5 @@
 """Collect the rows under a header, compactly enough for millions of them."""
 
-from __future__ import annotations
-
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator

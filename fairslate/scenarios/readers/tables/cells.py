@@ -1,7 +1,5 @@
 """What a header or a cell means, however a person or a spreadsheet spelled it."""
 
-from __future__ import annotations
-
 import math
 import re
 import unicodedata

@@ -1,7 +1,5 @@
 """CSV and its relatives: find the delimiter, then stream the rows."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re

@@ -1,7 +1,5 @@
 """Find the header among the first rows of a file: below any title, above Qualtrics' extra rows."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """SPSS and Stata files, with their variable and value labels."""
 
-from __future__ import annotations
-
 import io
 from collections.abc import Collection
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The one entry point of the table layer."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable
@@ -22,11 +20,7 @@ from fairslate.scenarios.readers.tables.workbook import read_workbook
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 _TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".jsonl", ".ndjson", ".json")
 TABLE_SUFFIXES = (*_TEXT_SUFFIXES, *WORKBOOK_SUFFIXES, ".sav", ".zsav", ".dta")
-_OTHER_FORMATS = {
-    b"%PDF-": "a PDF",
-    b"\x1f\x8b": "compressed with gzip",
-    b"PAR1": "a Parquet file",
-}
+_OTHER_FORMATS = {b"%PDF-": "a PDF", b"\x1f\x8b": "compressed with gzip", b"PAR1": "a Parquet file"}
 _WEB_PAGE = re.compile(r"\s*<(!doctype html|html|\?xml)", re.IGNORECASE)
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
 

@@ -1,7 +1,5 @@
 """Tables whose cells arrive with types: JSON Lines and DataFrames."""
 
-from __future__ import annotations
-
 import io
 import json
 from collections.abc import Callable, Collection, Iterator

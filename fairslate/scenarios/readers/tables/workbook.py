@@ -1,7 +1,5 @@
 """Workbooks of Excel and LibreOffice: xlsx, xls and ods."""
 
-from __future__ import annotations
-
 import io
 import re
 import zipfile
