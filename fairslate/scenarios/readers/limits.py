@@ -53,11 +53,8 @@ def parse_limits(given: Limits | Mapping[str, int] | Iterable[str] | None) -> Li
     """The default limits, changed by a mapping or by ``NAME=VALUE`` strings."""
     if isinstance(given, Limits):
         return given
-    if isinstance(given, str):
-        given = [given]
-    pairs = (
-        given.items() if isinstance(given, Mapping) else [item.partition("=")[::2] for item in given or ()]
-    )
+    listed = [given] if isinstance(given, str) else given or ()
+    pairs = listed.items() if isinstance(listed, Mapping) else [item.partition("=")[::2] for item in listed]
     known = [field.name for field in fields(Limits)]
     changes = {}
     for spelled, value in pairs:

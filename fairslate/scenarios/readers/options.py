@@ -76,11 +76,9 @@ class ReadOptions:
 
 def as_names(names: Names) -> Several:
     """Names as a tuple of strings, whether one was given or many."""
-    if names is None:
-        return ()
-    return (
-        (str(names),) if isinstance(names, str) or not isinstance(names, Iterable) else tuple(map(str, names))
-    )
+    if isinstance(names, Iterable) and not isinstance(names, str):
+        return tuple(map(str, names))
+    return () if names is None else (str(names),)
 
 
 DETECT = ReadOptions()

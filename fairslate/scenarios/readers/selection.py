@@ -25,9 +25,7 @@ DEFAULT_MIN_VOTES = 7
 
 def select(reading: RawInput, name: str, options: ReadOptions) -> Scenario:
     """Leave out people who barely voted, and rejected, struck, census and barely seen statements."""
-    scenario = _keep_voters(
-        reading, name, reading.min_votes if options.min_votes is None else options.min_votes
-    )
+    scenario = _keep_voters(reading, name, options.min_votes)
     excluded, profile, candidate = (
         set(statement_ids(scenario.statements, getattr(options, option), f"[[--{option}]]"))
         for option in ("exclude", "profile", "candidate")
@@ -40,9 +38,8 @@ def select(reading: RawInput, name: str, options: ReadOptions) -> Scenario:
     scenario = _set_aside(scenario, excluded, "excluded")
     attributes = tuple(_attributes(scenario, profile))
     scenario = _set_aside(replace(scenario, attributes=scenario.attributes + attributes), profile, "profile")
-    scenario = subgroup(
-        apply_weights(scenario, name, reading.weight_column, options), options.only
-    ).without_too_new()
+    scenario = apply_weights(scenario, name, reading.weight_column, options)
+    scenario = subgroup(scenario, options.only).without_too_new()
     scenario = _with_uncounted(scenario, reading.scenario)
     if not scenario.statements and not scenario.answers:
         raise InputError(
@@ -87,6 +84,7 @@ def _keep_voters(reading: RawInput, name: str, min_votes: int | None) -> Scenari
     cast = scenario.ratings.entries if scenario.ratings else scenario.votes
     if cast is None:
         return scenario
+    min_votes = reading.min_votes if min_votes is None else min_votes
     # Nobody is shown a rejected statement, so "all the statements" does not include those.
     needed = min(DEFAULT_MIN_VOTES, scenario.m - len(reading.rejected)) if min_votes is None else min_votes
     counts = cast.per_participant() if needed else np.zeros(scenario.n, int)

@@ -15,9 +15,8 @@ def add_summary(reading: RawInput, files: ExportFiles, options: ReadOptions) -> 
     """The reading with its topic and credit. An unreadable summary costs only the title, so it is a note."""
     source = reading.scenario.source
     if files.attribution:
-        source = replace(
-            source, attribution=one_line(files.attribution.opening().decode(errors="replace"), 600)
-        )
+        credit = files.attribution.opening().decode(errors="replace")
+        source = replace(source, attribution=one_line(credit, 600))
     if files.summary and (values := _pairs(files.summary, options)):
         source = replace(
             source,

@@ -84,8 +84,7 @@ def read_opinionqa(
     for wave in waves:
         if "responses.csv" not in wave:
             raise InputError(
-                f"{wave['info.csv']} has no responses.csv beside it. That file holds the wave's answers: "
-                "add it."
+                f"{wave['info.csv']} has no responses.csv beside it, which holds the wave's answers. Add it."
             )
     return read_waves(waves, str(path), options) if waves else None
 

@@ -91,9 +91,7 @@ def _meant(name: str, questions: Sequence[str]) -> list[str]:
     if name in questions:
         return [name]
     numbers = [part.strip() for part in name.split(",")]
-    if all(
-        number.isdecimal() and len(number) < 9 and 1 <= int(number) <= len(questions) for number in numbers
-    ):
+    if {*numbers} <= {str(number + 1) for number in range(len(questions))}:
         return [questions[int(number) - 1] for number in numbers]
     matches = [question for question in questions if name.casefold() in question.casefold()]
     if len(matches) != 1 or name.isdecimal():

@@ -53,9 +53,7 @@ def scales_of(layout: Layout, options: ReadOptions) -> dict[Column, Scale]:
     stated = (c for c, scale in scales.items() if numbers and scale.span[:2] == c.stated_ends)
     numbers |= {c: c.numbers(missing.get(c, ())) + Counter(c.stated_ends) for c in stated}
     scales = _from_answers(numbers, layout) | scales
-    scales = {
-        c: replace(scale, missing=missing.get(c, ())) for c, scale in scales.items() if c in layout.kinds
-    }
+    scales = {c: replace(s, missing=missing.get(c, ())) for c, s in scales.items() if c in layout.kinds}
     scales = _direct(_allow_slips(scales, layout), layout, options)
     for column, scale in scales.items():
         entry = layout.given.get(column)
@@ -160,7 +158,8 @@ def _from_answers(numbers: dict[Column, Counter[int]], layout: Layout) -> dict[C
             if sum(numbers[column][1] for column in ones) >= 2 * _CLIFF:
                 scales |= dict.fromkeys(ones, Scale(1, high))
         rest = [column for column in rest if column not in shared]
-        _doubt(shared, scale, ends, bool(narrower), layout)
+        for column in () if layout.vote else shared:
+            _doubt(column, ends[column][1], scale, len(shared) == 1 and bool(narrower), layout)
     return dict.fromkeys(numbers, next(iter(scales.values()))) | scales
 
 
@@ -172,26 +171,17 @@ def _is_an_end(high: int, top: int, columns: Sequence[Counter[int]]) -> bool:
     return high >= 4 and whole and given[high] >= (_CLIFF if top - high > 1 else _CLIFF_ONE_BELOW)
 
 
-def _doubt(
-    shared: list[Column],
-    scale: Scale,
-    ends: dict[Column, tuple[int, int]],
-    beside_narrower: bool,
-    layout: Layout,
-) -> None:
-    """Keep as plain questions the columns whose numbers do not fit the scale of their neighbours."""
-    for column in shared:
-        if layout.vote or column in layout.chosen or column.battery or column.stated_ends:
-            continue
-        short = ends[column][1] + 2 <= scale.highest <= 10
-        if len(shared) == 1 and beside_narrower and scale.highest not in (5, 7, 10, 100):
-            layout.keep_as_question(
-                column, f"it runs from {scale.text}, unlike the ratings, and may be a count"
-            )
-        elif short and column.tally.total() >= 30 and not layout.asked_for_ratings:
-            layout.keep_as_question(column, f"its numbers stop well short of the others' {scale.highest}")
-        elif short and column.tally.total() >= 10:
-            layout.doubts[column] = f"read on the scale of {scale.text}, though nobody came near its top"
+def _doubt(column: Column, top: int, scale: Scale, alone: bool, layout: Layout) -> None:
+    """Keep as a plain question a column whose numbers, which reach `top`, do not fit those beside it."""
+    if column in layout.chosen or column.battery or column.stated_ends:
+        return
+    short = top + 2 <= scale.highest <= 10
+    if alone and scale.highest not in (5, 7, 10, 100):
+        layout.keep_as_question(column, f"it runs from {scale.text}, unlike the ratings, and may be a count")
+    elif short and column.tally.total() >= 30 and not layout.asked_for_ratings:
+        layout.keep_as_question(column, f"its numbers stop well short of the others' {scale.highest}")
+    elif short and column.tally.total() >= 10:
+        layout.doubts[column] = f"read on the scale of {scale.text}, though nobody came near its top"
 
 
 def _scale_from(given: list[int]) -> tuple[int, int]:

@@ -35,12 +35,9 @@ def named_statements(names: Sequence[str]) -> tuple[Statement, ...]:
         return tuple(Statement(name, "" if name.isdecimal() else name) for name in names)
     slugs = _slugs({name: re.findall(r"\w{1,12}", re.sub("['’]", "", name[:400].lower())) for name in names})
     times = Counter(slugs.values())
-    return tuple(
-        Statement(
-            slug if slug and times[slug] == 1 else f"{slug or 's'}-{zlib.crc32(name.encode()):08x}", name
-        )
-        for name, slug in ((name, slugs[name]) for name in names)
-    )
+    for name, slug in slugs.items():
+        slugs[name] = slug if slug and times[slug] == 1 else f"{slug or 's'}-{zlib.crc32(name.encode()):08x}"
+    return tuple(Statement(slugs[name], name) for name in names)
 
 
 def grid_rows(columns: Sequence[Column]) -> tuple[dict[Column, str], list[str]]:

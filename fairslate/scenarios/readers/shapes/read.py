@@ -130,10 +130,7 @@ def _join_branches(table: Table, log: Log) -> Table:
             continue
         if any(set(table.distinct(earlier)) & set(table.distinct(place))):
             cells[:, earlier], cells[:, place] = cells[:, earlier] + cells[:, place], 0
-            log.note(
-                f"Nobody answered both column {earlier + 1} and {place + 1}, so they are read as one "
-                "question."
-            )
+            log.note(f"Columns {earlier + 1} and {place + 1} are read as one question: nobody answered both.")
     return replace(table, cells=cells)
 
 

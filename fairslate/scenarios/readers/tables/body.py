@@ -3,7 +3,7 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import count, islice
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -29,21 +29,15 @@ class Body:
         self.word_count = 1
 
     def read(self, records: Iterator[Record]) -> None:
-        width, note_line = self.width, self.lines.append
-        while True:
-            flat: list[str] = []
-            exhausted = True
-            for line, cells in islice(records, max(1, _CHUNK_CELLS // width)):
-                exhausted = False
-                if len(cells) != width:
-                    if not reach(cells):
-                        continue
-                    cells = self._fit(line, cells)
-                flat += cells
-                note_line(line)
-            if exhausted:
-                return
-            self._store(flat)
+        flat: list[str] = []
+        for line, cells in records:
+            if len(cells) == self.width or reach(cells):
+                flat += cells if len(cells) == self.width else self._fit(line, cells)
+                self.lines.append(line)
+            if len(flat) >= _CHUNK_CELLS:
+                self._store(flat)
+                flat.clear()
+        self._store(flat)
 
     def arrays(self) -> tuple[NDArray[np.int32], NDArray[Any], NDArray[np.int32]]:
         cells = np.frombuffer(self.codes, dtype=np.int32).reshape(-1, self.width)

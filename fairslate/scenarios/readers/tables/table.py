@@ -171,16 +171,12 @@ class Table:
         # Millions of distinct timestamps are too many to parse one by one.
         if len(words) and np.strings.isdecimal(words).all() and np.strings.str_len(words).max() < 20:
             return words.astype(np.float64)
+        expected = "a plain number. Write it with digits and at most a decimal point"
         return self.convert(
-            column,
-            lambda cell: np.nan if is_missing(cell) else parse_number(cell),
-            np.float64,
-            "a plain number. Write it with digits and at most a decimal point",
+            column, lambda c: np.nan if is_missing(c) else parse_number(c), np.float64, expected
         )
 
     def _used(self, block: NDArray[np.int32]) -> NDArray[np.intp]:
-        if block.size * 8 < len(self.words):
-            return np.unique(block).astype(np.intp)
         seen = np.zeros(len(self.words), dtype=bool)
         seen[block] = True
         return np.flatnonzero(seen)

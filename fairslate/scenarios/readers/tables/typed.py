@@ -16,12 +16,8 @@ from fairslate.scenarios.readers.tables.table import Table
 
 def json_records(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each object of a JSON Lines file with its line, or of a JSON list with its position."""
-    if text.lstrip().startswith("["):
-        found = enumerate(_parse(text, name, 1), start=1)
-    else:
-        found = (
-            (n, _parse(line, name, n)) for n, line in enumerate(io.StringIO(text), start=1) if line.strip()
-        )  # type: ignore[assignment]
+    lines = ((n, _parse(line, name, n)) for n, line in enumerate(io.StringIO(text), start=1) if line.strip())
+    found = enumerate(_parse(text, name, 1), start=1) if text.lstrip().startswith("[") else lines
     for line, record in found:
         if not isinstance(record, dict):
             raise InputError(f'{name}, record {line} is not an object. Write each as {{"column": value}}.')
@@ -41,21 +37,18 @@ def read_json_lines(
         options.limits.check("cells", len(rows) * len(columns), name, "cells or more")
         rows.append((line, tuple(_json_text(record.get(key)) for key in columns)))
     header = [cell_text(key) for key in columns]
-    records = ((line, [*cells, *[""] * (len(header) - len(cells))]) for line, cells in rows)
+    records = chain([(0, header)], ((line, [*row, *[""] * (len(header) - len(row))]) for line, row in rows))
     options = replace(options, header_row=0)
-    return assemble(
-        chain([(0, header)], records), name, options, expect, format="JSON Lines", encoding=encoding
-    )
+    return assemble(records, name, options, expect, format="JSON Lines", encoding=encoding)
 
 
 def read_frame(frame: Any, options: ReadOptions, expect: Collection[str]) -> Table:
     """A pandas DataFrame. An index that is named, or is not made of row numbers, becomes a column."""
     options.limits.check("lines", len(frame), "the DataFrame", "rows")
+    has_ids = "participant" in (header_key(str(name)) for name in frame.columns)
     if any(level is not None for level in frame.index.names):
         frame = frame.reset_index(drop=all(level in frame.columns for level in frame.index.names))
-    elif frame.index.dtype.kind not in "iu" and "participant" not in (
-        header_key(str(c)) for c in frame.columns
-    ):
+    elif frame.index.dtype.kind not in "iu" and not has_ids:
         frame = frame.set_axis(frame.index.to_flat_index()).rename_axis("participant").reset_index()
     header = [cell_text(name[-1] if isinstance(name, tuple) else name) for name in frame.columns]
 
