@@ -267,6 +267,15 @@ def test_no_under_a_question_that_asks_which_is_an_empty_box(form):
     assert tallies(load(form(columns))) == {A: (4, 0, 8), B: (6, 0, 6)}
 
 
+def test_sentences_that_share_clauses_are_no_ticks(form):
+    said = [
+        f"{side}, {why}, {text.lower()}"
+        for text in SAID
+        for side, why in [("Yes", "at last"), ("No", "never")]
+    ]
+    assert len(load(form({A: WORDED * 2, "Should it close? Why?": said})).answers) == 24
+
+
 def test_choices_with_a_comma_are_no_ticks(form):
     cells = ["Yes, always", "Yes, at times", "Yes", "No, never", "No, not yet", "No"] * 2
     assert load(form({A: WORDED, "Should the bus stop here?": cells})).m == 1

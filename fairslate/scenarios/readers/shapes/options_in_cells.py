@@ -31,15 +31,13 @@ def joined_options(column: Column, surely: bool = False) -> tuple[str, ...]:
         combined = [part for part in cells if len(cells[part]) > 1 + (len(lists) > 12)]
         covered = sum(times[part] for part in combined) >= 0.6 * times.total()
         later = {part for parts in lists.values() for part in parts[1:]}
-        # The "Yes" of "Yes, often" always opens a pair. Options that can be ticked do not.
-        moves = any(parts[0] in later or parts[2:] for parts in lists.values() if parts)
+        # The "Yes" of "Yes, often" only ever comes first, and the clauses after it open in lower case.
+        listed = any(parts[0] in later for parts in lists.values() if parts) or not any(
+            map(str.islower, later)
+        )
         several = sum(column.counts[cell] for cell, parts in lists.items() if parts[1:])
-        if surely or (
-            covered
-            and moves
-            and 2 <= len(combined) <= _MOST_OPTIONS
-            and 10 * several >= column.counts.total()
-        ):
+        enough = 2 <= len(combined) <= _MOST_OPTIONS and 10 * several >= column.counts.total()
+        if surely or (covered and listed and enough):
             options = _whole_options(separator, list(lists.values()), cells)
             return tuple(o for o, part in options.items() if surely or times[part] > 1 or part in combined)
     return tuple(column.counts) if surely else ()
