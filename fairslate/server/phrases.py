@@ -23,6 +23,11 @@ SETTINGS = {"format", "language", "direction"}
 _LINE = re.compile(r'^(\w+) = ".*"', re.MULTILINE)
 #: Phrases of format 1 that would now say something untrue.
 _RETIRED = ("erase_confirm", "slate_explained")
+#: The words that formats 1 and 2 put in every file, and which are therefore not the organiser's choice.
+_SUPERSEDED = {
+    "no_camps": "The votes show no camps: people do not fall into sides. "
+    "Do not read these statements as the views of separate groups."
+}
 _log = logging.getLogger("fairslate")
 
 
@@ -58,6 +63,7 @@ def phrases_in(folder: Path, language: Language | None = None, statements: Seque
     own = {key: text for key, text in own.items() if key not in _RETIRED}
     _check(own, english, path)
     if number < current:
+        own = {key: text for key, text in own.items() if text != _SUPERSEDED.get(key)}
         _rewrite(path, source, own)
     changed = {key: text for key, text in own.items() if text != english[key]}
     if language is None:

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
+from fairslate.report.language import open_language
 from fairslate.server.address import is_local, link_for
 from fairslate.server.phrases import phrases_in
 from fairslate.server.records import read_answers, read_settings
@@ -108,9 +109,19 @@ def test_phrases_of_format_1_keep_their_translations_and_gain_the_new_ones(tmp_p
     (tmp_path / "phrases.toml").write_text(old, "utf-8")
     assert phrases_in(tmp_path)("agree") == 'Sag "ja" 👍'
     kept, now = tomllib.loads(old), tomllib.loads((tmp_path / "phrases.toml").read_text("utf-8"))
-    del kept["erase_confirm"], kept["slate_explained"]  # They would now say something untrue.
-    assert kept.items() < now.items() and now["format"] == 2 and "erase_keeps" in now
+    del kept["erase_confirm"], kept["slate_explained"], kept["no_camps"]  # They say something untrue.
+    assert kept.items() < now.items() and now["format"] == 3 and "erase_keeps" in now
     assert any(path.read_text("utf-8") == old for path in tmp_path.rglob("phrases*"))
+
+
+@pytest.mark.parametrize("number", [1, 2])
+def test_an_earlier_default_gives_way_and_the_organisers_own_words_stay(tmp_path, number):
+    earlier = tomllib.loads((RELEASED / "phrases.toml").read_text("utf-8"))["no_camps"]
+    (file := tmp_path / "phrases.toml").write_text(f'format = {number}\nno_camps = "{earlier}"')
+    assert phrases_in(tmp_path)("no_camps").startswith("No camps were found in these votes")
+    assert "keine Lager gefunden" in phrases_in(tmp_path, open_language("de"))("no_camps")
+    file.write_text(f'format = {number}\nno_camps = "No sides."')
+    assert [phrases_in(tmp_path)("no_camps") for _ in range(2)] == ["No sides."] * 2
 
 
 def test_a_hall_gets_the_address_of_the_real_network(monkeypatch):
