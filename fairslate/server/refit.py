@@ -15,7 +15,7 @@ from fairslate.core.scenario import ENOUGH_VOTES, Scenario
 from fairslate.server import history
 from fairslate.server.downloads import report_of
 from fairslate.server.records import count_set_aside, read_postings, read_settings, read_votes
-from fairslate.server.scenario import TooFewVotes, result_of, verdict_of
+from fairslate.server.scenario import TooFewVotes, final_round_of, result_of, verdict_of
 from fairslate.server.standing import Outcome, place_people, ruling_of, standing_of
 from fairslate.server.store import snapshot
 
@@ -68,7 +68,8 @@ def refit(path: Path) -> Fit:
 
 def _count_final_round(db: sqlite3.Connection, fit: Fit) -> Fit:
     verification = verdict_of(db)
-    fit = replace(fit, outcome=fit.outcome.model_copy(update={"ruling": ruling_of(verification)}))
+    ruling = ruling_of(verification, final_round_of(db))
+    fit = replace(fit, outcome=fit.outcome.model_copy(update={"ruling": ruling}))
     if not fit.closed:
         return fit
     try:

@@ -113,10 +113,15 @@ def result_of(db: sqlite3.Connection) -> Result:
     return assess(replace(evidence, warnings=(warning, *evidence.warnings)), Choice(slate), options, bjr)
 
 
+def final_round_of(db: sqlite3.Connection) -> Scenario | None:
+    """None if nobody has voted in it."""
+    names = name_final_postings(db)
+    return _gather_votes(db, {id: Statement(name, name) for id, name in names.items()}, list(names))
+
+
 def verdict_of(db: sqlite3.Connection) -> Verification:
     """The final round's verdict, by the steps that `verify` takes on its export."""
-    ballot, names = read_settings(db).seated_ballot(), name_final_postings(db)
-    voted = _gather_votes(db, {id: Statement(name, name) for id, name in names.items()}, list(names))
+    ballot, voted = read_settings(db).seated_ballot(), final_round_of(db)
     if voted is None:
         slate = [entry for entry in ballot.statements if entry.role == "slate"]
         returns = Returns([], slate, frozenset(), np.empty((0, len(slate)), np.int8), ())

@@ -1,10 +1,14 @@
 """A result as the pages show it: plain data, small enough to pass between processes and to store."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from fairslate.analysis.slates.blocs import Bloc, find_blocs
 from fairslate.analysis.slates.result import Result
 from fairslate.analysis.verification.verdict import Verification, VerifiedStatement
 from fairslate.core.queries import APPROVES
+from fairslate.core.scenario import Scenario
 from fairslate.core.text import counted
 from fairslate.core.votes import Tally
 from fairslate.pipeline.page import sentences
@@ -68,7 +72,7 @@ class BallotCard(Card):
 
 
 class Ruling(Record):
-    """The final round's verdict on the votes of n people."""
+    """The final round's verdict on the votes of n people. `blocs` has the ids of the people in each."""
 
     decision: str
     n: int
@@ -76,6 +80,7 @@ class Ruling(Record):
     remarks: list[str]
     statements: list[BallotCard]
     fallback: list[BallotCard]
+    blocs: list[list[int]] = []
 
 
 class Outcome(Record):
@@ -95,7 +100,6 @@ class Outcome(Record):
 
 def standing_of(result: Result, cast: StoredVotes) -> Standing:
     drawn, camps_found = cast.where(cast.by_lot), bool(result.camps and result.camps.found)
-    people = result.scenario.participants
     seats = [
         Seat(
             text=entry.text,
@@ -119,8 +123,12 @@ def standing_of(result: Result, cast: StoredVotes) -> Standing:
         checks=[_check_of(finding, result) for finding in sentences.findings(result.audit)],
         scope=sentences.scope(result.audit),
         outlook=_outlook(result, camps_found),
-        blocs=[[int(people[member]) for member in bloc.members] for bloc in result.blocs],
+        blocs=_list_members(result.blocs, result.scenario),
     )
+
+
+def _list_members(blocs: Sequence[Bloc], scenario: Scenario) -> list[list[int]]:
+    return [[int(scenario.participants[member]) for member in bloc.members] for bloc in blocs]
 
 
 def _check_of(finding: sentences.Finding, result: Result) -> Check:
@@ -155,7 +163,7 @@ def place_people(result: Result) -> dict[int, int | None]:
     return {who: ids[best[position]] if position in served else None for position, who in enumerate(people)}
 
 
-def ruling_of(verification: Verification) -> Ruling:
+def ruling_of(verification: Verification, voted: Scenario | None) -> Ruling:
     def card_of(each: VerifiedStatement) -> BallotCard:
         return BallotCard(
             text=each.text or f"[{each.id}]",
@@ -173,6 +181,7 @@ def ruling_of(verification: Verification) -> Ruling:
         remarks=[*verification.remarks(), *verification.notes],
         statements=[card_of(each) for each in verification.statements],
         fallback=[card_of(each) for each in verification.fallback],
+        blocs=[] if voted is None else _list_members(find_blocs(voted), voted),
     )
 
 
