@@ -5,7 +5,7 @@ import socket
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path
 
@@ -15,18 +15,19 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from fairslate.core.errors import InputError
 from fairslate.report.language import open_language
-from fairslate.server import changes, participants
+from fairslate.server import participants
 from fairslate.server.address import link_for, listen
 from fairslate.server.backup import unpack_phrases
 from fairslate.server.drafting import Drafter
 from fairslate.server.live import Live
-from fairslate.server.opening import read_opening, set_up
-from fairslate.server.options import NO_URL, ServeOptions
+from fairslate.server.opening import Opening, read_opening, remember, set_up
+from fairslate.server.options import ServeOptions
 from fairslate.server.organiser.routes import ROUTES as ORGANISER_ROUTES
 from fairslate.server.organiser.visit import HOME
 from fairslate.server.phrases import phrases_in
-from fairslate.server.records import new_token, read_settings
+from fairslate.server.records import read_settings
 from fairslate.server.store import Store
 from fairslate.server.web import HEADERS, Site
 
@@ -63,30 +64,40 @@ def run_site(
     ready: Callable[[Links], object],
 ) -> None:
     """Serve until interrupted. `ready` is called once the links work."""
-    language = open_language(options.language) if options.language else None
     opening = read_opening(folder, options)
     with closing(Store(folder)) as store:
         stored = read_settings(store.db)
         host, port = options.host or stored.host, stored.port if options.port is None else options.port
-        public_url = None if options.public_url == NO_URL else options.public_url or stored.public_url
         with closing(listen(host, port)) as listener:
-            port = listener.getsockname()[1]
-            token = new_token() if options.new_link else stored.token
-
-            def prepare(db: sqlite3.Connection) -> None:
-                unpack_phrases(db, folder)
-                set_up(db, opening)
-                changes.configure(db, host=host, port=port, public_url=public_url, token=token)
 
             async def serving() -> None:
-                await store.write(prepare)
-                texts = [text for (text,) in store.db.execute("SELECT text FROM statements")]
-                phrases = phrases_in(folder, language, [read_settings(store.db).question, *texts])
-                site = Site(Live(store, phrases, drafter), link_for(host, port, public_url))
-                links = Links(site.url, f"{site.url.rstrip('/')}{HOME}/key/{token}")
+                listening = replace(options, host=host, port=listener.getsockname()[1])
+                site = await open_site(store, opening, listening, drafter)
+                links = Links(site.url, f"{site.url.rstrip('/')}{HOME}/key/{site.live.settings.token}")
                 await _serve(site, listener, lambda: ready(links))
 
             asyncio.run(serving())
+
+
+async def open_site(store: Store, opening: Opening, options: ServeOptions, drafter: Drafter | None) -> Site:
+    """Apply the command to the store, and give the site that is to be served."""
+
+    def prepare(db: sqlite3.Connection) -> None:
+        unpack_phrases(db, opening.folder)
+        set_up(db, opening)
+        remember(db, options)
+
+    await store.write(prepare)
+    settings = read_settings(store.db)
+    try:
+        language = open_language(settings.language) if settings.language else None
+    except InputError as error:
+        raise InputError(
+            f"{error}. An earlier command chose it. Give [[--language]] again, or none."
+        ) from None
+    texts = [text for (text,) in store.db.execute("SELECT text FROM statements")]
+    phrases = phrases_in(opening.folder, language, [settings.question, *texts])
+    return Site(Live(store, phrases, drafter), link_for(settings.host, settings.port, settings.public_url))
 
 
 async def _serve(site: Site, listener: socket.socket, ready: Callable[[], object]) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from fairslate.analysis.slates.result import Result
 from fairslate.analysis.verification.ballot import Ballot, ballot_of
 from fairslate.analysis.verification.verdict import Verification
-from fairslate.report.language import Sentence
+from fairslate.report.language import Language, Sentence
 from fairslate.server.closing import read_closed_page
 from fairslate.server.export import write_export, write_final_round
 from fairslate.server.records import read_settings
@@ -54,11 +54,11 @@ def report_of(result: Result, verification: Verification | None = None) -> bytes
         return replace(result, verification=verification).save(folder).read_bytes()
 
 
-def report(path: Path) -> bytes:
+def report(path: Path, language: Language) -> bytes:
     with snapshot(path) as db:
         if closed := read_closed_page(db, "report"):
             return closed
-        return report_of(result_of(db), verdict_of(db) if read_settings(db).final else None)
+        return report_of(result_of(db, language), verdict_of(db) if read_settings(db).final else None)
 
 
 def ballot(path: Path) -> Ballot:

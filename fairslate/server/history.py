@@ -5,6 +5,7 @@ import time
 from datetime import UTC, datetime
 
 from fairslate.core.text import counted
+from fairslate.report.language import Sentence
 from fairslate.server.records import count_set_aside
 
 _NOTES = {
@@ -54,6 +55,10 @@ def read_warnings(db: sqlite3.Connection) -> tuple[str, ...]:
     """Whatever the organiser did that changes the meaning of a result."""
     said = list(read_recounts(db))
     if aside := sum(count_set_aside(db).values()):
-        people = counted(aside, "person", "people")
-        said.append(f"The organiser set aside {people} whose votes were alike. They are not counted here.")
+        said.append(
+            Sentence(
+                "People whose votes the organiser has set aside, and who are not counted: {count}.",
+                count=aside,
+            )
+        )
     return tuple(said)

@@ -134,10 +134,9 @@ class Live:
         async with asyncio.TaskGroup() as drafting:
             while True:
                 await self._changed.wait()
-                self._changed.clear()
                 started, self._fitting = time.monotonic(), True
                 try:
-                    await self._count()
+                    await self.count()
                     self.problems.pop("counting", None)
                 except Exception as error:
                     self._tell("counting", f"The slate could not be renewed, but voting goes on. {error}")
@@ -147,11 +146,12 @@ class Live:
                     drafting.create_task(self.draft())
                 await asyncio.sleep(_REST if self.settings.status != "open" else _rest(started))
 
-    async def _count(self) -> None:
+    async def count(self) -> None:
         """A closed result is shown only once it is stored, and is not counted again."""
+        self._changed.clear()
         if self.fit.closed:
             return
-        fit = await self._fitter.run(refit, self.store.path)
+        fit = await self._fitter.run(refit, self.store.path, self.phrases.language)
         if fit.closed:
             await self.save(
                 lambda db: store_closing(db, fit.edition, fit.outcome, fit.own, fit.report, fit.verdict)

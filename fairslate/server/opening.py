@@ -10,9 +10,10 @@ from fairslate.analysis.verification.ballot import Ballot, read_ballot
 from fairslate.core.errors import InputError
 from fairslate.core.names import nearest
 from fairslate.core.text import one_line
+from fairslate.report.language import open_language
 from fairslate.server import changes, limits
-from fairslate.server.options import ServeOptions
-from fairslate.server.records import read_settings
+from fairslate.server.options import FORGET, ServeOptions
+from fairslate.server.records import new_token, read_settings
 from fairslate.server.seeds import read_seeds
 from fairslate.server.settings_form import checked_question
 from fairslate.server.store import NAME
@@ -36,6 +37,8 @@ def read_opening(folder: Path, options: ServeOptions) -> Opening:
     """Check the command before anything is written, so that a mistake leaves no folder behind."""
     seeds = [] if options.statements is None else read_seeds(Path(options.statements))
     question = None if options.question is None else checked_question(options.question)
+    if options.language not in (None, FORGET):
+        open_language(str(options.language))
     if (folder / "result.json").is_file():
         ballot = read_ballot(folder)
         title = json.loads((folder / "result.json").read_bytes()).get("title")
@@ -69,6 +72,21 @@ def set_up(db: sqlite3.Connection, opening: Opening) -> None:
             changes.seed(db, opening.seeds)
         except changes.Refused:
             raise InputError(f"A consultation can hold {limits.STATEMENTS:,} statements.") from None
+
+
+def remember(db: sqlite3.Connection, options: ServeOptions) -> None:
+    """Store the options that hold until another command gives others."""
+    language = options.language and str(options.language)
+    if language and language.lower().endswith(".po"):
+        language = str(Path(language).resolve())
+    given = {
+        "host": options.host,
+        "port": options.port,
+        "public_url": options.public_url,
+        "language": language,
+    }
+    kept = {name: None if value == FORGET else value for name, value in given.items() if value is not None}
+    changes.configure(db, **kept, token=new_token() if options.new_link else read_settings(db).token)
 
 
 def _start(db: sqlite3.Connection, opening: Opening) -> None:

@@ -8,13 +8,13 @@ from fairslate.core.errors import InputError
 from fairslate.core.options import check_options, option
 from fairslate.server import limits
 
-#: As the public address, this forgets the one that was stored.
-NO_URL = "none"
+#: As the public address or the language, this forgets the one that was stored.
+FORGET = "none"
 
 
 @dataclass(frozen=True)
 class ServeOptions:
-    """The question and the seats set up a new consultation. The three addresses are remembered."""
+    """The question and the seats set up a new consultation. The addresses and language are remembered."""
 
     question: str | None = option(None, "What people are asked, in a new consultation.", "TEXT")
     statements: Path | None = option(
@@ -36,7 +36,8 @@ class ServeOptions:
     )
     language: str | None = option(
         None,
-        "The language of the participants' pages, such as de, or a .po file. By default, the statements'.",
+        "The language of the pages and the report, such as de, or a .po file. "
+        "It is remembered; none forgets it.",
         "CODE",
     )
     new_link: bool = option(False, "Replace the organiser's link, so that the old one stops working.")
@@ -45,7 +46,7 @@ class ServeOptions:
         check_options(self)
         if self.host is not None and not self.host.strip():
             raise InputError("[[--host]] is empty. Give an address, such as 127.0.0.1.")
-        if self.public_url not in (None, NO_URL) and not _is_site(str(self.public_url)):
+        if self.public_url not in (None, FORGET) and not _is_site(str(self.public_url)):
             raise InputError(
                 "[[--public-url]] must be an address with no path, such as https://vote.example.org."
             )

@@ -33,9 +33,10 @@ _log = logging.getLogger("fairslate")
 
 @dataclass(frozen=True)
 class Phrases:
-    """`by_model` says whether any of the words are a model's translation."""
+    """The report is in their `language` too. `by_model` says whether a model translated any of the words."""
 
     words: Mapping[str, str]
+    language: Language
     by_model: bool = False
 
     def __call__(self, key: str, **values: object) -> str:
@@ -73,7 +74,9 @@ def phrases_in(folder: Path, language: Language | None = None, statements: Seque
     translated = {key: language.translate(text) for key, text in english.items()}
     by_model = language.by_model and bool(english.keys() - changed.keys() - SETTINGS - {"translated"})
     return Phrases(
-        translated | {"language": language.code, "direction": language.direction} | changed, by_model
+        translated | {"language": language.code, "direction": language.direction} | changed,
+        language,
+        by_model,
     )
 
 

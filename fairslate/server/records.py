@@ -53,6 +53,8 @@ class SiteSettings(Record):
     host: str = "127.0.0.1"
     port: int = 8000
     public_url: str | None = None
+    #: The code, or the path of the .po file, that was last given.
+    language: str | None = None
     #: Goes up whenever the counts made so far may no longer be shown.
     edition: int = 0
     #: How many people have erased their data.

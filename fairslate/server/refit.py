@@ -12,6 +12,7 @@ from fairslate.analysis.slates.result import Result
 from fairslate.core.arrays import Group
 from fairslate.core.errors import InputError
 from fairslate.core.scenario import ENOUGH_VOTES, Scenario
+from fairslate.report.language import Language
 from fairslate.server import history
 from fairslate.server.downloads import report_of
 from fairslate.server.records import count_set_aside, read_postings, read_settings, read_votes
@@ -52,8 +53,8 @@ class Fit:
     verdict: bytes | None = None
 
 
-def refit(path: Path) -> Fit:
-    """Count the votes of the present round, in the store at this path."""
+def refit(path: Path, language: Language) -> Fit:
+    """Count the votes of the present round, in the store at this path. `language` is the report's."""
     with snapshot(path) as db:
         settings = read_settings(db)
         outcome = Outcome(
@@ -63,27 +64,27 @@ def refit(path: Path) -> Fit:
             recounted=bool(history.read_recounts(db)),
         )
         fit = Fit(settings.edition, outcome, closed=settings.status == "closed")
-        return _count_final_round(db, fit) if settings.final else _count_main_round(db, fit)
+        return (_count_final_round if settings.final else _count_main_round)(db, fit, language)
 
 
-def _count_final_round(db: sqlite3.Connection, fit: Fit) -> Fit:
+def _count_final_round(db: sqlite3.Connection, fit: Fit, language: Language) -> Fit:
     verification = verdict_of(db)
     ruling = ruling_of(verification, final_round_of(db))
     fit = replace(fit, outcome=fit.outcome.model_copy(update={"ruling": ruling}))
     if not fit.closed:
         return fit
     try:
-        report = report_of(result_of(db), verification)
+        report = report_of(result_of(db, language), verification)
     except InputError:  # The slate came from a run's folder, or the main round's votes have been erased.
         report = None
     return replace(fit, report=report, verdict=verification.to_html().encode())
 
 
-def _count_main_round(db: sqlite3.Connection, fit: Fit) -> Fit:
+def _count_main_round(db: sqlite3.Connection, fit: Fit, language: Language) -> Fit:
     new = [p for p in read_postings(db).values() if p.status != "rejected" and p.votes.total < ENOUGH_VOTES]
     fit = replace(fit, on_trial=[posting.id for posting in new if posting.status == "shown"])
     try:
-        result = result_of(db)
+        result = result_of(db, language)
     except TooFewVotes:
         return fit
     standing = standing_of(result, read_votes(db, [int(entry.id) for entry in result.slate]))

@@ -25,6 +25,7 @@ from fairslate.pipeline.naming import with_candidates
 from fairslate.pipeline.options import RunOptions
 from fairslate.pipeline.steps import run_steps
 from fairslate.privacy.masking import mask_scenario
+from fairslate.report.language import Language, Sentence
 from fairslate.scenarios.readers.options import ReadOptions
 from fairslate.scenarios.readers.reading import RawInput
 from fairslate.scenarios.readers.selection import select
@@ -94,10 +95,10 @@ def scenario_of(db: sqlite3.Connection) -> Scenario:
     return mask_scenario(scenario)
 
 
-def result_of(db: sqlite3.Connection) -> Result:
+def result_of(db: sqlite3.Connection, language: Language | None = None) -> Result:
     """The main round's slate, as `run` would choose it. One that is closed or on a ballot stays as it was."""
     settings, closed = read_settings(db), read_closing(db)
-    scenario, options = scenario_of(db), RunOptions(Procedure(settings.k))
+    scenario, options = scenario_of(db), RunOptions(Procedure(settings.k), language=language)
     result, held = run_steps(scenario, options), settings.seats
     if closed and closed.standing:
         held = {str(seat.statement): seat.seats for seat in closed.standing.seats}
@@ -106,7 +107,7 @@ def result_of(db: sqlite3.Connection) -> Result:
     evidence = gather_evidence(with_candidates(scenario, list(held)), options)
     seats = [evidence.pool.columns[id] for id in Counter(held).elements()]
     slate, bjr = seat_equally(evidence.pool, seats, settings.k)
-    warning = (
+    warning = Sentence(
         "Some votes were erased or set aside after this slate was chosen. The slate is kept as it was, and "
         "its figures come from the votes that remain."
     )

@@ -80,7 +80,7 @@ class Ruling(Record):
     remarks: list[str]
     statements: list[BallotCard]
     fallback: list[BallotCard]
-    blocs: list[list[int]] = []
+    blocs: Sequence[Sequence[int]] = ()
 
 
 class Outcome(Record):

@@ -37,7 +37,7 @@ async def invitations(visit: Organiser) -> Response:
 
 async def report(visit: Organiser) -> Response:
     live = visit.live
-    return _file(visit, await live.chores.run(downloads.report, live.store.path))
+    return _file(visit, await live.chores.run(downloads.report, live.store.path, live.phrases.language))
 
 
 async def export(visit: Organiser) -> Response:
