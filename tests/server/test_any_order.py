@@ -3,13 +3,11 @@
 Set FAIRSLATE_EXAMPLES to try more orders.
 """
 
-import asyncio
 import io
 import os
 import re
 import tempfile
 from collections import Counter
-from contextlib import closing
 from pathlib import Path
 
 import httpx
@@ -20,12 +18,8 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 import fairslate
 from fairslate.analysis.verification.ballot import Ballot, BallotEntry
 from fairslate.server import changes, downloads
-from fairslate.server.app import application
 from fairslate.server.backup import back_up
-from fairslate.server.live import Live
-from fairslate.server.phrases import phrases_in
-from fairslate.server.store import Store
-from fairslate.server.web import Site
+from tests.server.inline import InlineSite
 from tests.server.town import rows_of
 
 PEOPLE, PICKS = st.integers(0, 3), st.integers(0, 11)
@@ -34,31 +28,33 @@ SEEDS = ["More trams.", "More parks."]
 
 
 class Consultation(RuleBasedStateMachine):
-    """`votes` is what should be stored, by browser and statement. Nothing is fitted, so no worker starts."""
+    """`votes` is what should be stored, by browser and statement."""
 
     def __init__(self):
         super().__init__()
-        self.scratch, self.runner, self.app = tempfile.TemporaryDirectory(), asyncio.Runner(), application()
+        self.scratch = tempfile.TemporaryDirectory()
         self.folder = Path(self.scratch.name)
-        self.http = httpx.AsyncClient(transport=httpx.ASGITransport(self.app), base_url="http://localhost")
         self.votes, self.aside, self.written, self.open, self.final = {}, set(), 0, True, False
         self.status, self.rounds, self.authors = {1: "shown", 2: "shown"}, {1: False, 2: False}, {}
         self.start()
-        self.runner.run(self.live.save(lambda db: changes.seed(db, SEEDS)))
+        self.server.run(self.live.save(lambda db: changes.seed(db, SEEDS)))
 
     def start(self):
-        self.live = Live(Store(self.folder), phrases_in(self.folder), None)
-        self.site = self.app.state.site = Site(self.live, "http://localhost/")
+        self.server = InlineSite(self.folder, question="What next?")
+        self.site, self.live = self.server.site, self.server.live
 
     def teardown(self):
-        with closing(self.runner), self.scratch:
-            self.live.store.close()
+        with self.scratch:
+            self.server.close()
 
     def send(self, who, path, form=None):
         token = self.live.settings.token if who == "organiser" else str(who) * 32
         cookie = {"cookie": f"{self.site.cookie}{'-organiser' * (who == 'organiser')}={token}"}
         data = form and {"csrf": self.site.signature(token), **form}
-        return self.runner.run(self.http.request("POST" if form else "GET", path, data=data, headers=cookie))
+        request = httpx.Request(
+            "POST" if form else "GET", self.site.url + path[1:], data=data, headers=cookie
+        )
+        return self.server.handle_request(request)
 
     def post(self, who, path, **form):
         """Sends the form twice, as a double tap may, and says whether it was taken."""
@@ -145,7 +141,7 @@ class Consultation(RuleBasedStateMachine):
     @rule(from_backup=st.booleans())
     def restart(self, from_backup):
         (backup := self.folder / "backup").write_bytes(back_up(self.live.store.path))
-        self.live.store.close()
+        self.server.close()
         if from_backup:
             fairslate.restore(backup, self.folder)
         self.start()
@@ -154,7 +150,7 @@ class Consultation(RuleBasedStateMachine):
     @rule()
     def start_final_round(self):
         entries = tuple(BallotEntry(id=str(id), text=self.live.postings[id].text) for id in (1, 2))
-        self.runner.run(
+        self.server.run(
             self.live.save(lambda db: changes.start_final_round(db, Ballot(k=2, statements=entries)))
         )
         self.final = self.open = True

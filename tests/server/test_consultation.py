@@ -11,21 +11,23 @@ import fairslate
 from fairslate.core.scenario import Scenario
 from fairslate.core.statement import Statement
 from fairslate.core.votes import Votes
+from fairslate.server.closing import read_closed_page
 from fairslate.server.records import StoredVotes
 from fairslate.server.standing import place_people, standing_of
 from tests.scripted_server import ScriptedServer
 from tests.scripted_town import camp_of
-from tests.server.town import SEEDS, Server, rows_of, seeds_file, slate_on, townspeople
+from tests.server.inline import InlineSite
+from tests.server.town import SEEDS, Server, opinions, rows_of, seeds_file, slate_on, townspeople
 
 
 def test_planted_camps_get_their_quota_and_the_export_and_final_round_agree(tmp_path, cli):
-    with Server(tmp_path / "town", "--statements", seeds_file(tmp_path), "-k", 4) as server:
+    with InlineSite(tmp_path / "town", statements=seeds_file(tmp_path), k=4) as server:
         organiser = server.organiser()
         organiser.configure(question="What next?", questions="Age | Young | Old")
         people = townspeople(server, 80)
         people[0].post("/you", **{"question-1": 3})
-        organiser.wait_for("/organiser", "for 20 people")
-        assert "Camps found" in organiser.page
+        server.count()
+        assert "for 20 people" in organiser.get("/organiser").text and "Camps found" in organiser.page
         quota = Counter(trams=2, parks=1, libraries=1)
         assert Counter(camp_of(text) for text in Counter(slate_on(organiser.page)).elements()) == quota
 
@@ -38,8 +40,9 @@ def test_planted_camps_get_their_quota_and_the_export_and_final_round_agree(tmp_
 
         organiser.post("/organiser/status", status="paused")
         result = fairslate.run(fairslate.load(organiser.download("export.zip", tmp_path)), 4)
-        organiser.wait_until_counted()
-        assert {entry.text: entry.seats for entry in result.slate} == slate_on(organiser.page)
+        assert {entry.text: entry.seats for entry in result.slate} == slate_on(
+            organiser.get("/organiser").text
+        )
         assert rows_of(tmp_path / "export.zip", "participants.csv")[0] == {"voter-id": "1", "Age": "Old"}
         assert (result.n, result.scenario.m, result.scenario.source.title) == (80, 12, "What next?")
         lots = [row["by-lot"] for row in rows_of(tmp_path / "export.zip", "votes.csv")]
@@ -51,16 +54,47 @@ def test_planted_camps_get_their_quota_and_the_export_and_final_round_agree(tmp_
         organiser.approve_first()
         for person in people[:40]:
             person.vote_on(20, person.opinion)
-        organiser.wait_for("/organiser", "40 people voted on the whole slate")
-        assert "written in" in organiser.page and "no group large enough" in people[0].get("/results").text
+        server.count()
+        assert "40 people voted on the whole slate" in organiser.get("/organiser").text
+        assert "written in" in organiser.page
+        assert "no group large enough" in people[0].get("/results").text
+        assert "The verdict may change" in people[0].page
         verdict = cli("verify", organiser.download("final-round.zip", tmp_path), "--json").json
-        assert (verdict["decision"], verdict["n"]) == ("adopted", 40) and "Adopted" in organiser.get(
-            "/organiser"
-        ).text
-        printed = server.stop()
-    assert server.token not in printed and "Traceback" not in printed
-    # The only address in the store is the one that the server listens on.
-    assert (server.folder / "consultation.sqlite").read_bytes().count(b"127.0.0.1") == 1
+        assert (verdict["decision"], verdict["n"]) == ("adopted", 40)
+        assert "Adopted" in organiser.get("/organiser").text
+
+
+def test_a_bloc_that_turns_the_verdict_is_shown_and_can_be_set_aside(tmp_path):
+    with InlineSite(tmp_path / "town", statements=seeds_file(tmp_path), k=4) as server:
+        organiser, honest = server.organiser(), opinions(40)
+        server.vote_on_all(honest)
+        organiser.post("/organiser/final-round", sure=1)
+        backed = [each.text for each in server.live.settings.ballot.statements if each.role != "slate"][::2]
+        server.vote_on_all(honest + [lambda text: "agree" if text in backed else "disagree"] * 20)
+        server.count()
+        assert "Rejected: 60 people" in organiser.get("/organiser").text
+        assert "20 people voted almost identically" in organiser.page
+        assert organiser.field("people").split() == [str(id) for id in range(41, 61)]
+        organiser.post("/organiser/set-aside", people=organiser.field("people"))
+        server.count()
+        assert "40 people voted on the whole slate, and no group" in organiser.get("/organiser").text
+        assert "Bring these 20 back" in organiser.page
+
+
+def test_the_report_is_in_the_language_of_the_pages_which_is_remembered(tmp_path):
+    with InlineSite(tmp_path / "town", statements=seeds_file(tmp_path), k=2, language="de") as server:
+        server.vote_on_all(opinions(8))
+        server.organiser().post("/organiser/set-aside", people=1)
+    with InlineSite(tmp_path / "town") as server:
+        organiser = server.organiser()
+        assert "Stimme zu" in server.visitor().page
+        reports = [organiser.get("/organiser/report.html").text]
+        organiser.post("/organiser/status", status="closed")
+        server.count()
+        reports.append(read_closed_page(server.live.store.db, "report").decode())
+        assert all('<html lang="de"' in each and "die nicht zählen: 1." in each for each in reports)
+    with InlineSite(tmp_path / "town", language="none") as server:
+        assert "This consultation is closed" in server.visitor().page
 
 
 def test_votes_count_once_and_survive_a_kill_until_their_owner_erases_them(tmp_path):
@@ -96,6 +130,10 @@ def test_votes_count_once_and_survive_a_kill_until_their_owner_erases_them(tmp_p
         assert "asked you to withdraw 1 statement" in organiser.get("/organiser").text
         assert "zebras" not in organiser.post("/organiser/withdraw", statement=statement, sure=1).text
         assert server.stored("SELECT person, value FROM votes") == [(2, 0)]
+        printed = server.stop()
+    assert server.token not in printed and "Traceback" not in printed
+    # The only address in the store is the one that the server listens on.
+    assert (server.folder / "consultation.sqlite").read_bytes().count(b"127.0.0.1") == 1
     assert not any(b"zebras" in path.read_bytes() for path in server.folder.iterdir())
 
 
@@ -104,11 +142,11 @@ def test_the_organiser_pauses_hides_results_and_admits_by_invitation(tmp_path):
     (tmp_path / "town" / "phrases.toml").write_text(
         'language = "de"\nagree = "Stimme zu"', encoding="utf-8-sig"
     )
-    with Server(tmp_path / "town", "--statements", seeds_file(tmp_path)) as server:
-        person, organiser = server.visitor(), server.organiser()
+    with InlineSite(tmp_path / "town", statements=seeds_file(tmp_path)) as server:
+        person = server.visitor()
         assert 'lang="de"' in person.page and "Stimme zu" in person.page
     (tmp_path / "town" / "phrases.toml").unlink()
-    with Server(tmp_path / "town") as server:
+    with InlineSite(tmp_path / "town") as server:
         person, organiser = server.visitor(), server.organiser()
         for status in ("paused", "closed"):
             organiser.post("/organiser/status", status=status)
@@ -132,11 +170,12 @@ def test_the_organiser_pauses_hides_results_and_admits_by_invitation(tmp_path):
 
 def test_a_finished_run_is_served_as_a_final_round(tmp_path, cli):
     result = cli("demo", "--out", tmp_path / "run", "--json").json
-    with Server(tmp_path / "run") as server:
+    with InlineSite(tmp_path / "run") as server:
         person, seen = server.visitor(), []
         person.vote_on(100, lambda text: seen.append(text) or "agree")
         assert {entry["text"] for entry in result["slate"]} < set(seen)
-        server.organiser().wait_for("/organiser", "Inconclusive: 1 person voted")
+        server.count()
+        assert "Inconclusive: 1 person voted" in server.organiser().page
 
 
 def test_a_models_drafts_are_marked_and_wait_for_approval(tmp_path):
@@ -156,11 +195,12 @@ def test_a_models_drafts_are_marked_and_wait_for_approval(tmp_path):
 
 
 def test_a_late_statement_is_shown_more_until_it_can_compete(tmp_path):
-    with Server(tmp_path / "town", "--statements", seeds_file(tmp_path), "-k", 4) as server:
+    with InlineSite(tmp_path / "town", statements=seeds_file(tmp_path), k=4) as server:
         organiser = server.organiser()
-        townspeople(server, 22, votes=12)
+        server.vote_on_all(opinions(22))
         organiser.post("/organiser/statements", text="Plant a forest.")
-        organiser.wait_for("/organiser", "1 statement has too few votes")
+        server.count()
+        assert "1 statement has too few votes" in organiser.get("/organiser").text
         # By lot alone it would come first 8 times in 100, and with its trial 35.
         assert 18 <= sum(server.visitor().shown == "Plant a forest." for _ in range(100)) <= 55
 

@@ -1,7 +1,6 @@
 """What the results say is so, in Chromium: who is stood for, the verdict, blocs and closed results."""
 
 import re
-from html import unescape
 
 import pytest
 
@@ -161,7 +160,7 @@ def test_the_organiser_sees_a_bloc_sets_it_aside_and_brings_it_back(town, organi
     site.wait_until_counted()
     assert slate_on(site.page) == honest and "<b>60</b> people" in site.page
     assert "has set your votes aside" in puppet.get("/results").text
-    assert "set aside 20 people" in unescape(site.get("/organiser/report.html").text)
+    assert "set aside, and who are not counted: 20." in site.get("/organiser/report.html").text
     result = fairslate.run(fairslate.load(site.download("export.zip", tmp_path)), 4)
     assert {entry.text: entry.seats for entry in result.slate} == honest
     assert "80 people voted" in organiser.press("Bring these 20 back")

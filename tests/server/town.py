@@ -63,9 +63,14 @@ class Server:
 
 
 class Visitor:
-    def __init__(self, url, first="/"):
+    def __init__(self, url, first="/", transport=None):
         self.http = httpx.Client(
-            base_url=url, follow_redirects=True, timeout=120, verify=False, trust_env=False
+            base_url=url,
+            follow_redirects=True,
+            timeout=120,
+            verify=False,
+            trust_env=False,
+            transport=transport,
         )
         self.csrf = None
         self.get(first)
@@ -141,10 +146,14 @@ def seeds_file(folder):
     return path
 
 
+def opinions(n):
+    return [opinion_of(camp, number) for number, camp in enumerate(camps(n))]
+
+
 def townspeople(server, n, votes=9):
     people = [server.visitor() for _ in range(n)]
-    for number, (person, camp) in enumerate(zip(people, camps(n), strict=True)):
-        person.opinion = opinion_of(camp, number)
+    for person, opinion in zip(people, opinions(n), strict=True):
+        person.opinion = opinion
         person.vote_on(votes, person.opinion)
     return people
 
