@@ -1,6 +1,7 @@
 """Open a consultation's folder, and serve it."""
 
 import asyncio
+import gc
 import socket
 import sqlite3
 from collections.abc import Callable
@@ -116,9 +117,11 @@ async def _serve(site: Site, listener: socket.socket, ready: Callable[[], object
         timeout_graceful_shutdown=5,
     )
     fitting = asyncio.create_task(site.live.keep_fitting())
+    gc.freeze()  # A full collection would go through every imported module, while all requests wait.
     try:
         ready()  # The socket is listening already, so whoever comes now is answered.
         await uvicorn.Server(config).serve([listener])
     finally:
+        gc.unfreeze()
         fitting.cancel()
         site.live.stop()

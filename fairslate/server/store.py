@@ -32,10 +32,14 @@ def _not_saved(path: Path, error: sqlite3.Error) -> NotSaved:
 
 @contextmanager
 def snapshot(path: Path) -> Iterator[sqlite3.Connection]:
-    """The store at one moment, for another thread or process. Voting goes on meanwhile."""
-    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, isolation_level=None)) as db:
-        db.execute("BEGIN")
-        yield db
+    """The store at one moment, for another thread or process. Voting goes on meanwhile.
+
+    It is a copy in memory, because the write-ahead log grows for as long as anything reads the file.
+    """
+    with closing(sqlite3.connect(":memory:")) as copy:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as db:
+            db.backup(copy)
+        yield copy
 
 
 @contextmanager

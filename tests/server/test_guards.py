@@ -8,6 +8,8 @@ import pytest
 
 from fairslate.server import limits
 from fairslate.server.app import application
+from fairslate.server.store import log_of, snapshot
+from tests.server.inline import InlineSite
 from tests.server.town import Server, seeds_file
 
 
@@ -99,6 +101,16 @@ def test_a_second_server_a_busy_port_and_a_later_format_are_explained(server, cl
         "PRAGMA user_version = 3"
     ).connection.close()
     assert "has format 3" in cli("serve", tmp_path / "other", "--port", 0).err
+
+
+def test_a_count_that_is_under_way_does_not_hold_up_the_log(tmp_path):
+    with InlineSite(tmp_path / "town", statements=seeds_file(tmp_path)) as site:
+        store = site.live.store
+        with snapshot(store.path) as counted:
+            assert counted.execute("SELECT count(*) FROM statements").fetchone() == (12,)
+            site.visitor().vote("agree")
+            assert store.scrub() and log_of(store.path).stat().st_size == 0
+            assert counted.execute("SELECT count(*) FROM votes").fetchone() == (0,)
 
 
 def test_a_full_disk_refuses_votes_plainly_and_takes_them_again_later(tmp_path):
