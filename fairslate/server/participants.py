@@ -12,7 +12,7 @@ from fairslate.server import acts
 from fairslate.server.changes import Refused, key_of
 from fairslate.server.live import Offer
 from fairslate.server.standing import Standing
-from fairslate.server.visitor import Visitor, guard, problem
+from fairslate.server.visitor import Visitor, guard, problem, tell
 from fairslate.server.web import go_to
 
 _VOTES = {"agree": AGREE, "disagree": DISAGREE, "pass": PASS}
@@ -52,7 +52,7 @@ async def undo(visit: Visitor) -> Response:
     await visit.save(lambda db, person: acts.undo(db, person, statement, at))
     if cast:
         visit.live.offers[visit.key] = Offer(statement, statement if cast.by_lot else None)
-    return go_to("/?said=undone")
+    return tell("/", "undone")
 
 
 async def writing(visit: Visitor, status: int = 200, fault: str | None = None) -> Response:
@@ -65,13 +65,13 @@ async def write(visit: Visitor) -> Response:
     visit.require_invitation()
     text, final = visit.form.get("text", ""), visit.for_final_round
     said = await visit.save(lambda db, person: acts.write(db, person, text, final), reload=True)
-    return go_to(f"/?said={said}")
+    return tell("/", said)
 
 
 async def ask_to_withdraw(visit: Visitor) -> Response:
     statement = visit.number("statement")
     await visit.save(lambda db, person: acts.ask_to_withdraw(db, person, statement), reload=True)
-    return go_to("/write?said=asked_to_withdraw")
+    return tell("/write", "asked_to_withdraw")
 
 
 async def results(visit: Visitor) -> Response:
@@ -148,7 +148,7 @@ async def answer(visit: Visitor) -> Response:
     if not (choices := _read_choices(visit)):
         raise Refused("questions_changed", 409)
     await visit.save(lambda db, person: acts.answer(db, person, choices))
-    return go_to("/?said=saved")
+    return tell("/", "saved")
 
 
 async def erase(visit: Visitor) -> Response:
@@ -157,7 +157,7 @@ async def erase(visit: Visitor) -> Response:
     if visit.person:
         await visit.live.erase(lambda db: acts.erase(db, visit.key, bool(visit.form.get("withdraw"))))
         visit.live.offers.pop(visit.key, None)
-    return go_to("/you?said=erased")
+    return tell("/you", "erased")
 
 
 async def invitation(visit: Visitor) -> Response:

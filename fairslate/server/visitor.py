@@ -1,5 +1,6 @@
 """A request from a participant: who they are, what they may do and see, and how a refusal reaches them."""
 
+import re
 import sqlite3
 from collections.abc import Awaitable, Callable
 from functools import cached_property
@@ -9,10 +10,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from fairslate.scenarios.readers.selection import DEFAULT_MIN_VOTES
-from fairslate.server import acts, limits
+from fairslate.server import acts, history, limits
 from fairslate.server.changes import Refused
 from fairslate.server.store import NotSaved
-from fairslate.server.web import Endpoint, Visit
+from fairslate.server.web import Endpoint, Visit, go_to
 
 Saved = TypeVar("Saved")
 _NOTICES = (
@@ -95,9 +96,16 @@ class Visitor(Visit):
             return "results_for_whole_ballot" if settings.final else "results_for_voters"
         return "vote_more" if self.owed else "too_early"
 
+    @property
+    def notice(self) -> str | None:
+        """What `tell` said was just done, unless they have voted since and then gone back to its page."""
+        said = re.fullmatch(r"(\w+)-([0-9]{1,15})", self.request.query_params.get("said", ""))
+        if said and said[1] in _NOTICES and all(vote.at <= int(said[2]) for vote in self.voted.values()):
+            return said[1]
+        return None
+
     def page(self, template: str, status: int = 200, **values: Any) -> Response:
-        notice = self.request.query_params.get("said")
-        shared = {"notice": notice if notice in _NOTICES else None, "barred": self.barred, "fault": None}
+        shared = {"notice": self.notice, "barred": self.barred, "fault": None}
         return super().page(template, status, **shared | values)
 
     async def save(
@@ -112,6 +120,11 @@ class Visitor(Visit):
     def require_invitation(self) -> None:
         if self.live.settings.invited_only and not self.invited:
             raise Refused("invitation_needed", 403)
+
+
+def tell(path: str, notice: str) -> Response:
+    """Go to a page, which says with this phrase what was just done."""
+    return go_to(f"{path}?said={notice}-{history.now()}")
 
 
 async def problem(visit: Visitor, status: int, fault: str) -> Response:

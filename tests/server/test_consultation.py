@@ -38,6 +38,7 @@ def test_planted_camps_get_their_quota_and_the_export_and_final_round_agree(tmp_
             in people[2].post("/endorse", statement=people[2].field("statement"), yes=1).text
         )
 
+        assert "agreed.\nAsked whether it stands for them, 1 said yes" in organiser.get("/organiser").text
         organiser.post("/organiser/status", status="paused")
         result = fairslate.run(fairslate.load(organiser.download("export.zip", tmp_path)), 4)
         assert {entry.text: entry.seats for entry in result.slate} == slate_on(
@@ -166,6 +167,22 @@ def test_the_organiser_pauses_hides_results_and_admits_by_invitation(tmp_path):
         assert "Others can now vote" in person.post("/write", text="Plant a forest.").text
         assert organiser.configure(k=99, description="Kept").status_code == 400 and "Kept" in organiser.page
         assert server.stored("SELECT count(*) FROM votes") == [(1,)]
+
+
+def test_going_back_does_not_say_again_what_has_since_been_undone(tmp_path):
+    with InlineSite(tmp_path / "town", statements=seeds_file(tmp_path)) as server:
+        person, organiser = server.visitor(), server.organiser()
+        person.post("/vote", statement=1, vote="agree")
+        undone = person.post("/undo", statement=1, at=person.field("at"))
+        person.get("/")
+        person.vote("pass")
+        assert "taken back" in undone.text and "taken back" not in person.get(undone.url).text
+
+        rejected = organiser.post("/organiser/moderate", was="shown", rejected=2)
+        organiser.post("/organiser/moderate", was="rejected", shown=2)
+        assert "Rejected: " in rejected.text and "Rejected: " not in organiser.get(rejected.url).text
+        first, second = (organiser.post("/organiser/statements", text="Plant a forest.") for _ in range(2))
+        assert "Added 1 new statement" in first.text and "None was added twice" in second.text
 
 
 def test_a_finished_run_is_served_as_a_final_round(tmp_path, cli):
