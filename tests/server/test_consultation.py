@@ -198,17 +198,19 @@ def test_a_finished_run_is_served_as_a_final_round(tmp_path, cli):
 def test_a_models_drafts_are_marked_and_wait_for_approval(tmp_path):
     draft = "The town should open its libraries on Sundays."
     (tmp_path / "seeds.txt").write_text("\n".join(SEEDS[:8]))
+    with InlineSite(tmp_path / "town", statements=tmp_path / "seeds.txt", k=3) as site:
+        site.vote_on_all(opinions(40))
     with (
         ScriptedServer(lambda call: f"Statement: {draft}") as model,
-        Server(
-            tmp_path / "town", "--statements", tmp_path / "seeds.txt", "-k", 3, *model.options, "--no-cache"
-        ) as server,
+        Server(site.folder, *model.options, "--no-cache") as server,
     ):
-        organiser, people = server.organiser(), townspeople(server, 40)
+        organiser, person = server.organiser(), server.visitor()
+        person.vote_on(8, lambda text: "pass")
         organiser.wait_for("/organiser/statements?list=waiting", draft)
-        assert draft not in people[0].get("/").text
+        assert draft not in person.get("/").text
         organiser.approve_first()
-        assert draft in people[0].get("/").text and "Written by a language model" in people[0].page
+        assert draft in person.get("/").text and "Written by a language model" in person.page
+        organiser.wait_for("/organiser", "1 statement has too few votes")
 
 
 def test_a_late_statement_is_shown_more_until_it_can_compete(tmp_path):

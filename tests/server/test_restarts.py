@@ -17,6 +17,7 @@ from fairslate.server.address import is_local, link_for
 from fairslate.server.phrases import phrases_in
 from fairslate.server.records import read_answers, read_settings
 from fairslate.server.store import NAME, Store
+from tests.server.inline import InlineSite
 from tests.server.town import SEEDS, Server, seeds_file
 
 RELEASED = Path(__file__).parents[1] / "release" / "stored-2a4cb1d" / "consultation"
@@ -50,8 +51,9 @@ def test_the_first_command_and_a_backup_both_take_it_up_unchanged(tmp_path, cli)
         (server.folder / "phrases.toml").unlink()
         restored = cli("restore", backup, server.folder, "--json").json
         assert restored["votes"] == 1 and (Path(restored["replaced"]) / f"{NAME}-wal").exists()
-        server.start()
-        assert ">Ja<" in person.get("/").text and "voted on 1 of 12" in person.page
+    with InlineSite(server.folder) as site:
+        (returning := site.visitor()).http.cookies = person.http.cookies
+        assert ">Ja<" in returning.get("/").text and "voted on 1 of 12" in returning.page
 
 
 def test_a_mistyped_folder_starts_nothing(tmp_path, cli):
