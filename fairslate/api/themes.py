@@ -62,7 +62,7 @@ def themes(
         settings: `llm`, and the other model keywords of `run`. That model names themes and drafts points.
     """
     check_scenario(scenario)
-    scenario = protect_texts(scenario, read_withheld(withhold))
+    scenario = protect_texts(scenario, read_withheld(withhold), statements_too=not scenario.answers)
     check_number("number", number, 1, MOST_THEMES)
     check_number("seed", seed, 0)
     refuse_unknown(settings, keywords_of(ModelSettings))

@@ -49,7 +49,8 @@ def candidates_in(
     merit = np.where(quotable[members] & readable, worth, 0) * [plainness(s, passages) for s in sentence]
     chosen: list[int] = []
     for row in np.argsort(-copies, kind="stable").tolist():
-        if copies[row] >= COPIES and quotable[members[row]] and alike[row, chosen].max(initial=0) < REPEAT:
+        sayable = quotable[members[row]] and not sentence[row].endswith(":")
+        if copies[row] >= COPIES and sayable and alike[row, chosen].max(initial=0) < REPEAT:
             chosen.append(row)
     reach = alike.clip(0, _REACH)
     for _ in range(min(_MOST_CANDIDATES, 2 + len(members) // _PASSAGES_A_CANDIDATE)):

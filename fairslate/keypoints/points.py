@@ -13,6 +13,7 @@ from fairslate.keypoints.passages import COPIES, Passages
 from fairslate.keypoints.space import Space
 from fairslate.oracles.proxies.word_judge import Judge, say_the_same
 from fairslate.text.claims import negation_of
+from fairslate.text.keywords import Keywords
 from fairslate.text.sentences import first_words, sentences, word_count
 from fairslate.text.standing_alone import needs_its_question
 from fairslate.text.terms import plain
@@ -27,6 +28,8 @@ _ROUNDS, _FEWEST_ASKED, _LEAST_CHANCE = 7, 30, 0.03
 _ALREADY_PLACED = 0.4
 #: A point of another theme counts as this much further away.
 _FURTHER = 0.15
+#: A sentence is a truism if the mere naming of the subject entails it with this chance.
+_TRUISM = 0.6
 #: A point is compared with this many larger ones, if they are this alike, to see if it says the same.
 _RIVALS, _AKIN = 3, 0.25
 
@@ -112,14 +115,17 @@ class PointSearch:
         """The keys of those that say something of their own, or that several people sent word for word."""
         assert self.judge
         stances = {1: self.proposal, -1: negation_of(self.proposal)} if self.proposal else {0: self._asked}
-        pairs = {
-            key: (given, point.text)
+        commonest = " ".join(word for word, _ in self.passages.uses.most_common(100))
+        subject = f"This is about {', '.join(Keywords(self.passages.texts).of(commonest).split()[:4])}."
+        tests = [
+            (key, (given, point.text), least)
             for key, point in points.items()
-            if (given := stances.get(int(self.sides[point.source])))
-            and self.passages.copies[point.source] < COPIES
-        }
-        follows = dict(zip(pairs, self.judge([*pairs.values()])[:, 0] >= ENTAILED, strict=True))
-        return [key for key in points if not follows.get(key)]
+            for given, least in ((stances.get(int(self.sides[point.source])), ENTAILED), (subject, _TRUISM))
+            if given and self.passages.copies[point.source] < COPIES
+        ]
+        chances = self.judge([pair for _, pair, _ in tests])[:, 0]
+        empty = {key for (key, _, least), chance in zip(tests, chances, strict=True) if chance >= least}
+        return [key for key in points if key not in empty]
 
     @cached_property
     def _asked(self) -> str:

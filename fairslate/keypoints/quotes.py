@@ -54,7 +54,7 @@ def typical_sentence(members: Integers, passages: Passages, fit: Floats, keyword
         worth, sentence = best_sentence(passages.texts[place])
         # A typical passage may hold a sentence that is about something else.
         own = set(terms(keywords.of(sentence)))
-        shared = (sum(said[term] - 1 for term in own) / len(central) / max(1, len(own)) ** 0.5 + 0.02) ** 0.5
+        shared = (sum(said[term] - 1 for term in own) / len(central) / (2 + len(own)) + 0.02) ** 0.5
         reads = (worth * passages.copies[place]) ** 0.2 * plainness(sentence, passages) ** 0.5
         return fit[place] * shared * reads * naming_worth(sentence, keywords), sentence
 

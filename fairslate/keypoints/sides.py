@@ -1,6 +1,5 @@
 """Which side of a proposal each answer takes, and how far a count of a side can be trusted."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,6 +12,7 @@ from fairslate.core.weights import effective_size
 from fairslate.keypoints.space import Space
 from fairslate.oracles.proxies.word_judge import Judge
 from fairslate.text.claims import negation_of
+from fairslate.text.replies import reply_in
 
 SIDES = ("for", "against", "neither")
 #: The judge reads this many answers. The sides of the others are inferred from those that they are like.
@@ -23,22 +23,17 @@ UNDECIDED = 0.4
 BIAS = 2.5
 #: The lean of a side that is stated outright, or set by the facilitator.
 CERTAIN = 20.0
+# The lean that the judge gives to a clear answer.
+_CLEAR = 8.0
 # The like answers' leans count beside an answer's own, but never enough to overturn a clear one.
 _MOST_BORROWED = 3.0
 _SHRINKAGE = 1.0
 # What entailment, neutrality and contradiction count for in a lean. Chances under `_NOISE` tell nothing.
-_LABEL_WEIGHTS, _NOISE, _CLEARLY = (0.15, 0, -1), 1e-4, 0.8
+_LABEL_WEIGHTS, _NOISE, _CLEARLY = (0.2, 0, -0.95), 1e-4, 0.8
 # Others borrow an answer's side, and hardly how sure the judge was of it.
-_LENT, _HALF_SURE = 6.0, 1.5
+_LENT, _HALF_SURE = 7.0, 1.5
 # The log odds that a side is right, for each unit of lean.
 _STEEPNESS = 1.3
-_YES_OR_NO = re.compile(r"\W*(?:(yes|yeah|absolutely|definitely)|no|nope)\s*(?:[,.!;:–-]|$)", re.IGNORECASE)
-_UNSURE = re.compile(
-    r"\W*(?:i.m |i am |i |it |it.s )?(?:really |honestly )?(?:not sure|unsure|undecided|torn|neutral|depends"
-    r"|do(?:n.?t| not) (?:really )?(?:know|mind|care)"
-    r"|(?:have )?(?:no (?:strong )?(?:opinion|view)|mixed feelings))",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,18 +104,19 @@ def judge_sides(
     If the proposal is what the question `asked`, a leading "Yes" or "No" settles the side.
     """
     leans, judged = np.full(len(texts), np.nan), np.zeros(len(texts), bool)
+    replies = np.array([reply_in(text) for text in texts], float)
+    stated = np.flatnonzero((np.abs(replies) == 1) & asked)
     distinct, first, which = np.unique(np.array(texts, object)[said], return_index=True, return_inverse=True)
     order = np.random.default_rng(seed).permutation(len(said))
     # Answers are drawn, and not distinct texts, so that a much repeated text is likely to be read.
     sample = np.sort(np.array(list(dict.fromkeys(which[order].tolist()))[:MOST_JUDGED], np.intp))
-    own = leans_towards(proposal, distinct[sample].tolist(), judge)
+    drawn = said[first[sample]]
+    own, unstated = _CLEAR * replies[drawn], ~np.isin(drawn, stated)
+    own[unstated] = leans_towards(proposal, distinct[sample[unstated]].tolist(), judge)
     leans[said] = _carry(own, space[said[first]], sample)[which]
     judged[said] = np.isin(which, sample)
-    for position, text in enumerate(texts):
-        if asked and (reply := _YES_OR_NO.match(text)):
-            leans[position], judged[position] = CERTAIN if reply[1] else -CERTAIN, True
-        elif _UNSURE.match(text) and abs(leans[position]) < _MOST_BORROWED:
-            leans[position] = 0
+    leans[(replies == 0) & (np.abs(leans) < _MOST_BORROWED)] = 0
+    leans[stated], judged[stated] = CERTAIN * replies[stated], True
     return Sides(proposal, leans, judged)
 
 

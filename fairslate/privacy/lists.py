@@ -15,7 +15,8 @@ _WITH_COMMON_WORDS = ("en_US", "de_DE", "fr_FR", "es_ES", "nl_BE")
 class NameLists:
     """All in lower case. `common` are everyday words, some of which are names too.
 
-    `verbs` are English ones, and `usual` are the commonest given names in English.
+    `verbs` are English ones, and `usual` are the commonest given names in English. `countries` has the last
+    word of each country's English name.
     """
 
     given: frozenset[str]
@@ -23,6 +24,7 @@ class NameLists:
     common: frozenset[str]
     verbs: frozenset[str]
     usual: frozenset[str]
+    countries: frozenset[str]
 
 
 @cache
@@ -35,6 +37,7 @@ def own_words(name: str) -> frozenset[str]:
 @cache
 def name_lists() -> NameLists:
     from faker.providers import person
+    from faker.providers.address.en import Provider as Places
     from faker.providers.lorem.en_US import Provider as English
 
     found: dict[str, set[str]] = {"first_names": set(), "last_names": set()}
@@ -49,4 +52,6 @@ def name_lists() -> NameLists:
         common.update(map(str.lower, words.word_list), *words.parts_of_speech.values())
     given, surnames = (frozenset(each - own_words("ordinary")) for each in found.values())
     usual = frozenset(map(str.lower, import_module(f"{person.__name__}.en_US").Provider.first_names))
-    return NameLists(given, surnames, frozenset(common), frozenset(English.parts_of_speech["verb"]), usual)
+    countries = frozenset(name.split()[-1].lower() for name in Places.countries)
+    verbs = frozenset(English.parts_of_speech["verb"])
+    return NameLists(given, surnames, frozenset(common), verbs, usual, countries)

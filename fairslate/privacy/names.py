@@ -9,6 +9,7 @@ from fairslate.privacy.lists import NameLists, name_lists, own_words
 
 _WORD = re.compile(r"[^\W\d_]+(?:[-'’](?![sS]\b)[^\W\d_]+)*")
 _INTRODUCTIONS = tuple(own_words("introductions"))
+_AFTER_NO_NAME = ("road", "street", "park", "school", "v", "vs")
 _SIGNED = re.compile(r"(?:[.!?]\s*[-–—~]|\n|(?i:thanks|thank you),)\s*$")
 _CHINESE_SURNAME = (
     "[王李张張刘劉陈陳杨楊赵趙吴吳孙孫朱胡郭罗羅郑鄭梁宋唐韩韓"
@@ -124,14 +125,9 @@ class NameFinder:
         surname = (
             run[-1] in ("hill", "wood", "woods", "hall", "ward", "west", "cross", "day") and len(run) == 2
         )
-        if (run[-1] in own_words("place_ends") and not surname) or after in (
-            "road",
-            "street",
-            "park",
-            "school",
-        ):
+        if (run[-1] in own_words("place_ends") and not surname) or after in _AFTER_NO_NAME:
             return 0
-        placed = gap == " " and (
+        placed = (gap == " " or previous in ("v", "vs")) and (
             previous in own_words("before_places") or previous in own_words("place_starts")
         )
         if len(run) > 1:
@@ -159,7 +155,7 @@ class NameFinder:
         initial = len(first) == 1 and first != "a" and last in lists.surnames
         # Two words that are in no list of everyday ones are more often a name than anything else.
         unlisted = rare[0] and len(run) <= 3 and (last in lists.surnames if german else surname)
-        return len(run) if not placed and (initial or unlisted) else 0
+        return len(run) if not placed and (initial or (unlisted and last not in lists.countries)) else 0
 
     def _lower_case_length(self, text: str, words: Sequence[re.Match[str]], at: int, announced: bool) -> int:
         """For those who write with no capitals: a name after a title, or a given name with a surname."""

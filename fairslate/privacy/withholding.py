@@ -11,22 +11,26 @@ from fairslate.privacy.masking import mask_scenario
 from fairslate.text.terms import plain
 
 
-def protect_texts(scenario: Scenario, withheld: Iterable[str] = ()) -> Scenario:
+def protect_texts(
+    scenario: Scenario, withheld: Iterable[str] = (), *, statements_too: bool = False
+) -> Scenario:
     """The scenario, masked, in which no text that holds one of the `withheld` phrases may be quoted.
 
     Case, spacing and punctuation are ignored. A phrase that no text holds is an error: it may be mistyped,
-    and the answer that was meant would then be published.
+    and the answer that was meant would then be published. Only written answers can be withheld, unless the
+    caller treats `statements_too` as answers.
     """
     scenario, phrases = mask_scenario(scenario), {plain(each): each for each in withheld if plain(each)}
     if not phrases:
         return scenario
-    statements = (*scenario.statements, *(each.statement for each in scenario.set_aside))
-    texts = {each.text for each in scenario.answers} | {each.text for each in statements}
+    texts = {each.text for each in scenario.answers}
+    if statements_too:
+        texts.update(each.text for each in (*scenario.statements, *(a.statement for a in scenario.set_aside)))
     everything = "\n".join(map(plain, texts))
     if unused := [phrase for spelling, phrase in phrases.items() if spelling not in everything]:
         raise InputError(
             f"[[--withhold]]: no written answer holds {one_line(unused[0], 60)!r}. "
-            "Copy a few words from the answer, and leave out any name or contact detail."
+            "Copy a few words from the answer, without any name or contact detail."
         )
     masking = scenario.source.masking
     assert masking is not None

@@ -87,20 +87,33 @@ def proposal_in(question: str) -> str:
 
     >>> proposal_in("Should the High Street be closed to cars? Say why.")
     'The High Street should be closed to cars.'
+    >>> proposal_in("We have a plan to shut the pool. Do you support this plan?")
+    'I support the plan to shut the pool.'
     >>> proposal_in("What should change?")
     ''
     """
     parts = sentences(question)
-    for part in parts:
+    for at, part in enumerate(parts):
         asked = re.sub(r", (?:in|on|at|which|who) [^,]+,|(?:,? and why)?\W*$", "", part)
         for pattern, claim in _QUESTIONS:
             if found := pattern.fullmatch(asked):
-                return _as_sentence(re.sub(r",? or (?:not|(?:il|un|dis)\w+)$", "", found.expand(claim)))
+                claim = re.sub(r",? or (?:not|(?:il|un|dis)\w+)$", "", found.expand(claim))
+                return _as_sentence(_spell_out(claim, " ".join(parts[:at])))
     return (
         question.strip()
         if len(parts) == 1 and _ASSERTS.search(question) and not _PROMPT.search(question)
         else ""
     )
+
+
+def _spell_out(claim: str, before: str) -> str:
+    """The claim with what "this plan" or "such shops" refers to, since the judge reads the claim alone."""
+
+    def spelt(reference: re.Match[str]) -> str:
+        described = re.findall(rf"\b{reference[2]} (?:that|which|who|to|for|of|on) [^.,;:?!]+", before)
+        return "the " * (reference[1] != "such") + described[-1] if described else reference[0]
+
+    return re.sub(r"\b(such|this|these|those) (\w+)$", spelt, claim)
 
 
 def asks_about_others(question: str) -> bool:

@@ -9,6 +9,7 @@ import pytest
 
 import fairslate
 from fairslate import InputError
+from fairslate.core.votes import Votes
 from fairslate.oracles.generative.own_words.carrying import Answers
 from fairslate.scenarios.bundled import town
 from fairslate.text.tfidf import unit_rows
@@ -116,3 +117,20 @@ def test_the_real_judge_hears_both_sides_of_the_bundled_survey():
     assert all(any(each.text in answer.text for answer in scenario.answers) for each in result.slate)
     chances = result.pool.chances(result.pool.columns_of(result.seating.statements))
     assert np.corrcoef(chances).min() < 0 and sum(len(each.members) for each in result.slate) == scenario.n
+
+
+def test_real_votes_on_other_statements_place_those_whose_words_say_nothing():
+    texts = {who: f"I want more {camp} here." for who, camp in enumerate(camps(200))}
+    written = survey(200, texts | dict.fromkeys(range(100), "Hard to say, really."))
+    votes = np.where(np.array(camps(200))[:, None] == list(CAMPS), 1, np.nan)
+    voted = replace(
+        written,
+        statements=tuple(fairslate.Statement(camp, f"More {camp} would be good.") for camp in CAMPS),
+        votes=Votes.from_matrix(votes),
+    )
+    wanted = dict(zip(written.participants, camps(200), strict=True))
+    right = [
+        sum(wanted[who] == camp_of(each.text) for each in result.slate for who in each.members)
+        for result in (run(scenario, panel=30, people=90) for scenario in (written, voted))
+    ]
+    assert right[0] < 170 and right[1] >= 190

@@ -43,7 +43,8 @@ def test_points_pool_real_votes_and_count_a_voter_once(monkeypatch, tmp_path):
     assert [each.text for each in result.scenario.statements] == [f"{view}." for view, _, _ in VIEWS]
     voters = set(scenario.votes.participant[scenario.votes.statement < 14].tolist())
     assert result.scenario.tally(0).agree == len(voters) < 14 * 4
-    assert "other wordings" in result.save(tmp_path, save_approvals=True).read_text(encoding="utf-8")
+    page = result.save(tmp_path, save_approvals=True).read_text(encoding="utf-8")
+    assert "other wordings" in page and "which make the same point" in page
     saved = np.load(tmp_path / "approvals.npz")
     assert saved["chances"].shape == (60, 31) and saved["may_challenge"].sum() <= 3
 
@@ -55,3 +56,13 @@ def test_a_seat_needs_ten_real_votes_on_the_writers_own_view():
     thinned = replace(scenario, votes=scenario.votes.where(np.arange(len(scenario.votes)) > 0))
     aside = fairslate.run(thinned, 2).scenario.set_aside
     assert {each.statement.id: each.reason for each in aside} == {"t30": "second-hand", "t0": "too-new"}
+
+
+def test_a_withheld_answer_takes_no_seat(tmp_path):
+    scenario = dialogue(12)
+    seated = next(each.text for each in fairslate.run(scenario, 2).slate if "goes for" in each.text)
+    result = fairslate.run(scenario, 2, withhold=[seated])
+    result.save(tmp_path)
+    texts = [path for path in tmp_path.rglob("*.*") if path.suffix in (".html", ".json", ".csv", ".txt")]
+    assert len(result.slate) == 2 and len(texts) > 3
+    assert [path.name for path in texts if seated in path.read_text(encoding="utf-8")] == []

@@ -8,7 +8,11 @@ import pytest
 
 import fairslate
 from fairslate import InputError
+from fairslate.core.persona import Answer
 from fairslate.keypoints import finding, sides
+from fairslate.keypoints.candidates import Point
+from fairslate.keypoints.merging import follow_points
+from fairslate.keypoints.passages import passages_of
 from fairslate.text.claims import negation_of, proposal_in
 from tests.keypoints.planted import LANE, VIEWS, lane_answers, rule_judge, table_of, themes
 from tests.scripted_server import ScriptedServer
@@ -63,6 +67,42 @@ def test_one_complaint_in_two_wordings_is_one_theme():
 
     assert [theme.people for theme in themes(texts).questions[0].themes] == [5, 5, 5]
     assert [theme.people for theme in themes(texts, judge=judge).questions[0].themes] == [10, 5]
+
+
+def test_a_sentence_that_only_repeats_the_proposal_or_the_subject_is_no_point():
+    empty = {"The council should build the cycle lane": LANE, "The lane is a lane for cycling": "What next?"}
+
+    def judge(pairs):
+        given = [claim[:-1] in empty and (text == claim or "about" in text) for text, claim in pairs]
+        held = [text.startswith(claim[:-1]) for text, claim in pairs]
+        return np.where(np.logical_or(given, held)[:, None], [0.98, 0.01, 0.01], rule_judge(pairs))
+
+    for sentence, question in empty.items():
+        texts = [*TEXTS, f"{sentence}.", *(f"{sentence}, says {who}." for who in ("Al", "Bo", "Cy", "Di"))]
+        (found,) = lane(texts, question=question, judge=judge).questions
+        assert {text for text, _, _ in points_of(found)} == {f"{view}." for view, _, _ in VIEWS}
+
+
+def test_a_theme_joins_the_one_whose_point_its_people_make():
+    passages = passages_of([Answer(str(at), f"Answer number {at}.") for at in range(12)])
+    theme = np.repeat([0, 1, 2], 4)
+    points = [Point("A", 1, 4, members=[0, 1, 4, 5, 8]), Point("B", 2, 9, members=[9, 10])]
+    followed, kept = follow_points(theme, points, passages)
+    assert (followed.tolist(), kept) == ([0] * 9 + [1] * 3, [1, 2])
+
+
+@pytest.mark.parametrize(
+    ("answer", "side"),
+    [
+        ("Definitely not. It would be lovely for a week.", "against"),
+        ("No the money would be better spent on buses.", "against"),
+        ("I don't think so, as it would cost a lot.", "against"),
+        ("Yes it would not cost much.", "for"),
+        ("I'm not sure what to make of it.", "neither"),
+    ],
+)
+def test_a_stated_reply_settles_the_side(answer, side):
+    assert lane([*TEXTS, answer]).questions[0].placings[-1].side == side
 
 
 def test_a_bare_no_has_a_side_but_no_theme():

@@ -57,6 +57,8 @@ def test_contact_details_and_addresses_are_masked(text, masked):
         "Budget 10 000 000 for Albert Road and King George Street.",
         "Mark the crossing, and Grant money to the library in May.",
         "Rusty ladders scare us.",
+        "We fought Nazi Germany and Imperial Japan.",
+        "The law changed after Roe v. Wade was decided.",
         "Grüne Dächer und mehr Busse für die Stadt.",
     ],
 )

@@ -30,32 +30,37 @@ _PREDICTED = Sentence(
     "Nobody has voted on these statements. A model judged from each person’s words whether they would agree, "
     "and it is often wrong. Put the slate to a vote before calling it theirs."
 )
+_OTHER_VOTES = (
+    "The input’s real votes are on other statements. They helped to predict each person’s views. "
+    "Run without --judge to choose among the statements that were voted on."
+)
 
 
 def gather(scenario: Scenario, options: RunOptions) -> Evidence:
     """Passages of people's answers, with a judge's predictions of who would approve of each."""
     rng = np.random.default_rng([options.seed, 3])
-    scenario, candidates, plan, judge, embed = _prepare(scenario, options, rng)
+    written = _texts_alone(scenario)
+    candidates, plan, judge, embed = _prepare(scenario, written, options, rng)
     found = judge_candidates(scenario, candidates, judge.proxy, plan, embed, rng)
     pool = _pool(Scenario(scenario.participants, candidates, weights=scenario.weights), found.chances, embed)
     record = OwnWordsRecord(judge.name, plan, found, pool, options.ledger)
-    return Evidence(scenario, pool, record=lambda seated, groups: record, warnings=(_PREDICTED,))
+    warnings = (_PREDICTED, *[_OTHER_VOTES] * (scenario.real_votes is not None))
+    return Evidence(written, pool, record=lambda seated, groups: record, warnings=warnings)
 
 
 def estimate(scenario: Scenario, options: RunOptions) -> CostEstimate:
-    scenario, candidates, plan, judge, _ = _prepare(
-        scenario, options, np.random.default_rng([options.seed, 3])
-    )
+    rng = np.random.default_rng([options.seed, 3])
+    candidates, plan, judge, _ = _prepare(scenario, _texts_alone(scenario), options, rng)
     sample = [ApprovalQuestion(scenario.persona(i % scenario.n), each) for i, each in enumerate(candidates)]
     cost = judge.proxy.estimate(sample) if hasattr(judge.proxy, "estimate") else CostEstimate()
     return cost.times(plan.questions / len(sample), plan.questions / len(sample))
 
 
 def _prepare(
-    scenario: Scenario, options: RunOptions, rng: np.random.Generator
-) -> tuple[Scenario, list[Statement], JudgingPlan, Judge, Embed]:
-    """The scenario without votes, the candidates, whom to ask about them, the judge and the embeddings."""
-    scenario, procedure, sizes = _texts_alone(scenario), options.procedure, options.generation
+    scenario: Scenario, written: Scenario, options: RunOptions, rng: np.random.Generator
+) -> tuple[list[Statement], JudgingPlan, Judge, Embed]:
+    """The candidates from what was `written`, whom to ask about them, the judge and the embeddings."""
+    procedure, sizes = options.procedure, options.generation
     texts = [answer.text for answer in scenario.answers]
     readers = open_readers(
         texts, scenario.embed or "auto", "auto" if sizes.judge == "local" else None, options.model
@@ -67,17 +72,15 @@ def _prepare(
     assert embed is not None
     usual = int(np.clip(A_SEAT * procedure.k, FEWEST, MOST))
     count = procedure.k * sizes.candidates if sizes.candidates else usual
-    candidates = candidates_of(scenario, count, sizes.max_words, embed, rng)
-    pinned = [
-        scenario.statements[scenario.columns[each]] for each in procedure.pins if each in scenario.columns
-    ]
+    candidates = candidates_of(written, count, sizes.max_words, embed, rng)
+    pinned = [written.statements[written.columns[each]] for each in procedure.pins if each in written.columns]
     candidates = list(dict.fromkeys([*pinned, *candidates]))
     if not candidates:
         raise InputError("No answer can be a statement: they are all “n/a” or the like.")
     panel = scenario.n if sizes.ask_everyone else min(scenario.n, sizes.panel or PANEL)
     plan = JudgingPlan(scenario.n, len(candidates), panel, max(panel, min(scenario.n, sizes.people or ASKED)))
     judge = open_judge(replace(scenario, embed=embed), options.model, sizes, options.ledger, options.seed)
-    return scenario, candidates, plan, judge, embed
+    return candidates, plan, judge, embed
 
 
 def _texts_alone(scenario: Scenario) -> Scenario:
@@ -88,8 +91,6 @@ def _texts_alone(scenario: Scenario) -> Scenario:
         )
     if scenario.real_votes is None:
         return scenario
-    warning = "The input’s real votes played no part. Run without --judge to choose by them."
-    source = replace(scenario.source, warnings=(*scenario.source.warnings, warning))
     return replace(
         scenario,
         statements=own_statements(scenario.answers),
@@ -97,7 +98,6 @@ def _texts_alone(scenario: Scenario) -> Scenario:
         ratings=None,
         set_aside=(),
         aside_votes=None,
-        source=source,
     )
 
 

@@ -30,7 +30,7 @@ FEWEST_VOTES = 10
 
 def gather(scenario: Scenario, options: RunOptions) -> Evidence:
     """The points and answers that have enough real votes, with the vote model for the unseen ones."""
-    method = Method(scenario.embed, quick=True, seed=options.seed)
+    method = Method(scenario.embed, may_quote=scenario.source.may_quote, quick=True, seed=options.seed)
     if judge := options.generation.judge:
         texts = [statement.text for statement in scenario.statements]
         readers = open_readers(texts, scenario.embed or "auto", judge, options.model)
@@ -42,11 +42,10 @@ def gather(scenario: Scenario, options: RunOptions) -> Evidence:
     makers = {scenario.statements[column].id for columns in points.values() for column in columns}
     pooled = _set_aside(_pool_votes(scenario, points), makers, options.procedure.pins)
     note = f"A seat needs {_votes_needed(scenario)} real votes."
-    if count := sum(len(each.sources) > 1 for each in pooled.statements):
+    if count := sum(bool(each.sources) for each in pooled.statements):
         note += (
             f" The candidates include {counted(count, 'key point')}, each of which counts the votes on all "
-            "the"
-            " answers that make it. Those people voted on other wordings of the point."
+            "the answers that make it. Those people voted on other wordings of the point."
         )
     if method.judge is None:
         note += " A judge can find the answers that make one point, and pool their votes: add --judge local."
@@ -80,7 +79,8 @@ def _find_points(
                 makers[found.themes[placing.mentions[0].theme].points[point]].append(column)
         for key_point, theirs in makers.items():
             if (source := int(key_point.author or -1)) in theirs and len(theirs) > 1:
-                sources = tuple(scenario.statements[column].text for column in theirs)
+                texts = (scenario.statements[column].text for column in theirs)
+                sources = tuple(filter(scenario.source.may_quote, texts))
                 yield replace(scenario.statements[source], text=key_point.text, sources=sources), theirs
 
 
@@ -115,6 +115,7 @@ def _set_aside(scenario: Scenario, pooled: Collection[str], pins: Collection[str
     tests: dict[Reason, Callable[[Statement], bool]] = {
         "second-hand": lambda statement: asks_about_others(statement.question),
         "pooled": lambda statement: statement.id in pooled and not statement.sources,
+        "excluded": lambda statement: not scenario.source.may_quote(statement.text),
         "too-new": lambda statement: counts[statement] < needed,
     }
     for reason, applies in tests.items():

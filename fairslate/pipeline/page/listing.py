@@ -59,7 +59,7 @@ def rows_of(result: Result) -> dict[str, Row]:
     ]
     scored = {each.id: each for each in result.pool.statements}
     statements = [*({each.id: each for each in scenario.statements} | scored).values(), *aside]
-    if scenario.real_votes is None and scenario.ballots is None:
+    if scenario.sampled or (scenario.real_votes is None and scenario.ballots is None):
         seated = set(result.seating.ids)
         statements = [
             each if each.id in seated or scenario.source.may_quote(each.text) else replace(each, text="")

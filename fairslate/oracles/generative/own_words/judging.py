@@ -22,7 +22,7 @@ ANCHORS = 4
 TESTS = 200
 #: How each approval came about, by the code in `Judgements.basis`.
 BASES = ("asked", "inferred from their other answers", "inferred from their words")
-_AT_ONCE = 600
+_AT_ONCE, _MOST_VOTED = 600, 200
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ def judge_candidates(
         ask(_cells(said, anchored, answers.anchors(ANCHORS)))
         inferred, basis = answers.completed(said), np.ones(said.shape, np.int8)
         if len(others):
-            words, asked = _words(scenario, embed), order[: plan.asked]
+            words, asked = np.hstack([_words(scenario, embed), _votes(scenario)]), order[: plan.asked]
             inferred[others], basis[others] = from_words(words[asked], inferred[asked], words[others]), 2
         tests = []
         for code, people in ((1, anchored), (2, others)):
@@ -140,3 +140,13 @@ def _words(scenario: Scenario, embed: Embed) -> Floats:
         theirs[answer.participant].append(vector)
     nothing = [np.zeros_like(vector)]
     return np.array([np.mean(theirs.get(who, nothing), axis=0) for who in scenario.participants])
+
+
+def _votes(scenario: Scenario) -> Floats:
+    """Each person's real votes on the most voted statements, scaled to count as much as their words."""
+    if not (votes := scenario.real_votes):
+        return np.zeros((scenario.n, 0))
+    votes = votes.restricted(statements=np.argsort(-votes.per_statement())[:_MOST_VOTED])
+    table = np.zeros((votes.n, votes.m), np.float32)
+    table[votes.participant, votes.statement] = votes.value
+    return table / votes.m**0.5
