@@ -34,7 +34,7 @@ _NO_PHONE = re.compile(
     r"[1-9]\d{0,2}([ .]\d00)([ .]000)+|[1-9]\d{0,3}0{4,}|[1-9]\d*0[01] ?[–-] ?[1-9]\d*(00|99)"
     r"|((19|20)\d\d\W+)+(19|20)?\d\d"
     r"|(\d\d?[./-]\d\d?[./-](19|20)?\d\d|(19|20)\d\d[./-]\d\d?[./-]\d\d?)(\W+\d.*)?"
-    r"|\d\d?\.\d\d\W+\d\d?\.\d\d"
+    r"|\d\d?\.\d\d\W+\d\d?\.\d\d|(0|[1-9]\d?)\.\d+"
 )
 _RING = re.compile(r"(?i)\b(call|ring|phone|tel|text|mobile|mob|number|whatsapp|contact|reach)\b|电话|電話")
 _STREET = (

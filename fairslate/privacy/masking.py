@@ -54,7 +54,7 @@ def mask_scenario(scenario: Scenario, *, keep_details: bool = False) -> Scenario
     if keep_details:
         return replace(scenario, source=replace(scenario.source, masking=Masking(may_quote=is_civil)))
     texts = _gather_texts(scenario)
-    answers = {text for _, _, text in texts.written}
+    answers = dict.fromkeys(text for _, _, text in texts.written)
     details = _find_details(texts, answers)
     masked = {text: blank_out(text, found) for text, found in details.items()}
     kinds = {text: tuple(each.kind for each in found) for text, found in details.items()}

@@ -1,8 +1,9 @@
 """Find people's names in written answers, from lists of names and the words around them."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 
 from fairslate.privacy.contacts import Detail
 from fairslate.privacy.lists import NameLists, name_lists, own_words
@@ -50,10 +51,14 @@ def may_hold_name(text: str) -> bool:
 class NameFinder:
     """Call it with one of the texts. Their own use of words tells Mark from a mark on a wall."""
 
-    def __init__(self, texts: Iterable[str]) -> None:
+    def __init__(self, texts: Collection[str]) -> None:
         tokens = {token for text in texts for token in text.split()}
         words = {word for token in tokens for word in _WORD.findall(token)}
         self._lower = set(filter(str.islower, words))
+        # A few nouns, with no sentence around them, do not show their own language.
+        self._german = 4 * sum(bool(_GERMAN.search(text)) for text in islice(texts, 1000)) > min(
+            1000, len(texts)
+        )
         self._starts = set(filter(self._may_start_name, words))
 
     @cached_property
@@ -133,7 +138,7 @@ class NameFinder:
         if len(run) > 1:
             if not self._is_common(first) and words[at][0].isupper() and len(first) > 1 and not known:
                 return 0  # An acronym.
-            return self._full_name_length(run, placed, bool(_GERMAN.search(text)))
+            return self._full_name_length(run, placed, self._german or bool(_GERMAN.search(text)))
         signed = end == len(words) and _SIGNED.search(text[: words[at].start()])
         unusual = len(first) > 2 and not self._is_common(first) and not words[at][0].isupper()
         # Any word that opens a sentence has a capital: Rusty ladders are no person, but Rusty says is one.

@@ -57,6 +57,7 @@ def test_contact_details_and_addresses_are_masked(text, masked):
         "Budget 10 000 000 for Albert Road and King George Street.",
         "Mark the crossing, and Grant money to the library in May.",
         "Rusty ladders scare us.",
+        "The mean was 3.333333333.",
         "We fought Nazi Germany and Imperial Japan.",
         "The law changed after Roe v. Wade was decided.",
         "Grüne Dächer und mehr Busse für die Stadt.",
@@ -84,6 +85,16 @@ def test_sums_dates_and_places_stay(text):
 )
 def test_names_are_masked(text, masked):
     assert blank_out(text, NameFinder([text])(text)) == masked
+
+
+def test_among_german_answers_two_nouns_are_no_name():
+    texts = [
+        "Mehr Busse für die Stadt.",
+        "Virtuelle Arbeitsplatzbesichtigung",
+        "Bitte fragt Sabine Schneider",
+    ]
+    find = NameFinder(texts)
+    assert [blank_out(text, find(text)) for text in texts[1:]] == [texts[1], "Bitte fragt [name]"]
 
 
 def test_a_name_stays_when_many_use_it_or_it_was_put_to_the_vote(tmp_path):

@@ -3,6 +3,7 @@
 import io
 import sys
 import zipfile
+from itertools import combinations
 
 import numpy as np
 import openpyxl
@@ -358,3 +359,10 @@ def test_a_terminal_without_chinese_gets_no_traceback(monkeypatch):
     console.print_table(("Header",), [("公園",)])
     sys.stdout.seek(0)
     assert "??" in sys.stdout.read()
+
+
+def test_two_options_may_end_in_the_same_clause():
+    options = ["More buses, after dark", "More lamps, after dark", "Wider pavements", "Cheaper fares"]
+    ticked = [", ".join(pair) for pair in combinations(options, 2)] * 4 + options
+    scenario = fairslate.load(pd.DataFrame({"Which of these should the council fund?": ticked}))
+    assert {each.text for each in scenario.statements} == set(options) and not scenario.answers

@@ -52,7 +52,10 @@ def _whole_options(separator: str, lists: list[list[str]], cells: dict[str, set[
     tail = {
         part: following
         for part, (following, *others) in after.items()
-        if separator == "," and following and not others and cells[part] == cells[following]
+        if separator == "," and following and not others
+        # Two options may end in the same clause.
+        if cells[part] == cells[following]
+        or (part[0].isupper() and following[0].islower() and " " in following)
         # Two options can be ticked by the same few people, but each of them opens with a capital.
         if not following[0].isupper() or len(cells[part]) > 8
     }
