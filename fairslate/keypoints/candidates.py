@@ -7,8 +7,9 @@ import numpy as np
 from fairslate.core.arrays import Flags, Integers
 from fairslate.keypoints.grouping import REPEAT
 from fairslate.keypoints.passages import COPIES, Passages
-from fairslate.keypoints.quotes import best_sentence, plainness
+from fairslate.keypoints.quotes import best_sentence
 from fairslate.keypoints.space import Space
+from fairslate.text.standing_alone import plainness
 from fairslate.text.terms import plain
 
 #: A passage makes a point if it entails it with this chance. The other two give a count its interval.
@@ -46,7 +47,7 @@ def candidates_in(
     alike[np.outer(sides[members], sides[members]) < 0] = 0
     worth, sentence = zip(*(best_sentence(passages.texts[place]) for place in members), strict=True)
     copies, readable = passages.copies[members], np.array(worth) >= _READABLE
-    merit = np.where(quotable[members] & readable, worth, 0) * [plainness(s, passages) for s in sentence]
+    merit = np.where(quotable[members] & readable, worth, 0) * [plainness(s, passages.uses) for s in sentence]
     chosen: list[int] = []
     for row in np.argsort(-copies, kind="stable").tolist():
         sayable = quotable[members[row]] and not sentence[row].endswith(":")

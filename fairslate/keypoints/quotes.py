@@ -11,13 +11,12 @@ from fairslate.keypoints.space import Space
 from fairslate.text.claims import has_verb, without_lead_in
 from fairslate.text.keywords import Keywords
 from fairslate.text.sentences import first_words, is_whole, sentences, word_count
-from fairslate.text.standing_alone import stands_alone
-from fairslate.text.terms import plain, terms
+from fairslate.text.standing_alone import plainness, stands_alone
+from fairslate.text.terms import terms
 
 #: A key point has at most this many words.
 LONGEST_POINT = 24
 _PLAIN_POINT, _MOST_READ, _TOO_ALIKE, _THIN = 10, 200, 0.75, 0.4
-_RARE = 0.7
 _STANCE = re.compile(r"\b(?:support|oppose|agree|disagree|favou?r)\b")
 
 
@@ -39,11 +38,6 @@ def best_sentence(passage: str) -> tuple[float, str]:
     return merit, first_words(sentence, LONGEST_POINT)
 
 
-def plainness(sentence: str, passages: Passages) -> float:
-    """1, or less for each word that no other passage has, which is a typing slip or a private detail."""
-    return _RARE ** sum(passages.uses[word] < 2 for word in plain(sentence).split())
-
-
 def typical_sentence(members: Integers, passages: Passages, fit: Floats, keywords: Keywords) -> str:
     """The sentence that best names these passages: near their heart, short, and able to stand alone."""
     central = members[np.argsort(-fit[members], kind="stable")[:_MOST_READ]].tolist()
@@ -55,7 +49,7 @@ def typical_sentence(members: Integers, passages: Passages, fit: Floats, keyword
         # A typical passage may hold a sentence that is about something else.
         own = set(terms(keywords.of(sentence)))
         shared = (sum(said[term] - 1 for term in own) / len(central) / (2 + len(own)) + 0.02) ** 0.5
-        reads = (worth * passages.copies[place]) ** 0.2 * plainness(sentence, passages) ** 0.5
+        reads = (worth * passages.copies[place]) ** 0.2 * plainness(sentence, passages.uses) ** 0.5
         return fit[place] * shared * reads * naming_worth(sentence, keywords), sentence
 
     return max(map(merit_of, central))[1]

@@ -5,9 +5,8 @@ import json
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from scipy.special import softmax
@@ -80,7 +79,7 @@ class EntailmentModel:
             if has_card or not (is_deberta_v3(config) and (folder / "tokenizer.json").is_file()):
                 return _through_torch(self.name), labels
             with progress.step(f"Loading {self.name}"):
-                return _through_onnx(folder / weights, config), labels
+                return _through_onnx(folder / weights), labels
         except (InputError, ModelError):
             raise
         except Exception as error:  # None of the libraries has an error class of its own.
@@ -97,10 +96,12 @@ class EntailmentModel:
         return labels
 
 
-def _through_onnx(weights: Path, config: Mapping[str, Any]) -> Classify:
+@lru_cache(1)  # A run and its report ask the same judge.
+def _through_onnx(weights: Path) -> Classify:
     from joblib import cpu_count
     from tokenizers import Tokenizer
 
+    config = json.loads(weights.with_name("config.json").read_bytes())
     tokenizer, model = Tokenizer.from_file(str(weights.with_name("tokenizer.json"))), Deberta(weights, config)
     tokenizer.no_padding()
     tokenizer.enable_truncation(_MOST_TOKENS)

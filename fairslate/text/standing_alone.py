@@ -1,9 +1,12 @@
 """How well a text would read on a slate, away from its question and from the rest of its answer."""
 
 import re
+from collections import Counter
 
 from fairslate.text.sentences import is_whole, word_count
+from fairslate.text.terms import plain
 
+_RARE = 0.7
 _HEDGE = r"(?:(?:i|we) (?:\S+ ){0,2}(?:think|feel|believe|guess|mean)(?: that| like)?,? )?"
 _REPLY = (
     r"^(?:yes|yeah|no[,.!]|nope|sure|ok|but|and|or|so|also|because|however|then|plus|therefore|thus|otherwise"
@@ -61,3 +64,8 @@ def stands_alone(text: str, enough_words: int = 12) -> float:
     for sign, left in _SIGNS:
         worth *= left if sign.search(text) else 1
     return worth * (1 if _POSITION.search(text) else 0.6) * (0.7 if text[:1].islower() else 1)
+
+
+def plainness(sentence: str, uses: Counter[str]) -> float:
+    """1, or less for each word that only one text uses, which is a typing slip or a private detail."""
+    return _RARE ** sum(uses[word] < 2 for word in plain(sentence).split())

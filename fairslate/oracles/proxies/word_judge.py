@@ -22,11 +22,10 @@ from fairslate.text.sentences import first_words, join_sentences, sentences, wor
 
 #: The weight of each signal in the log odds of approval, from `benchmarks/free_text.py judge`.
 SIGNALS = {
-    "their nearest words entail it": 0.17,
-    "their next nearest do": 0.11,
-    "it entails their words": 0.08,
-    "its cosine with their words": 1.24,
-    "its cosine with all the answers": 1.36,
+    "their nearest words entail it": 0.21,
+    "their next nearest do": 0.10,
+    "its cosine with their words": 1.34,
+    "its cosine with all the answers": 1.22,
 }
 INTERCEPT = -1.35
 PREMISE_WORDS = 70
@@ -62,7 +61,7 @@ class EntailmentJudge:
         self._centre = cache(self._centre_of)
 
     def requests(self, question: ApprovalQuestion) -> list[Request]:
-        """The opening and the rest from the nearest words, the opening from the next, and backwards."""
+        """The opening and the rest from the nearest words, and the opening from the next nearest."""
         statement = question.statement
         known = [passage for passage in passages(question.persona) if passage.kind != "passed"]
         asked = first_words(statement.question, QUESTION_WORDS)
@@ -71,7 +70,6 @@ class EntailmentJudge:
         second = self._premise([each for each in known if each.text[:30] not in first], statement.text)
         claims = hypotheses(statement.text)
         pairs = [(first, claims[0]), (first, claims[-1]), (second or first, claims[0])]
-        pairs.append((first_words(statement.text, HYPOTHESIS_WORDS), hypotheses(first)[0]))
         return [entailment_request(*pair, "approval") for pair in pairs]
 
     def signals(self, questions: Sequence[ApprovalQuestion]) -> Floats:
@@ -80,14 +78,12 @@ class EntailmentJudge:
         distinct = {request.messages: request for group in asked for request in group}
         replies = self.client.ask_many([*distinct.values()], label="Asking the proxies")
         lean = dict(zip(distinct, entailment_lean(replies), strict=True))
-        opening, rest, further, back = np.array(
-            [[lean[each.messages] for each in group] for group in asked]
-        ).T
+        opening, rest, further = np.array([[lean[each.messages] for each in group] for group in asked]).T
         statements = self._embed([question.statement.text for question in questions])
         premises = self._embed([group[0].messages[0].content for group in asked])
         centres = np.array([self._centre(question.statement.question) for question in questions])
         cosines = (np.einsum("ij,ij->i", statements, other) for other in (premises, centres))
-        return np.column_stack([(1 - REST_WEIGHT) * opening + REST_WEIGHT * rest, further, back, *cosines])
+        return np.column_stack([(1 - REST_WEIGHT) * opening + REST_WEIGHT * rest, further, *cosines])
 
     def chances(self, questions: Sequence[ApprovalQuestion]) -> Floats:
         if not questions:

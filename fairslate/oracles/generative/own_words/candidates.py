@@ -1,6 +1,7 @@
 """Pick, from all that people wrote, the few dozen passages that are put to the judge."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -13,7 +14,8 @@ from fairslate.oracles.proxies.excerpts import Relevance
 from fairslate.text.claims import asks_about_others
 from fairslate.text.non_answers import is_non_answer
 from fairslate.text.sentences import first_words, join_sentences, sentences, word_count
-from fairslate.text.standing_alone import stands_alone
+from fairslate.text.standing_alone import plainness, stands_alone
+from fairslate.text.terms import plain
 
 _MOST_READ = 4000
 # Passages to choose each candidate from, at least.
@@ -33,14 +35,15 @@ def candidates_of(
     from sklearn.cluster import KMeans
 
     relevance, found = Relevance(scenario), dict[str, tuple[float, Statement]]()
-    for position in np.sort(rng.permutation(scenario.m)[:_MOST_READ]).tolist():
-        whole = scenario.statements[position]
+    read = [scenario.statements[at] for at in np.sort(rng.permutation(scenario.m)[:_MOST_READ]).tolist()]
+    uses = Counter(word for each in read for word in set(plain(each.text).split()))
+    for whole in read:
         passed_over = is_non_answer(whole.text) or asks_about_others(whole.question)
         if not passed_over and scenario.source.may_quote(whole.text):
             text = max(_excerpts(whole.text, max_words), key=stands_alone)
             excerpt = whole if text == whole.text else replace(whole, text=text, sources=(whole.text,))
             worth = stands_alone(text) * relevance.question_weight(whole.question) ** 0.5
-            worth *= min(1, _BRIEF / word_count(text)) ** 2
+            worth *= min(1, _BRIEF / word_count(text)) ** 2 * plainness(text, uses)
             found.setdefault(spelling(text) or text, (worth + 1e-6, excerpt))
     ranked = sorted(found.values(), key=lambda each: -each[0])
     if len(ranked) <= count:
