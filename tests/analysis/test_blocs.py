@@ -42,6 +42,14 @@ def test_honest_partisans_are_no_bloc_and_a_fifth_keeps_its_seat(noise):
     assert result.blocs == () and sum(owner[int(seat.id)] for seat in result.seating.seats) == 1
 
 
+@pytest.mark.parametrize("people", [20, 40, 60])
+def test_the_tight_camps_of_a_small_meeting_are_no_bloc(people):
+    for seed in range(8):
+        rng = np.random.default_rng(seed)
+        agrees = rng.integers(3, size=(people, 1)) == np.arange(12) % 3
+        assert find_blocs(voting(np.where(agrees ^ (rng.random(agrees.shape) < 0.03), 1.0, -1.0))) == ()
+
+
 @pytest.mark.parametrize("name", ["brexit-consensus", "15-per-hour-seattle", "scoop-hivemind.ubi"])
 def test_on_real_conversations(shared, name):
     honest = fairslate.load(shared / "polis" / name)

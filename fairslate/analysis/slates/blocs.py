@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from scipy.special import logsumexp
+from scipy.special import bdtr, logsumexp
 
 from fairslate.core.arrays import Flags, Floats, Group, Integers
 from fairslate.core.pool import Pool, evenly
@@ -29,6 +29,8 @@ TIGHTNESS = 3
 _SHARP = 0.03  # Where the model doubts less than this, everyone votes in step, and no set stands out.
 _SEARCHED, _MOST_STATEMENTS, _TRIES, _IMAGINED = 1200, 300, 6, 500
 _FITTED, _SWEEPS = 1000, 6
+_NEAR = 0.2  # The share of other people who are taken to be in a person's own camp.
+_KINDS = np.array([AGREE, PASS, DISAGREE])
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,14 +60,16 @@ def find_blocs(scenario: Scenario, model: VoteModel | None = None) -> tuple[Bloc
     for columns, ballot in (*_repeated_ballots(votes, fewest), *_shared_ballots(votes)):
         cast, changed = _compare(votes, columns, ballot)
         members: Group = np.flatnonzero(free & (cast >= FEWEST_VOTES) & (changed <= MOST_CHANGED * cast))
-        if not fewest <= len(members) <= votes.n - FEWEST_BALLOTS:
-            continue
-        # A bloc bends the model towards itself. So the quick test with it is followed by one without it.
         others = np.setdiff1d(np.flatnonzero(free), members)
+        if len(members) < fewest or len(others) < FEWEST_BALLOTS:
+            continue
+        # A bloc bends the model towards itself. So the quick tests are followed by one without it.
         model = model or model_of(scenario, _SWEEPS)
         assert model is not None
         theirs, imagined = votes.restricted(members, columns), evenly(len(others), _IMAGINED)
         if not _is_tight(theirs, ballot, model.chances(columns, others[imagined])):
+            continue
+        if not _outdoes_honest_camps(theirs, ballot, votes.restricted(others[imagined], columns)):
             continue
         honest = fit_vote_model(
             votes.restricted(others[evenly(len(others), _FITTED)], columns), sweeps=_SWEEPS
@@ -100,11 +104,7 @@ def _shared_ballots(votes: Votes) -> list[tuple[Integers, Integers]]:
     """The statements and votes of a few ballots that many people in a sample nearly cast."""
     most_seen = np.argsort(-votes.per_statement(), kind="stable")[:_MOST_STATEMENTS]
     sample = votes.restricted(evenly(votes.n, _SEARCHED), most_seen)
-    kinds = np.array([AGREE, PASS, DISAGREE])
-    marks = np.zeros((sample.n, len(kinds), sample.m), np.float32)
-    marks[sample.participant, AGREE - sample.value, sample.statement] = 1
-    seen, flat = marks.sum(axis=1), marks.reshape(sample.n, -1)
-    common, same = seen @ seen.T, flat @ flat.T
+    marks, common, same = _overlaps(sample)
     # Long ballots that match tell far more than short ones.
     links = np.where((common >= FEWEST_VOTES) & (same >= (1 - MOST_CHANGED) * common), same**2, 0)
     np.fill_diagonal(links, 0)
@@ -114,9 +114,17 @@ def _shared_ballots(votes: Votes) -> list[tuple[Integers, Integers]]:
         alike = np.append(np.flatnonzero(links[centre] >= links[centre].max() / 4), centre)
         tallies = marks[alike].sum(axis=0)
         voted = tallies.sum(axis=0) >= 2
-        ballots.append((most_seen[voted], kinds[tallies.argmax(axis=0)[voted]]))
+        ballots.append((most_seen[voted], _KINDS[tallies.argmax(axis=0)[voted]]))
         links[alike] = links[:, alike] = 0
     return ballots
+
+
+def _overlaps(votes: Votes) -> tuple[Floats, Floats, Floats]:
+    """Votes as people × kinds × statements. For each two people: statements in common, and equal votes."""
+    marks = np.zeros((votes.n, len(_KINDS), votes.m), np.float32)
+    marks[votes.participant, AGREE - votes.value, votes.statement] = 1
+    seen, flat = marks.sum(axis=1), marks.reshape(votes.n, -1)
+    return marks, seen @ seen.T, flat @ flat.T
 
 
 def _compare(votes: Votes, columns: Integers, ballot: Integers) -> tuple[Integers, Integers]:
@@ -134,6 +142,19 @@ def _is_tight(theirs: Votes, ballot: Integers, chances: Floats) -> bool:
     strays = (theirs.value == AGREE) != (ballot[theirs.statement] == AGREE)
     doubt = np.minimum(chances, 1 - chances).mean(axis=1)
     return bool(TIGHTNESS * strays.mean() < doubt[theirs.statement].mean() - _SHARP)
+
+
+def _outdoes_honest_camps(theirs: Votes, ballot: Integers, others: Votes) -> bool:
+    """Whether a camp that slips as often as the others do would hardly ever stray this little.
+
+    With few people the vote model doubts even a tight camp, so this goes by the votes alone.
+    """
+    _, common, same = _overlaps(others)
+    pairs = np.triu(common >= FEWEST_VOTES, 1)
+    if not pairs.any():
+        return True
+    slip = np.quantile(1 - same[pairs] / common[pairs], _NEAR) / 2  # Either of two may slip.
+    return bool(bdtr((theirs.value != ballot[theirs.statement]).sum(), len(theirs), slip) < 1 / ODDS)
 
 
 def _beyond_chance(theirs: Votes, ballot: Integers, honest: VoteModel) -> Flags:
