@@ -1,5 +1,6 @@
 """Find the sentences that several people's passages bear out."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -32,6 +33,7 @@ _FURTHER = 0.15
 _TRUISM = 0.6
 #: A point is compared with this many larger ones, if they are this alike, to see if it says the same.
 _RIVALS, _AKIN = 3, 0.25
+_EMPHASIS = re.compile(r"\b(?:absolutely|definitely|certainly|totally|really) ", re.IGNORECASE)
 
 
 def choose_checked(passages: Passages, most: int, seed: int) -> Floats:
@@ -118,7 +120,7 @@ class PointSearch:
         commonest = " ".join(word for word, _ in self.passages.uses.most_common(100))
         subject = f"This is about {', '.join(Keywords(self.passages.texts).of(commonest).split()[:4])}."
         tests = [
-            (key, (given, point.text), least)
+            (key, (given, _EMPHASIS.sub("", point.text)), least)
             for key, point in points.items()
             for given, least in ((stances.get(int(self.sides[point.source])), ENTAILED), (subject, _TRUISM))
             if given and self.passages.copies[point.source] < COPIES

@@ -12,7 +12,7 @@ _VERBS = (
 _LEAD_IN = re.compile(
     r"^(?:(?:yes|no|well|honestly|personally|overall|frankly|also|however|nevertheless|basically"
     r"|for me|to be honest|in my (?:opinion|view))"
-    r"[,:] +|(?:i|we) (?:(?:do|really|strongly|just|also|personally) )*"
+    r" ?[,:] +|(?:i|we) (?:(?:do|really|strongly|just|also|personally) )*"
     r"(?:think|feel|believe)(?: that| like)? +"
     r"(?!about|of|in |so\b|as ))+(?=\S+ \S+ \S)",
     re.IGNORECASE,

@@ -11,7 +11,7 @@ _HEDGE = r"(?:(?:i|we) (?:\S+ ){0,2}(?:think|feel|believe|guess|mean)(?: that| l
 _REPLY = (
     r"^(?:yes|yeah|no[,.!]|nope|sure|ok|but|and|or|so|also|because|however|then|plus|therefore|thus|otherwise"
     r"|again|for (?:example|instance)|like|which|not|especially|instead|even|same|maybe|probably|other"
-    r"|perhaps|depending|myself|mostly|only|just"
+    r"|due to (?:that|this)|perhaps|depending|myself|mostly|only|just"
     r"|another|secondly|finally|lastly|additionally|in addition|on the other|as (?:long|far))(?:\b|\s)"
 )
 _PRONOUN = r"(?:it|its|this|that|these|those|they|them|their|he|she|such)\b"
@@ -22,6 +22,7 @@ _REFERENCE = (
 _FRAGMENT = (
     r"^(?:whether|to \w+|making|by|with|from|how|what|the (?:should|are|need|have|did|do|could))\b"
     r"|^(?:if|when|unless|while)\b(?!.*(?:,| then | should ))"
+    r"|^(?:\S+ ){1,3}(?:think|believe|say|guess) (?:so|yes|no)(?:\W*$|,)"
     r"|\b(?:with|of|about|do|like|for) (?:that|this)(?:\W*$| if | because )|^in (?:that|this) |\*\*"
     r"|^t?here are (?:several|some|a few|a number of) (?:\w+ )?\w+s (?:that|to|on)\b"
 )
@@ -59,6 +60,8 @@ def stands_alone(text: str, enough_words: int = 12) -> float:
     >>> texts = "Buses should run until midnight every weekday.", "Yes, it should.", "They are awful."
     >>> [stands_alone(text) > 0.3 for text in texts]
     [True, False, False]
+    >>> stands_alone("I would say yes, on the whole.", enough_words=5) > 0.3
+    False
     """
     worth = min(1, word_count(text) / enough_words) ** 2 * (1 if is_whole(text) else 0.8)
     for sign, left in _SIGNS:
