@@ -8,9 +8,11 @@ from typing import Any
 from fairslate.analysis.verification.ballot import read_ballot
 from fairslate.analysis.verification.returns import locate_columns, read_returns
 from fairslate.analysis.verification.verdict import Verification, verify_returns
-from fairslate.api.load import load
 from fairslate.core.errors import InputError
+from fairslate.core.options import build_options, keywords_of, refuse_unknown
 from fairslate.core.scenario import Scenario
+from fairslate.scenarios.readers.load import read_scenario
+from fairslate.scenarios.readers.options import ReadOptions
 
 
 def verify(run: str | Path, votes: Any = None, **reading: Any) -> Verification:
@@ -26,8 +28,10 @@ def verify(run: str | Path, votes: Any = None, **reading: Any) -> Verification:
         return _verify_archive(Path(run), reading)
     ballot = read_ballot(run)
     if not isinstance(votes, Scenario):
+        refuse_unknown(reading, keywords_of(ReadOptions))
         source, keywords = locate_columns(votes, ballot, reading)
-        votes = load(source, **keywords)
+        # Early in a vote, every statement has too few votes to be a candidate. There is a verdict even so.
+        votes = read_scenario(source, build_options(ReadOptions, keywords), needs_candidates=False)
     return verify_returns(ballot, read_returns(votes, ballot))
 
 

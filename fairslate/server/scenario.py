@@ -90,7 +90,7 @@ def scenario_of(db: sqlite3.Connection) -> Scenario:
         scenario = select(everything, "The consultation", ReadOptions())
     except InputError as error:
         raise _too_few(settings.k) from error
-    if scenario.n < settings.k:
+    if scenario.n < settings.k or not scenario.statements:
         raise _too_few(settings.k)
     return mask_scenario(scenario)
 

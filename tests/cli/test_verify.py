@@ -222,6 +222,13 @@ def test_the_seeds_for_polis_are_no_formulas_and_still_match(run, tmp_path):
     assert fairslate.verify(run, path).n == 30
 
 
+def test_a_vote_that_has_only_begun_is_inconclusive(run, tmp_path):
+    rows = [(f"p{i}", list(TEXTS)[i % 4], 1 if i % 3 else -1) for i in range(28)]
+    rows += [(f"q{i}", WRITE_IN, 1) for i in range(8)]
+    checked = fairslate.verify(run, long(tmp_path, rows))
+    assert (checked.decision, checked.n) == ("inconclusive", 0)
+
+
 def test_a_real_run_writes_a_ballot_that_verify_reads(cli, tmp_path):
     assert cli("run", town(), "-k", 2, "--out", tmp_path).status == 0
     asked = [

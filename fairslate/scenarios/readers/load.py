@@ -53,7 +53,7 @@ _SUFFIXES = {suffix: name for name, each in FORMATS.items() for suffix in each.s
 _SURVEY_PART = re.compile(r"(responses|ratings)( ?\(\d+\))?\.\w+$")
 
 
-def read_scenario(source: Any, options: ReadOptions) -> Scenario:
+def read_scenario(source: Any, options: ReadOptions, *, needs_candidates: bool = True) -> Scenario:
     """The scenario in a path, a DataFrame or an abcvoting profile."""
     if isinstance(source, str | os.PathLike):
         if not os.fspath(source):
@@ -79,6 +79,11 @@ def read_scenario(source: Any, options: ReadOptions) -> Scenario:
             f"[[--columns]] describes a table, and {name} is in a format whose columns are fixed."
         )
     scenario = select(reading, name, options)
+    if needs_candidates and not scenario.statements and not scenario.answers:
+        raise InputError(
+            f"{name} has no candidate statement left: every one is moderated out, excluded, a census "
+            "question or has too few votes. Bring some back with [[--candidate]], or exclude fewer."
+        )
     source = replace(scenario.source, title=options.title or scenario.source.title or title)
     return mask_scenario(replace(scenario, source=source), keep_details=options.keep_details)
 

@@ -40,13 +40,7 @@ def select(reading: RawInput, name: str, options: ReadOptions) -> Scenario:
     scenario = _set_aside(replace(scenario, attributes=scenario.attributes + attributes), profile, "profile")
     scenario = apply_weights(scenario, name, reading.weight_column, options)
     scenario = subgroup(scenario, options.only).without_too_new()
-    scenario = _with_uncounted(scenario, reading.scenario)
-    if not scenario.statements and not scenario.answers:
-        raise InputError(
-            f"{name} has no candidate statement left: every one is moderated out, excluded, a census "
-            "question or has too few votes. Bring some back with [[--candidate]], or exclude fewer."
-        )
-    return scenario
+    return _with_uncounted(scenario, reading.scenario)
 
 
 def statement_ids(statements: Sequence[Statement], given: Iterable[str], option: str) -> list[str]:
