@@ -111,7 +111,7 @@ def test_the_default_judge_tells_sides_apart_and_its_shortcuts_change_little():
     assert chances[0] > 0.5 > chances[1]
     tokenizer = transformers.AutoTokenizer.from_pretrained(LOCAL_JUDGE)
     plain = transformers.AutoModelForSequenceClassification.from_pretrained(LOCAL_JUDGE).float()
-    pairs = [pair for view in views for pair in ((view, statement.text), (statement.text, view))]
+    pairs = [(view, statement.text) for view in views]
     with torch.inference_mode():
         exact = plain(**tokenizer(pairs, padding=True, return_tensors="pt")).logits.softmax(1)
     assert np.allclose([each.reply.probabilities for each in client.ledger.exchanges], exact, atol=0.1)
