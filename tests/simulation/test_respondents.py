@@ -73,6 +73,11 @@ def test_hidden_votes_play_no_part_and_show_no_lift_when_shuffled():
     assert lifts[0] < 0 and abs(lifts[1]) < 0.1 < lifts[2]
 
 
+def test_a_figure_on_hidden_votes_says_how_many_it_rests_on():
+    few, many = (finished({"population.hidden": share}).history().iloc[-1] for share in (0.05, 0.5))
+    assert 0 < few["hidden_votes"] < 0.05 * TOWN.n < many["hidden_votes"] < 0.5 * TOWN.n
+
+
 def test_a_users_proxy_answers_only_what_the_file_lacks():
     class Agreeable:
         def chances(self, questions):

@@ -50,6 +50,7 @@ MEANINGS = {
     "revised": "Seats won by revisions",
     "hidden_agreement": "Agreement on hidden real votes",
     "hidden_lift": "Lift on hidden real votes",
+    "hidden_votes": "Hidden votes of members",
     "passes": "Votes that are passes",
     "filled": "Spare seats filled",
     "least_covered": "Coverage of the worst-off camp",
@@ -189,7 +190,7 @@ def hidden_standing(truth: Truth, belief: Belief | None) -> dict[str, float]:
 
     Each seat counts by its members. Seats with no hidden vote of a member are left out.
     """
-    known, seats = truth.population.respondents, []
+    known, seats, cast = truth.population.respondents, [], 0
     if known is None or belief is None:
         return {}
     for seat, idea in enumerate(truth.ideas[number] for number in belief.seats):
@@ -198,12 +199,14 @@ def hidden_standing(truth: Truth, belief: Belief | None) -> dict[str, float]:
             votes = known.hidden[idea.key]
             if len(own := votes[members][votes[members] != UNSEEN]):
                 seats.append((np.mean(own == AGREE), np.mean(votes[votes != UNSEEN] == AGREE), len(members)))
+                cast += len(own)
     if not seats:
         return {}
     theirs, everyones, sizes = np.array(seats).T
     return {
         "hidden_agreement": float(np.average(theirs, weights=sizes)),
         "hidden_lift": float(np.average(theirs - everyones, weights=sizes)),
+        "hidden_votes": cast,
     }
 
 
