@@ -15,6 +15,7 @@ from fairslate.core.persona import Answer
 from fairslate.text.claims import without_lead_in
 from fairslate.text.non_answers import is_non_answer
 from fairslate.text.sentences import join_sentences, pieces, sentences, word_count
+from fairslate.text.standing_alone import count_uses
 from fairslate.text.terms import plain
 
 #: An answer of up to this many words is read whole, unless it has several lines.
@@ -61,7 +62,7 @@ class Passages:
     @cached_property
     def uses(self) -> Counter[str]:
         """For each word, the number of passages that hold it."""
-        return Counter(word for text in self.texts for word in set(plain(text).split()))
+        return count_uses(self.texts)
 
     def count_people(self, places: Sequence[int] | Integers) -> int:
         """How many people sent any of these passages."""

@@ -92,7 +92,8 @@ def leans_towards(proposal: str, texts: Sequence[str], judge: Judge) -> Floats:
     towards = judge([(text, proposal) for text in texts])
     # Whatever clearly bears out the proposal contradicts its opposite, and the judge need not be asked.
     away, unclear = towards[:, ::-1].copy(), np.flatnonzero(towards[:, 0] < _CLEARLY)
-    away[unclear] = judge([(texts[at], negation_of(proposal)) for at in unclear.tolist()])
+    opposite = negation_of(proposal)
+    away[unclear] = judge([(texts[at], opposite) for at in unclear.tolist()])
     return np.log((towards + _NOISE) / (away + _NOISE)) @ _LABEL_WEIGHTS
 
 

@@ -16,7 +16,7 @@ from fairslate.report.language import Language, Sentence
 from fairslate.server.closing import read_closed_page
 from fairslate.server.export import write_export, write_final_round
 from fairslate.server.records import read_settings
-from fairslate.server.scenario import result_of, verdict_of
+from fairslate.server.scenario import final_round_of, result_of, verdict_of
 from fairslate.server.store import snapshot
 
 
@@ -40,7 +40,7 @@ def final_round(path: Path) -> bytes:
 
 def verdict(path: Path) -> bytes:
     with snapshot(path) as db:
-        return read_closed_page(db, "verdict") or verdict_of(db).to_html().encode()
+        return read_closed_page(db, "verdict") or verdict_of(db, final_round_of(db)).to_html().encode()
 
 
 def report_of(result: Result, verification: Verification | None = None) -> bytes:
@@ -58,7 +58,8 @@ def report(path: Path, language: Language) -> bytes:
     with snapshot(path) as db:
         if closed := read_closed_page(db, "report"):
             return closed
-        return report_of(result_of(db, language), verdict_of(db) if read_settings(db).final else None)
+        result = result_of(db, language)
+        return report_of(result, verdict_of(db, final_round_of(db)) if read_settings(db).final else None)
 
 
 def ballot(path: Path) -> Ballot:

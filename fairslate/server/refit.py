@@ -68,8 +68,9 @@ def refit(path: Path, language: Language) -> Fit:
 
 
 def _count_final_round(db: sqlite3.Connection, fit: Fit, language: Language) -> Fit:
-    verification = verdict_of(db)
-    ruling = ruling_of(verification, final_round_of(db))
+    voted = final_round_of(db)
+    verification = verdict_of(db, voted)
+    ruling = ruling_of(verification, voted)
     fit = replace(fit, outcome=fit.outcome.model_copy(update={"ruling": ruling}))
     if not fit.closed:
         return fit

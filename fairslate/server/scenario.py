@@ -120,9 +120,9 @@ def final_round_of(db: sqlite3.Connection) -> Scenario | None:
     return _gather_votes(db, {id: Statement(name, name) for id, name in names.items()}, list(names))
 
 
-def verdict_of(db: sqlite3.Connection) -> Verification:
-    """The final round's verdict, by the steps that `verify` takes on its export."""
-    ballot, voted = read_settings(db).seated_ballot(), final_round_of(db)
+def verdict_of(db: sqlite3.Connection, voted: Scenario | None) -> Verification:
+    """The verdict on what `final_round_of` gave, by the steps that `verify` takes on its export."""
+    ballot = read_settings(db).seated_ballot()
     if voted is None:
         slate = [entry for entry in ballot.statements if entry.role == "slate"]
         returns = Returns([], slate, frozenset(), np.empty((0, len(slate)), np.int8), ())

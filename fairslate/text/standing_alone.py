@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 from fairslate.text.sentences import is_whole, word_count
 from fairslate.text.terms import plain
@@ -19,6 +20,7 @@ _REFERENCE = (
     r"\b(?:(?:see|said|stated|mentioned) (?:above|before|earlier)|previous|as i said|the (?:former|latter)"
     r"|(?:this|the|these) (?:question|survey|scenario|case|example|statement|argument|topic)s?)\b"
 )
+_OPENING_PRONOUN = rf"^{_HEDGE}(?:(?:if|when|unless|while|as) )?{_PRONOUN}"
 _FRAGMENT = (
     r"^(?:whether|to \w+|making|by|with|from|how|what|the (?:should|are|need|have|did|do|could))\b"
     r"|^(?:if|when|unless|while)\b(?!.*(?:,| then | should ))"
@@ -31,7 +33,7 @@ _SIGNS = [
     (re.compile(pattern, re.IGNORECASE), worth)
     for pattern, worth in (
         (_REPLY, 0.1),
-        (rf"^{_HEDGE}(?:(?:if|when|unless|while|as) )?{_PRONOUN}", 0.15),
+        (_OPENING_PRONOUN, 0.15),
         (_REFERENCE, 0.05),
         (_FRAGMENT, 0.15),
         (r"\bi (?:\w+ )?(?:think about|discuss|talk)\b|\bi\b.+\bi\b.+\bi\b", 0.3),
@@ -51,7 +53,7 @@ def needs_its_question(text: str) -> bool:
     >>> needs_its_question("They did it well."), needs_its_question("The council mended our road quickly.")
     (True, False)
     """
-    return word_count(text) < 5 or bool(_SIGNS[1][0].search(text))
+    return word_count(text) < 5 or bool(re.search(_OPENING_PRONOUN, text, re.IGNORECASE))
 
 
 def stands_alone(text: str, enough_words: int = 12) -> float:
@@ -67,6 +69,11 @@ def stands_alone(text: str, enough_words: int = 12) -> float:
     for sign, left in _SIGNS:
         worth *= left if sign.search(text) else 1
     return worth * (1 if _POSITION.search(text) else 0.6) * (0.7 if text[:1].islower() else 1)
+
+
+def count_uses(texts: Iterable[str]) -> Counter[str]:
+    """For each word, the number of texts that hold it."""
+    return Counter(word for text in texts for word in set(plain(text).split()))
 
 
 def plainness(sentence: str, uses: Counter[str]) -> float:

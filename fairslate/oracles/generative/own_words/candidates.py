@@ -1,7 +1,6 @@
 """Pick, from all that people wrote, the few dozen passages that are put to the judge."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -14,8 +13,7 @@ from fairslate.oracles.proxies.excerpts import Relevance
 from fairslate.text.claims import asks_about_others
 from fairslate.text.non_answers import is_non_answer
 from fairslate.text.sentences import first_words, join_sentences, sentences, word_count
-from fairslate.text.standing_alone import plainness, stands_alone
-from fairslate.text.terms import plain
+from fairslate.text.standing_alone import count_uses, plainness, stands_alone
 
 _MOST_READ = 4000
 # Passages to choose each candidate from, at least.
@@ -36,7 +34,7 @@ def candidates_of(
 
     relevance, found = Relevance(scenario), dict[str, tuple[float, Statement]]()
     read = [scenario.statements[at] for at in np.sort(rng.permutation(scenario.m)[:_MOST_READ]).tolist()]
-    uses = Counter(word for each in read for word in set(plain(each.text).split()))
+    uses = count_uses(each.text for each in read)
     for whole in read:
         passed_over = is_non_answer(whole.text) or asks_about_others(whole.question)
         if not passed_over and scenario.source.may_quote(whole.text):

@@ -36,8 +36,10 @@ def opinion_kinds(columns: Sequence[Column], texts: Sequence[Column]) -> dict[Co
             or "?" in column.header
             or headers.JUDGES.search(column.header)
         )
-        if options and (asks or is_ranking(column, options)):
-            kinds[column] = "ranking" if is_ranking(column, options) else "ticks"
+        if options and is_ranking(column, options):
+            kinds[column] = "ranking"
+        elif options and asks:
+            kinds[column] = "ticks"
     for grid in grids([column for column in asked if not column.kind and column not in kinds]):
         kinds |= dict.fromkeys(grid if never_repeat(grid) else (), "ranking")
     kinds |= {c: "rating" for c in asked if c.labelled_scale and not c.asks_a_fact and c not in kinds}

@@ -78,8 +78,9 @@ def _lengths(words: pa.Array) -> np.ndarray:
 
 
 def _tidy(words: pa.Array) -> np.ndarray:
-    width, text = int(_lengths(words)[0]), np.dtypes.StringDType()
-    if (_lengths(words) == width).all() and compute.all(compute.ascii_is_decimal(words)).as_py():
+    lengths = _lengths(words)
+    width, text = int(lengths[0]), np.dtypes.StringDType()
+    if (lengths == width).all() and compute.all(compute.ascii_is_decimal(words)).as_py():
         digits = words.cast(pa.binary(width))
         return np.frombuffer(digits.buffers()[1], f"S{width}", len(digits), digits.offset * width).astype(
             text
